@@ -137,7 +137,7 @@ impl Stage<'_> {
                 _ => delete(path),
             }
         };
-        for (path, change) in self.workspace.pending() {
+        for (path, change) in self.workspace.pending()? {
             self.workspace.budget().check()?;
             // Below a file, a link or a deletion there is nothing more to say, and no link is followed.
             if is_plain_folder(folder, &path) {

@@ -18,7 +18,8 @@ impl Workspace {
     /// The bytes of a file.
     pub fn read_bytes(&mut self, path: &ReadPath) -> Result<Cow<'_, [u8]>> {
         self.expect_file(&path.0)?;
-        let bytes = body_of(self.overlay.read(&path.0.real, &path.0.given)?, &path.0)?.bytes();
+        let body = body_of(self.overlay.read(&path.0.real, &path.0.given)?, &path.0)?;
+        let bytes = body.bytes().map_err(|error| path.0.error(error))?;
         self.notes.looks.note_bytes(&path.0.real, bytes.len());
         Ok(bytes)
     }
@@ -175,8 +176,7 @@ impl Workspace {
                     options.newline,
                 );
                 let tail = tail.map_err(|error| text_error(error, place))?;
-                extend(body, &tail.to_bytes()[tail.format().mark().len()..]);
-                Ok(())
+                extend(body, &tail.to_bytes()[tail.format().mark().len()..], place)
             })
     }
 
@@ -190,8 +190,7 @@ impl Workspace {
         }
         self.overlay
             .change(&path.0.real, &path.0.given, bytes.len(), |body| {
-                extend(body, bytes);
-                Ok(())
+                extend(body, bytes, &path.0)
             })
     }
 
@@ -248,7 +247,13 @@ impl Workspace {
 
     /// The file that a write is about to change, if there is one.
     pub(super) fn file_to_write(&mut self, place: &Place) -> Result<Option<File>> {
-        let file = match self.overlay.node(&place.real, &place.given)? {
+        self.overlay.node(&place.real, &place.given)?;
+        self.file_to_replace(place)
+    }
+
+    /// The same for a caller that needs nothing of the old content.
+    pub(super) fn file_to_replace(&mut self, place: &Place) -> Result<Option<File>> {
+        let file = match self.overlay.entry(&place.real, &place.given)? {
             _ if place.wants_folder() => return Err(place.error(OsError::IsAFolder)),
             Node::Absent => return Ok(None),
             Node::File(file) => file.clone(),
@@ -291,7 +296,7 @@ impl Workspace {
         // Emptying a file is how a file object starts, and its text is yet to come.
         if body.weight() > 0
             && self.policy.may_read(&place.real)
-            && old.body.bytes() == body.bytes()
+            && old.body.same_as(&body)
         {
             self.notes.unchanged.insert(place.real.clone());
             return self.overlay.read(&place.real, &place.given).map(drop);
@@ -310,9 +315,13 @@ pub(super) fn body_of<'a>(node: &'a Node, place: &Place) -> Result<&'a Body> {
     }
 }
 
-fn extend(body: &mut Body, more: &[u8]) {
+fn extend(body: &mut Body, more: &[u8], place: &Place) -> Result<()> {
     match body {
         Body::Bytes(bytes) => Arc::make_mut(bytes).extend_from_slice(more),
-        Body::Text(view) => *body = [&view.to_bytes(), more].concat().into(),
+        _ => {
+            let old = body.bytes().map_err(|error| place.error(error))?;
+            *body = [&old, more].concat().into();
+        }
     }
+    Ok(())
 }

@@ -72,7 +72,7 @@ pub fn view_of<'a>(
     {
         return Ok(Cow::Borrowed(view));
     }
-    let bytes = body.bytes();
+    let bytes = body.bytes().map_err(|error| place.error(error))?;
     budget.fits(text::most_decoded(&bytes, options.encoding, options.errors) as u64)?;
     budget.charge_steps((bytes.len() / BYTES_PER_STEP) as u64)?;
     let view = match options.named() {
@@ -100,14 +100,14 @@ pub fn editable<'a>(
     budget: &Budget,
 ) -> Result<&'a mut View> {
     if let Cow::Owned(view) = view_of(body, options, place, budget)? {
-        if !view.spells(&body.bytes()) {
+        if !view.spells(&body.bytes().map_err(|error| place.error(error))?) {
             return Err(lossy(place));
         }
         *body = view.into();
     }
     match body {
         Body::Text(view) => Ok(Arc::make_mut(view)),
-        Body::Bytes(_) => Err(lossy(place)),
+        _ => Err(lossy(place)),
     }
 }
 

@@ -68,7 +68,7 @@ impl Workspace {
 
     fn info(&mut self, place: &Place) -> Result<Option<Info>> {
         let found = match self.overlay.written(&place.real) {
-            Some(Node::File(file)) => Some((Kind::File, file.body.bytes().len() as u64)),
+            Some(Node::File(file)) => Some((Kind::File, file.body.size())),
             Some(Node::Link(target)) => Some((Kind::Link, names::to_os(target).len() as u64)),
             Some(node) => node.kind().map(|kind| (kind, 0)),
             None => {
@@ -183,7 +183,7 @@ impl Workspace {
             for from in &tree {
                 let to = counterpart(from, &source, &target);
                 this.admit_write(&to)?;
-                let node = this.overlay.node(&from.real, &from.given)?.clone();
+                let node = this.overlay.entry(&from.real, &from.given)?.clone();
                 this.create(&to, node)?;
             }
             tree.iter().rev().try_for_each(|place| this.remove(place))
@@ -276,7 +276,7 @@ impl Workspace {
             Some(Kind::Dir) => {}
             Some(_) if kind == Kind::Dir => return Err(target.error(OsError::NotAFolder)),
             Some(Kind::Link) => {}
-            Some(_) => drop(self.file_to_write(target)?),
+            Some(_) => drop(self.file_to_replace(target)?),
         }
         Ok(present)
     }

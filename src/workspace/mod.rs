@@ -20,6 +20,7 @@ mod plan;
 mod policy;
 #[cfg(test)]
 mod tests;
+mod unread;
 mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -2,10 +2,12 @@
 //! and journals store.
 
 use std::borrow::Cow;
+use std::io;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::unread::Unread;
 use crate::base::text::View;
 pub use crate::sys::Kind;
 use crate::sys::Stat;
@@ -51,7 +53,7 @@ pub struct File {
 pub struct Origin {
     pub path: String,
     pub stat: Stat,
-    pub bytes: Arc<Vec<u8>>,
+    pub body: Body,
 }
 
 /// A file's content. It is kept as text while it is edited, so that no edit has to decode it again.
@@ -59,22 +61,64 @@ pub struct Origin {
 pub enum Body {
     Bytes(Arc<Vec<u8>>),
     Text(Arc<View>),
+    Unread(Arc<Unread>),
 }
 
 impl Body {
-    pub fn bytes(&self) -> Cow<'_, [u8]> {
-        match self {
+    /// It fails only for a body that is still on the disk.
+    pub fn bytes(&self) -> io::Result<Cow<'_, [u8]>> {
+        Ok(match self {
             Self::Bytes(bytes) => Cow::Borrowed(bytes),
             Self::Text(view) => view.to_bytes(),
+            Self::Unread(unread) => Cow::Owned(unread.load()?),
+        })
+    }
+
+    /// Hands over the bytes, in pieces if they are still on the disk.
+    pub fn stream(&self, mut take: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+        match self {
+            Self::Unread(unread) => unread.stream(take),
+            held => take(&held.bytes()?),
         }
     }
 
-    /// The same content, in a form whose [`Body::bytes`] costs nothing.
-    pub fn encoded(&self) -> Self {
-        match self.bytes() {
-            Cow::Owned(bytes) => bytes.into(),
-            Cow::Borrowed(_) => self.clone(),
+    /// The number of its bytes.
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::Bytes(bytes) => bytes.len() as u64,
+            Self::Text(view) => view.to_bytes().len() as u64,
+            Self::Unread(unread) => unread.size,
         }
+    }
+
+    pub fn digest(&self) -> blake3::Hash {
+        match self {
+            Self::Bytes(bytes) => blake3::hash(bytes),
+            Self::Text(view) => blake3::hash(&view.to_bytes()),
+            Self::Unread(unread) => unread.digest,
+        }
+    }
+
+    pub fn is_unread(&self) -> bool {
+        matches!(self, Self::Unread(_))
+    }
+
+    /// The same content, with no text left to encode.
+    pub fn encoded(&self) -> Self {
+        if let Self::Text(view) = self
+            && let Cow::Owned(bytes) = view.to_bytes()
+        {
+            return bytes.into();
+        }
+        self.clone()
+    }
+
+    /// Whether the two hold the same bytes.
+    pub fn same_as(&self, other: &Self) -> bool {
+        if self.is_unread() || other.is_unread() {
+            return self.size() == other.size() && self.digest() == other.digest();
+        }
+        self.bytes().ok() == other.bytes().ok()
     }
 
     /// Whether the two are one buffer.
@@ -82,6 +126,7 @@ impl Body {
         match (self, other) {
             (Self::Bytes(own), Self::Bytes(other)) => Arc::ptr_eq(own, other),
             (Self::Text(own), Self::Text(other)) => Arc::ptr_eq(own, other),
+            (Self::Unread(own), Self::Unread(other)) => Arc::ptr_eq(own, other),
             _ => false,
         }
     }
@@ -91,6 +136,7 @@ impl Body {
         match self {
             Self::Bytes(bytes) => bytes.len(),
             Self::Text(view) => view.text().len(),
+            Self::Unread(_) => 0,
         }
     }
 }
@@ -119,7 +165,21 @@ impl File {
 
     /// Whether the body is the very buffer that was read from the disk.
     pub fn is_as_read(&self) -> bool {
-        matches!((&self.body, &self.origin), (Body::Bytes(bytes), Some(origin)) if Arc::ptr_eq(bytes, &origin.bytes))
+        (self.origin.as_ref()).is_some_and(|origin| self.body.is(&origin.body))
+    }
+
+    /// Brings the body into memory.
+    pub fn load(&mut self) -> io::Result<()> {
+        let body = Body::from(self.body.bytes()?.into_owned());
+        if let Some(origin) = self.origin.as_deref().filter(|_| self.is_as_read()) {
+            self.origin = Some(Arc::new(Origin {
+                path: origin.path.clone(),
+                stat: origin.stat,
+                body: body.clone(),
+            }));
+        }
+        self.body = body;
+        Ok(())
     }
 
     /// The file that this one was moved from, if it now stands elsewhere, at `path`.
@@ -145,6 +205,11 @@ impl Node {
         }
     }
 
+    /// Whether this is a file whose content is still on the disk.
+    pub fn is_unread(&self) -> bool {
+        self.file().is_some_and(|file| file.body.is_unread())
+    }
+
     /// Whether this is a file or a link: something that git tracks and one rename replaces.
     pub fn is_leaf(&self) -> bool {
         matches!(self, Self::File(_) | Self::Link(_))
@@ -154,7 +219,7 @@ impl Node {
     pub fn same_as(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Absent, Self::Absent) | (Self::Dir(_), Self::Dir(_)) => true,
-            (Self::File(a), Self::File(b)) => a.mode == b.mode && a.body.bytes() == b.body.bytes(),
+            (Self::File(a), Self::File(b)) => a.mode == b.mode && a.body.same_as(&b.body),
             (Self::Link(a), Self::Link(b)) => a == b,
             _ => false,
         }
@@ -167,7 +232,7 @@ impl Node {
                 attributes: *attributes,
             },
             Self::File(file) => State::file(
-                blake3::hash(&file.body.bytes()),
+                file.body.digest(),
                 file.mode.unwrap_or_default(),
             ),
             Self::Link(target) => State::Link {

@@ -30,7 +30,7 @@ impl Workspace {
         let place = &path.0;
         self.expect_file(place)?;
         let body = body_of(self.overlay.read(&place.real, &place.given)?, place)?.clone();
-        let bytes = body.bytes();
+        let bytes = body.bytes().map_err(|error| place.error(error))?;
         if options.encoding.is_none_or(|codec| codec == Codec::UTF_8)
             && let Some(text) = text::plain(&bytes).filter(|text| !text.contains('\r'))
         {

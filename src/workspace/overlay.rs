@@ -14,16 +14,20 @@ use foldhash::HashMap;
 
 use super::disk::{self, Disk};
 use super::node::{Body, File, Kind, Node, Origin, Seen};
+use super::unread::Unread;
 use super::{Result, Workspace, names, policy};
 use crate::base::{Budget, Stop, ToolError, paths};
 use crate::sys::OsError;
 
 /// About what a slot costs beyond its path and its content.
 const SLOT_WEIGHT: usize = 400;
+/// Of the files that are only moved or deleted, this much is loaded, so that the diff and the plan of an
+/// ordinary run hold their text. The rest stay on the disk.
+const SHOWN_BYTES: u64 = 4 << 20;
 
 pub struct Overlay {
     pub disk: Disk,
-    budget: Arc<Budget>,
+    pub budget: Arc<Budget>,
     slots: BTreeMap<String, Slot>,
     /// For each open batch, what stood at the paths that it has changed.
     batches: Vec<HashMap<String, Node>>,
@@ -31,6 +35,8 @@ pub struct Overlay {
     recent: Option<(String, Node)>,
     /// What the run first saw at each path that it read. A run that cannot write keeps none.
     seen: Option<HashMap<String, Seen>>,
+    /// What is left of [`SHOWN_BYTES`].
+    room_to_show: u64,
 }
 
 /// A path that the run has written.
@@ -62,9 +68,9 @@ pub enum Pending<'a> {
 
 impl Workspace {
     /// The pending writes, by path from the root. A folder comes before its entries.
-    pub fn pending(&self) -> Vec<(PathBuf, Pending<'_>)> {
+    pub fn pending(&self) -> Result<Vec<(PathBuf, Pending<'_>)>> {
         let slots = &self.overlay.slots;
-        let mut pending = Vec::new();
+        let (mut pending, mut loaded) = (Vec::new(), 0);
         for (path, slot) in slots {
             let parent = slots.get(names::split(path).0);
             if slot.now.same_as(&slot.before)
@@ -75,15 +81,21 @@ impl Workspace {
             let entry = match &slot.now {
                 Node::Absent => Pending::Deleted,
                 Node::Dir(_) => Pending::Dir,
-                Node::File(file) => Pending::File {
-                    bytes: file.body.bytes(),
-                    mode: file.mode,
-                },
+                Node::File(file) => {
+                    if let Body::Unread(unread) = &file.body {
+                        loaded += unread.size;
+                        self.budget.fits(loaded)?;
+                    }
+                    Pending::File {
+                        bytes: (file.body.bytes()).map_err(|error| ToolError::os(error, path))?,
+                        mode: file.mode,
+                    }
+                }
                 Node::Link(target) => Pending::Link(names::to_os(target).into_owned().into()),
             };
             pending.push((names::to_os(path).into_owned().into(), entry));
         }
-        pending
+        Ok(pending)
     }
 }
 
@@ -97,6 +109,7 @@ impl Overlay {
             batches: Vec::new(),
             recent: None,
             seen,
+            room_to_show: SHOWN_BYTES,
         }
     }
 
@@ -196,9 +209,23 @@ impl Overlay {
 
     /// The node at `path`, read from the disk if need be. Errors name `shown`.
     pub fn node(&mut self, path: &str, shown: &str) -> Result<&Node> {
+        if let Some(slot) = self.slots.get_mut(path) {
+            slot.load(path, shown, &self.budget)?;
+        } else if self.loaded(path).is_none_or(Node::is_unread) {
+            self.recent = None;
+            self.recent = Some((path.to_owned(), self.load(path, shown, u64::MAX)?));
+        }
+        Ok(self.loaded(path).unwrap_or(&Node::Absent))
+    }
+
+    /// As [`Overlay::node`], for a caller that does not look into a file. Its body may be [`Unread`].
+    pub fn entry(&mut self, path: &str, shown: &str) -> Result<&Node> {
         if self.loaded(path).is_none() {
             self.recent = None;
-            self.recent = Some((path.to_owned(), self.load(path, shown)?));
+            let node = self.load(path, shown, self.room_to_show)?;
+            let weight = node.file().map_or(0, |file| file.body.weight());
+            self.room_to_show = self.room_to_show.saturating_sub(weight as u64);
+            self.recent = Some((path.to_owned(), node));
         }
         Ok(self.loaded(path).unwrap_or(&Node::Absent))
     }
@@ -215,7 +242,8 @@ impl Overlay {
         self.node(path, shown)
     }
 
-    fn load(&mut self, path: &str, shown: &str) -> Result<Node> {
+    /// A file of more than `largest` bytes stays unread.
+    fn load(&mut self, path: &str, shown: &str, largest: u64) -> Result<Node> {
         let failed = |error: io::Error| ToolError::os(error, shown);
         let Some(stat) = self.disk.stat(path).map_err(failed)? else {
             return Ok(Node::Absent);
@@ -227,17 +255,25 @@ impl Overlay {
             Kind::File => {}
         }
         let (file, stat) = self.disk.open_file(path).map_err(failed)?;
-        self.budget.fits(stat.size)?;
-        let most = self.budget.limits().max_memory.saturating_add(1);
-        let bytes = Arc::new(disk::read_all(&file, stat.size, most).map_err(failed)?);
-        self.budget.fits(bytes.len() as u64)?;
+        let body = if stat.size > largest {
+            let go_on = || Ok(self.budget.check().map_err(|_| io::ErrorKind::TimedOut)?);
+            let unread = Unread::of(&self.disk, path, (&file, stat.size), go_on);
+            self.budget.check()?;
+            Body::Unread(Arc::new(unread.map_err(failed)?))
+        } else {
+            self.budget.fits(stat.size)?;
+            let most = self.budget.limits().max_memory.saturating_add(1);
+            let bytes = disk::read_all(&file, stat.size, most).map_err(failed)?;
+            self.budget.fits(bytes.len() as u64)?;
+            bytes.into()
+        };
         let origin = Origin {
             path: path.to_owned(),
             stat,
-            bytes: bytes.clone(),
+            body: body.clone(),
         };
         Ok(Node::File(File {
-            body: Body::Bytes(bytes),
+            body,
             mode: Some(stat.mode),
             origin: Some(Arc::new(origin)),
             keeps_old: true,
@@ -269,7 +305,7 @@ impl Overlay {
     /// The slot of `path`, ready to be changed.
     fn slot(&mut self, path: &str, shown: &str) -> Result<&mut Slot> {
         if !self.slots.contains_key(path) {
-            let node = self.node(path, shown)?.clone();
+            let node = self.entry(path, shown)?.clone();
             self.recent = None;
             self.slots.insert(
                 path.to_owned(),
@@ -350,12 +386,24 @@ impl Overlay {
 }
 
 impl Slot {
+    /// Brings a file that was moved here into memory.
+    fn load(&mut self, path: &str, shown: &str, budget: &Budget) -> Result<()> {
+        if let Node::File(file) = &mut self.now
+            && file.body.is_unread()
+        {
+            budget.fits(file.body.size())?;
+            file.load().map_err(|error| ToolError::os(error, shown))?;
+            self.charge(path, budget)?;
+        }
+        Ok(())
+    }
+
     fn charge(&mut self, path: &str, budget: &Budget) -> Result<(), Stop> {
         let before = self.before.file().map_or(0, |file| file.body.weight());
         let now = self
             .now
             .file()
-            .filter(|file| !file.is_as_read())
+            .filter(|now| self.before.file().is_none_or(|old| !now.body.is(&old.body)))
             .map_or(0, |file| file.body.weight());
         let weight = (SLOT_WEIGHT + path.len() + before + now) as u64;
         match weight.checked_sub(self.held) {

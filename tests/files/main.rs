@@ -6,6 +6,7 @@ mod history;
 #[path = "../support/mod.rs"]
 mod support;
 mod systems;
+mod trees;
 
 use std::process::Stdio;
 

@@ -1,7 +1,6 @@
 //! Fills a commit's slots with the new files, writes its journal, and syncs both. The tree is not yet
 //! touched, so a full disk is met here.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::io::{self, BufWriter, Write};
 
@@ -12,7 +11,7 @@ use crate::base::paths;
 use crate::sys::attributes::{self, start_writing};
 use crate::sys::{Dir, Stat};
 use crate::workspace::disk::Disk;
-use crate::workspace::node::{File, Node, Origin, State};
+use crate::workspace::node::{Body, File, Node, Origin, State};
 use crate::workspace::plan::Edit;
 use crate::workspace::{names, policy};
 
@@ -67,7 +66,7 @@ pub fn stage(
     for (slot, ((edit, (before, stat)), filled)) in
         plan.edits.iter().zip(present).zip(filled).enumerate()
     {
-        let old_bytes = edit.before.file().map(|file| file.body.weight() as u64);
+        let old_bytes = edit.before.file().map(|file| file.body.size());
         saved_bytes += old_bytes.unwrap_or(0).next_multiple_of(BLOCK);
         bereft.extend((!filled.kept_all).then_some(&edit.path));
         let mut step = Step {
@@ -140,7 +139,7 @@ fn source<'a>(job: &Job<'a>, edit: &'a Edit) -> Option<&'a str> {
 
 /// The content of [`journal::COPIES`]: each new file's, unless a slot will have it as an old file's.
 struct Copies<'a> {
-    pieces: Vec<Cow<'a, [u8]>>,
+    pieces: Vec<&'a Body>,
     /// For each edit.
     places: Vec<Option<(u64, u64)>>,
     length: u64,
@@ -167,10 +166,9 @@ impl<'a> Copies<'a> {
                     .digest()
                     .is_some_and(|digest| !olds.contains(digest));
             let place = edit.after.file().filter(|_| is_needed).map(|file| {
-                let bytes = file.body.bytes();
-                let place = (copies.length, bytes.len() as u64);
+                let place = (copies.length, file.body.size());
                 copies.length += place.1;
-                copies.pieces.push(bytes);
+                copies.pieces.push(&file.body);
                 place
             });
             copies.places.push(place);
@@ -188,7 +186,7 @@ impl<'a> Copies<'a> {
         fault::point()?;
         self.pieces
             .iter()
-            .try_for_each(|piece| file.write_all(piece))?;
+            .try_for_each(|body| body.stream(|piece| file.write_all(piece)))?;
         file.flush()
     }
 }
@@ -253,9 +251,8 @@ impl Filler<'_> {
             Some(_) => self.folder.create_file(slot, 0o600)?,
             None => self.create_for(disk, slot, path)?,
         };
-        let bytes = file.body.bytes();
         fault::point()?;
-        new.write_all(&bytes)?;
+        file.body.stream(|piece| new.write_all(piece))?;
         let mut stat = Stat::of(&new)?;
         let mut mode = file.mode.unwrap_or(stat.mode);
         let mut kept_all = true;
@@ -268,7 +265,7 @@ impl Filler<'_> {
             }
             fault::point()?;
             kept_all &= attributes::copy_extended(&old, &new)?;
-            if origin.path != path && !policy::is_state(&origin.path) && *bytes == **origin.bytes {
+            if origin.path != path && !policy::is_state(&origin.path) && file.body.same_as(&origin.body) {
                 attributes::set_time(&new, origin.stat.modified)?;
             }
         }
@@ -281,7 +278,7 @@ impl Filler<'_> {
             start_writing(&new);
         }
         Ok(Filled {
-            state: State::file(blake3::hash(&bytes), stat.mode),
+            state: State::file(file.body.digest(), stat.mode),
             stat: Some(stat),
             kept_all,
         })

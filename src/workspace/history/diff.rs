@@ -104,7 +104,7 @@ pub fn of_edits(
                         Some(Arc::new(Origin {
                             path: home.spell(source),
                             stat: old.stat,
-                            bytes: old.bytes.clone(),
+                            body: old.body.clone(),
                         }))
                     });
                 }

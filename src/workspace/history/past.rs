@@ -1,5 +1,6 @@
 //! [`Past`]: a commit or an undo in the history, with the files that it holds.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::io::{Seek, SeekFrom};
@@ -11,7 +12,7 @@ use crate::workspace::commit::journal::{
     self, About, Direction, Journal, Purpose, Step, Unreadable,
 };
 use crate::workspace::commit::{CommitError, Filed, Result, STATE, Store, Watch};
-use crate::workspace::node::{File, Node, State};
+use crate::workspace::node::{Body, File, Node, State};
 use crate::workspace::overlay::Overlay;
 use crate::workspace::{Change, disk};
 
@@ -211,7 +212,7 @@ fn bare(state: &State) -> Option<Node> {
     }
 }
 
-fn body_of(node: Option<Node>) -> Option<crate::workspace::node::Body> {
+fn body_of(node: Option<Node>) -> Option<Body> {
     Some(node?.file()?.body.clone())
 }
 
@@ -236,7 +237,18 @@ pub fn budget_for(pasts: &[Past<'_>], watch: &Watch) -> Budget {
 }
 
 pub fn load(files: &mut Overlay, path: &str) -> Result<Node> {
-    files.node(path, path).cloned().map_err(unloadable(path))
+    files.entry(path, path).cloned().map_err(unloadable(path))
+}
+
+/// The three sides of a merge of the file at `path`.
+pub fn bytes_of<'a>(
+    [left, old, now]: [&'a Body; 3],
+    files: &Overlay,
+    path: &str,
+) -> Result<[Cow<'a, [u8]>; 3]> {
+    let fits = files.budget.fits(left.size() + old.size() + now.size());
+    fits.map_err(|stop| unloadable(path)(stop.into()))?;
+    Ok([left.bytes()?, old.bytes()?, now.bytes()?])
 }
 
 pub fn unloadable(path: &str) -> impl Fn(ToolError) -> CommitError {

@@ -215,8 +215,9 @@ impl<'a> Reversal<'a> {
                 let Some(Node::File(left)) = past.left(last, &mut self.files)? else {
                     return Ok(None);
                 };
-                let Some(bytes) = merge(&left.body.bytes(), &old.body.bytes(), &file.body.bytes())
-                else {
+                let bodies = [&left.body, &old.body, &file.body];
+                let [left, old, now] = past::bytes_of(bodies, &self.files, &last.path)?;
+                let Some(bytes) = merge(&left, &old, &now) else {
                     return Ok(None);
                 };
                 self.merged.insert(first.path.clone());

@@ -8,6 +8,7 @@ use miniz_oxide::deflate::core::{
 
 use crate::base::hunks::Patch;
 use crate::base::{Budget, Stop};
+use crate::workspace::node::Body;
 
 const DIGITS: &[u8; 85] =
     b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
@@ -17,15 +18,15 @@ const LINE: usize = 52;
 /// How much is hashed or compressed between two looks at the clock.
 const CHUNK: usize = 1 << 20;
 
-/// Writes the patch from one content to the other. `None` is no file.
+/// Writes the patch from the content with the id `before`. `None` is no file.
 pub fn write_patch(
     patch: &mut Patch,
-    before: Option<&[u8]>,
+    before: String,
     after: Option<&[u8]>,
 ) -> Result<(), Stop> {
     let content = after.unwrap_or_default();
     let ids = [
-        blob_id(before, patch.budget)?,
+        before,
         blob_id(after, patch.budget)?,
     ];
     let packed = deflate(content, patch)?;
@@ -69,7 +70,7 @@ fn deflate(content: &[u8], patch: &Patch) -> Result<Vec<u8>, Stop> {
 }
 
 /// Git applies a binary patch only to the very content that it names.
-fn blob_id(content: Option<&[u8]>, budget: &Budget) -> Result<String, Stop> {
+pub fn blob_id(content: Option<&[u8]>, budget: &Budget) -> Result<String, Stop> {
     let Some(content) = content else {
         return Ok("0".repeat(40));
     };
@@ -79,4 +80,15 @@ fn blob_id(content: Option<&[u8]>, budget: &Budget) -> Result<String, Stop> {
         hasher.update(chunk);
     }
     Ok(hasher.digest().to_string())
+}
+
+/// The same for a body on the disk. `None` if that is no longer there.
+pub fn streamed_id(body: &Body, budget: &Budget) -> Result<Option<String>, Stop> {
+    let mut hasher = sha1_smol::Sha1::from(format!("blob {}\0", body.size()));
+    let streamed = body.stream(|piece| {
+        hasher.update(piece);
+        Ok(budget.check().map_err(|_| std::io::ErrorKind::TimedOut)?)
+    });
+    budget.check()?;
+    Ok(streamed.ok().map(|()| hasher.digest().to_string()))
 }

@@ -1,7 +1,8 @@
 //! A [`Plan`] as a diff in git's format, which `git apply` accepts.
 //!
 //! The diff is always UTF-8. A file that is not gets a binary patch, and if it is text in another
-//! encoding, its hunks stand above that as comments, for people to read.
+//! encoding, its hunks stand above that as comments, for people to read. A deleted file that
+//! was never loaded gets a binary patch too, which names the old content by its id alone.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -11,7 +12,7 @@ use super::{ChangeKind, Edit, Plan, binary};
 use crate::base::hunks::{self, Patch};
 use crate::base::{Budget, Stop, misleads, text};
 use crate::workspace::names;
-use crate::workspace::node::Node;
+use crate::workspace::node::{Body, Node};
 
 /// A larger file that is not UTF-8 is not decoded for people to read.
 const LARGEST_DECODED: usize = 8 << 20;
@@ -21,23 +22,23 @@ const LINK_MODE: &str = "120000";
 struct Side<'a> {
     path: &'a str,
     mode: &'static str,
-    bytes: Cow<'a, [u8]>,
+    body: Body,
 }
 
 impl<'a> Side<'a> {
     fn of(path: &'a str, node: &'a Node) -> Option<Self> {
-        let (mode, bytes) = match node {
+        let (mode, body) = match node {
             Node::File(file) if file.mode.is_some_and(|mode| mode & 0o100 != 0) => {
-                ("100755", file.body.bytes())
+                ("100755", file.body.clone())
             }
-            Node::File(file) => ("100644", file.body.bytes()),
+            Node::File(file) => ("100644", file.body.clone()),
             Node::Link(target) => (
                 LINK_MODE,
                 names::to_os(target).as_encoded_bytes().to_vec().into(),
             ),
             Node::Absent | Node::Dir(_) => return None,
         };
-        Some(Self { path, mode, bytes })
+        Some(Self { path, mode, body })
     }
 }
 
@@ -103,21 +104,60 @@ fn write_file(out: &mut Patch, old: Option<&Side<'_>>, new: Option<&Side<'_>>) -
     let (Some(first), Some(last)) = (old.or(new), new.or(old)) else {
         return Ok(());
     };
-    let (before, after) = (
-        old.map_or(&[][..], |side| &side.bytes),
-        new.map_or(&[][..], |side| &side.bytes),
-    );
-    if before == after
-        && (first.path, first.mode) == (last.path, last.mode)
-        && old.is_some() == new.is_some()
-    {
-        note(out, last.path, "only its permissions change");
+    if old.zip(new).is_some() && first.body.same_as(&last.body) {
+        match (first.path, first.mode) == (last.path, last.mode) {
+            true => note(out, last.path, "only its permissions change"),
+            false => write_header(out, old, new),
+        }
         return Ok(());
     }
+    let gone = |out: &mut Patch| note(out, last.path, "not shown, since it has changed by now");
+    if new.is_none() && first.body.is_unread() {
+        match binary::streamed_id(&first.body, out.budget)? {
+            Some(id) => {
+                write_header(out, old, new);
+                binary::write_patch(out, id, None)?;
+            }
+            None => gone(out),
+        }
+        return Ok(());
+    }
+    let unread = old.into_iter().chain(new).filter(|it| it.body.is_unread());
+    out.make_room(unread.map(|side| side.body.size() as usize).sum())?;
+    let [Ok(before), Ok(after)] = [old, new].map(|side| side.map(|it| it.body.bytes()).transpose())
+    else {
+        gone(out);
+        return Ok(());
+    };
+    let (before, after) = (&*before.unwrap_or_default(), &*after.unwrap_or_default());
     let texts = as_text(before).zip(as_text(after));
-    if texts.is_none() && before != after {
+    if texts.is_none() {
         write_comment(out, last.path, before, after)?;
     }
+    write_header(out, old, new);
+    if before == after {
+        return Ok(());
+    }
+    let Some((before, after)) = texts else {
+        let id = binary::blob_id(old.map(|_| before), out.budget)?;
+        return binary::write_patch(out, id, new.map(|_| after));
+    };
+    for (marker, prefix, side) in [("---", "a/", old), ("+++", "b/", new)] {
+        let name = side.map_or("/dev/null".into(), |side| quoted(prefix, side.path));
+        // The tab tells `patch` where a name with spaces ends.
+        let _ = writeln!(
+            out.text,
+            "{marker} {name}{}",
+            if name.contains(' ') { "\t" } else { "" }
+        );
+    }
+    hunks::write(out, "", before, after)
+}
+
+fn write_header(out: &mut Patch, old: Option<&Side<'_>>, new: Option<&Side<'_>>) {
+    let (Some(first), Some(last)) = (old.or(new), new.or(old)) else {
+        return;
+    };
     let _ = writeln!(
         out.text,
         "diff --git {} {}",
@@ -140,22 +180,6 @@ fn write_file(out: &mut Patch, old: Option<&Side<'_>>, new: Option<&Side<'_>>) -
             quoted("", last.path)
         );
     }
-    if before == after {
-        return Ok(());
-    }
-    let Some((before, after)) = texts else {
-        return binary::write_patch(out, old.map(|_| before), new.map(|_| after));
-    };
-    for (marker, prefix, side) in [("---", "a/", old), ("+++", "b/", new)] {
-        let name = side.map_or("/dev/null".into(), |side| quoted(prefix, side.path));
-        // The tab tells `patch` where a name with spaces ends.
-        let _ = writeln!(
-            out.text,
-            "{marker} {name}{}",
-            if name.contains(' ') { "\t" } else { "" }
-        );
-    }
-    hunks::write(out, "", before, after)
 }
 
 fn as_text(bytes: &[u8]) -> Option<&str> {
@@ -192,11 +216,12 @@ fn write_blind(
     new: Option<&Side<'_>>,
 ) -> Result<(), Stop> {
     let appended = edit.appended();
-    let (what, bytes) = match (&appended, new) {
+    let content = new.and_then(|new| Some((new.mode, new.body.bytes().ok()?)));
+    let (what, bytes) = match (&appended, &content) {
         (Some(more), _) => ("this is added at its end", &more[..]),
-        (None, Some(new)) if new.mode == LINK_MODE => ("it becomes a link to this", &*new.bytes),
-        (None, Some(new)) if edit.after.file().is_some_and(|file| !file.keeps_old) => {
-            ("this replaces all of it", &*new.bytes)
+        (None, Some((LINK_MODE, bytes))) => ("it becomes a link to this", &**bytes),
+        (None, Some((_, bytes))) if edit.after.file().is_some_and(|file| !file.keeps_old) => {
+            ("this replaces all of it", &**bytes)
         }
         _ => {
             note(

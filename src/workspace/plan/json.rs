@@ -1,4 +1,4 @@
-//! A [`Plan`] as a file. It holds the new content in full, and a digest of all that it relies on.
+//! A [`Plan`] as a file. It holds the new content, but for that of a large move, and a digest of all that it relies on.
 //! Of a file outside the read scope it holds neither the old text nor a digest, which would confirm a guess.
 //!
 //! The file is not trusted. It is loaded into a fresh [`Workspace`], path by path, under the policy of
@@ -18,8 +18,9 @@ use crate::workspace::node::{DirAttributes, File, Node, Seen, State};
 use crate::workspace::{CommitError, Policy, Workspace, WritePath};
 
 const FORMAT: &str = "scantpy-plan";
-/// Version 2 adds [`Before::Unread`] and [`StoredNode::Appended`]. A plan that has neither says 1.
-const VERSION: u32 = 2;
+/// Version 2 adds [`Before::Unread`] and [`StoredNode::Appended`]. Version 3 lets a file
+/// that is only moved do without its content. A plan says the lowest version that holds it.
+const VERSION: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -89,7 +90,9 @@ enum StoredNode {
         /// Only if it is not the mode of the old file.
         #[serde(skip_serializing_if = "Option::is_none")]
         mode: Option<u32>,
-        content: Content,
+        /// Without it, the content is that of the old file.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        content: Option<Content>,
     },
     /// The old file, and this after it.
     Appended {
@@ -154,6 +157,8 @@ impl Plan {
         let is_blind = changes
             .iter()
             .any(|edit| matches!(edit.before, Before::Unread { .. }));
+        let is_brief = (changes.iter())
+            .any(|edit| matches!(edit.after, StoredNode::File { content: None, .. }));
         // A read root belongs to one run on one machine.
         let reads = self
             .reads
@@ -164,7 +169,7 @@ impl Plan {
             });
         let stored = Stored {
             format: FORMAT.to_owned(),
-            version: if is_blind { VERSION } else { 1 },
+            version: if is_brief { 3 } else { 1 + u32::from(is_blind) },
             changes,
             reads: reads
                 .map(|(path, seen)| (path.clone(), seen.state.clone()))
@@ -195,7 +200,11 @@ impl Plan {
                 let mode = file
                     .mode
                     .filter(|&mode| origin.is_none_or(|origin| origin.stat.mode != mode));
-                let content = Content::new(file.body.bytes().into_owned());
+                let is_implied = file.body.is_unread() && file.is_as_read() && origin.is_some();
+                let bytes = (!is_implied).then(|| file.body.bytes().ok()).flatten();
+                // If its source has changed by now, the plan names that, and cannot be applied.
+                let from = from.or(file.moved_from(path).filter(|_| bytes.is_none()));
+                let content = bytes.map(|bytes| Content::new(bytes.into_owned()));
                 StoredNode::File {
                     from: from.map(|origin| origin.path.clone()),
                     mode: mode.map(|mode| mode & 0o777),
@@ -262,7 +271,7 @@ impl Workspace {
             if is_taken && matches!(self.overlay.disk.is_listed(path), Ok(false)) {
                 self.overlay.assume_absent(path);
             }
-            let node = self.overlay.node(path, path)?.clone();
+            let node = self.overlay.entry(path, path)?.clone();
             if !before.describes(&node) {
                 changed.push(path);
             }
@@ -314,16 +323,25 @@ impl Workspace {
                     )));
                 }
                 let mode = check_mode(mode)?.or(old.and_then(|old| old.mode));
+                let body = match (content, old) {
+                    (Some(content), _) => content.into_bytes(path)?.into(),
+                    (None, Some(old)) => {
+                        // Otherwise a plan could bring a hidden file's text to light.
+                        self.policy.check_read(from.as_ref().unwrap_or(path))?;
+                        old.body.clone()
+                    }
+                    (None, None) => return Err(invalid(format!("{path} has no content"))),
+                };
                 Node::File(File {
                     mode,
                     origin: old.and_then(|old| old.origin.clone()),
-                    ..File::new(content.into_bytes(path)?.into())
+                    ..File::new(body)
                 })
             }
         };
         let place = self.plain_place(path)?;
         if node.is_leaf() && matches!(befores.get(path), Some(Node::File(_))) {
-            self.file_to_write(&place)?;
+            self.file_to_replace(&place)?;
         }
         Ok(self.overlay.put(path, path, node)?)
     }

@@ -37,7 +37,7 @@ impl Edit {
     /// Whether the old file has UTF-8's byte order mark, and the new one has not.
     fn drops_mark(&self) -> bool {
         let has_mark =
-            |node: &Node| Some(node.file()?.body.bytes().starts_with("\u{feff}".as_bytes()));
+            |node: &Node| Some(node.file()?.body.bytes().ok()?.starts_with("\u{feff}".as_bytes()));
         has_mark(&self.before) == Some(true) && has_mark(&self.after) == Some(false)
     }
 
@@ -47,7 +47,8 @@ impl Edit {
             self.before.file()?,
             self.after.file().filter(|new| new.keeps_old)?,
         );
-        Some(new.body.bytes().strip_prefix(&*old.body.bytes())?.to_vec())
+        let (old, new) = (old.body.bytes().ok()?, new.body.bytes().ok()?);
+        Some(new.strip_prefix(&*old)?.to_vec())
     }
 }
 

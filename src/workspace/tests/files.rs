@@ -377,7 +377,7 @@ fn the_pending_view_leaves_out_what_is_below_a_deletion() {
         .move_path("d", "e", TREE)
         .and_then(|()| workspace.put("same", "s"))
         .unwrap();
-    let pending = workspace.pending();
+    let pending = workspace.pending().unwrap();
     assert_eq!(
         Vec::from_iter(pending.iter().map(|entry| entry.0.to_str().unwrap())),
         ["d", "e", "e/a"]

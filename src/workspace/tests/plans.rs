@@ -196,7 +196,7 @@ fn a_damaged_or_newer_plan_is_refused_with_the_reason() {
         (String::new(), "EOF"),
         (VERSION_1[..200].to_owned(), "EOF"),
         (
-            VERSION_1.replace("\"version\": 1", "\"version\": 3"),
+            VERSION_1.replace("\"version\": 1", "\"version\": 4"),
             "upgrade scantpy",
         ),
         (

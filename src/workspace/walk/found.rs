@@ -149,7 +149,11 @@ impl Found<'_, '_> {
             Some(Node::File(file)) => match &file.body {
                 Body::Text(view) if view.format().answers(None) => Some(Cow::Borrowed(view.text())),
                 Body::Bytes(bytes) => text::peek(bytes),
-                body => text::peek(&body.bytes()).map(|text| Cow::Owned(text.into_owned())),
+                body => {
+                    budget.fits(body.size())?;
+                    let bytes = body.bytes().inspect_err(|why| self.reader.report(path, why));
+                    (bytes.ok()).and_then(|bytes| Some(text::peek(&bytes)?.into_owned().into()))
+                }
             },
             _ => {
                 let file = match self.folder {

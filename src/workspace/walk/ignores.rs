@@ -183,10 +183,10 @@ impl Ignores {
         let file = folder.child(".gitignore");
         let depth = self.spell(file.real()).len() - ".gitignore".len();
         match reader.ground.overlay.written(file.real()) {
-            Some(node) => {
-                let text = node.file().map(|file| file.body.bytes());
-                self.add(depth, &file.named, &text.unwrap_or_default(), reader)?;
-            }
+            Some(node) => match node.file().map(|file| file.body.bytes()).transpose() {
+                Ok(text) => self.add(depth, &file.named, &text.unwrap_or_default(), reader)?,
+                Err(error) => self.add_file(depth, &file.named, Err(error), reader)?,
+            },
             None => {
                 let opened = reader.disk.open_file(file.real());
                 self.add_file(depth, &file.named, opened, reader)?;
