@@ -130,14 +130,14 @@ impl Stage<'_> {
                 Pending::Link(target) if self.is_visible(path, Kind::Link) => {
                     symlink(target, place)
                 }
-                Pending::File { bytes, mode } if self.is_visible(path, Kind::File) => {
-                    fs::write(&place, bytes)?;
+                Pending::File { content, mode } if self.is_visible(path, Kind::File) => {
+                    content.write_to(&mut fs::File::create(&place)?)?;
                     mode.map_or(Ok(()), |mode| sys::set_mode(&place, mode & 0o777))
                 }
                 _ => delete(path),
             }
         };
-        for (path, change) in self.workspace.pending()? {
+        for (path, change) in self.workspace.pending() {
             self.workspace.budget().check()?;
             // Below a file, a link or a deletion there is nothing more to say, and no link is followed.
             if is_plain_folder(folder, &path) {

@@ -16,6 +16,9 @@ mod stat;
 
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
+use std::sync::LazyLock;
+
+use rustix::fs::Mode;
 
 pub use dir::{Dir, DirAccess, Rename};
 pub use error::OsError;
@@ -35,6 +38,17 @@ pub fn name_from_bytes(bytes: Vec<u8>) -> OsString {
 /// The user whose rights this process has.
 pub fn user() -> u32 {
     rustix::process::geteuid().as_raw()
+}
+
+/// The permission bits that a new file or folder does not get.
+pub fn umask() -> u32 {
+    // It can only be read by setting it, so that is done once, and to a mask that gives nothing away.
+    static UMASK: LazyLock<u32> = LazyLock::new(|| {
+        let mask = rustix::process::umask(Mode::RWXG | Mode::RWXO);
+        rustix::process::umask(mask);
+        mask.bits() as _
+    });
+    *UMASK
 }
 
 /// The process that started this one.

@@ -247,6 +247,7 @@ impl Workspace {
 
     /// The file that a write is about to change, if there is one.
     pub(super) fn file_to_write(&mut self, place: &Place) -> Result<Option<File>> {
+        self.note_endings(place)?;
         self.overlay.node(&place.real, &place.given)?;
         self.file_to_replace(place)
     }
@@ -294,10 +295,7 @@ impl Workspace {
             return self.create(place, Node::File(File::new(body)));
         };
         // Emptying a file is how a file object starts, and its text is yet to come.
-        if body.weight() > 0
-            && self.policy.may_read(&place.real)
-            && old.body.same_as(&body)
-        {
+        if body.weight() > 0 && self.policy.may_read(&place.real) && old.body.same_as(&body) {
             self.notes.unchanged.insert(place.real.clone());
             return self.overlay.read(&place.real, &place.given).map(drop);
         }

@@ -95,6 +95,16 @@ impl Looks {
         mixed.map_or(0, |text| text.len() as u64)
     }
 
+    /// The text with its old endings, if a write is to take them from there.
+    pub fn endings(&self, path: &str) -> Option<Arc<str>> {
+        self.by_path.get(path)?.mixed.clone()
+    }
+
+    /// The file has those endings again.
+    pub fn recall_endings(&mut self, path: &str, text: Arc<str>) {
+        self.entry(path).mixed = Some(text);
+    }
+
     /// Notes a read by Python's `open`.
     pub fn note_open(&mut self, path: &str, read: OpenRead) {
         let OpenRead {

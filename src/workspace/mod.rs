@@ -5,6 +5,7 @@
 //! `history` reads what it has kept.
 
 mod access;
+mod batches;
 mod commit;
 mod content;
 mod decoding;
@@ -12,10 +13,13 @@ mod disk;
 mod entries;
 mod history;
 mod looks;
+#[expect(dead_code, reason = "no tool calls it yet")]
+mod modes;
 mod names;
 mod node;
 mod opening;
 mod overlay;
+mod pending;
 mod plan;
 mod policy;
 #[cfg(test)]
@@ -37,7 +41,7 @@ pub use history::{Logged, UndoRequest, Which, log, redo, show, undo};
 pub use names::listed;
 pub use node::Kind;
 pub use opening::Opened;
-pub use overlay::Pending;
+pub use pending::Pending;
 pub use plan::{Change, ChangeKind, Plan};
 pub use policy::Policy;
 pub use walk::{Found, GitFolders, Kinds, Queue, Walk};
@@ -68,6 +72,8 @@ struct Notes {
     /// Protected files that were written, and so must end as they were, with the denial if they do not.
     must_stay: BTreeMap<String, ToolError>,
     looks: looks::Looks,
+    /// The old line endings that `looks` had for a file, before a batch wrote it.
+    endings: batches::Trail<Option<Arc<str>>>,
     globs_read: Touched,
     globs_written: Touched,
 }
@@ -118,14 +124,6 @@ impl Workspace {
     /// The run's meter.
     pub fn budget(&self) -> &Arc<Budget> {
         &self.budget
-    }
-
-    /// Runs `work`. If it fails, none of its writes remain.
-    pub fn batch<T, E>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
-        self.overlay.begin();
-        let result = work(self);
-        self.overlay.end(result.is_ok());
-        result
     }
 
     /// Runs `look` on the files as they are on the disk.

@@ -46,6 +46,8 @@ pub struct File {
     pub origin: Option<Arc<Origin>>,
     /// Whether the body was made from that of the file on the disk, and was not put in its place.
     pub keeps_old: bool,
+    /// Whether it is to get a new time of its last change, even with the old content.
+    pub is_touched: bool,
 }
 
 /// A file as it was read from the disk.
@@ -160,6 +162,7 @@ impl File {
             mode: None,
             origin: None,
             keeps_old: false,
+            is_touched: false,
         }
     }
 
@@ -219,7 +222,9 @@ impl Node {
     pub fn same_as(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Absent, Self::Absent) | (Self::Dir(_), Self::Dir(_)) => true,
-            (Self::File(a), Self::File(b)) => a.mode == b.mode && a.body.same_as(&b.body),
+            (Self::File(a), Self::File(b)) => {
+                (a.mode, a.is_touched) == (b.mode, b.is_touched) && a.body.same_as(&b.body)
+            }
             (Self::Link(a), Self::Link(b)) => a == b,
             _ => false,
         }
@@ -231,10 +236,7 @@ impl Node {
             Self::Dir(attributes) => State::Dir {
                 attributes: *attributes,
             },
-            Self::File(file) => State::file(
-                file.body.digest(),
-                file.mode.unwrap_or_default(),
-            ),
+            Self::File(file) => State::file(file.body.digest(), file.mode.unwrap_or_default()),
             Self::Link(target) => State::Link {
                 target: target.clone(),
             },
@@ -314,9 +316,22 @@ impl From<&Node> for Seen {
         let origin = node.file().and_then(|file| file.origin.as_deref());
         Self {
             state: node.state(),
-            stat: origin
-                .map(|origin| origin.stat)
-                .filter(|stat| stat.was_settled),
+            stat: origin.and_then(Origin::settled),
         }
+    }
+}
+
+impl From<&Origin> for Seen {
+    fn from(origin: &Origin) -> Self {
+        Self {
+            state: State::file(origin.body.digest(), origin.stat.mode),
+            stat: origin.settled(),
+        }
+    }
+}
+
+impl Origin {
+    fn settled(&self) -> Option<Stat> {
+        Some(self.stat).filter(|stat| stat.was_settled)
     }
 }

@@ -67,7 +67,7 @@ fn a_file_that_changes_meanwhile_is_a_conflict() {
 fn a_moved_file_is_read_searched_and_edited_in_its_own_form() {
     let project = project();
     let program = format!(
-        "{MOVE}\nprint(len(search('^y', 'moved')), file_info('moved/sub/x')['size'])\n\
+        "{MOVE}\nprint(len(search('^y', 'moved')['matches']), file_info('moved/sub/x')['size'])\n\
          write_file('moved/sub/x', 'new\\n')\nappend_file('moved/sub/z', 'end\\n')"
     );
     let before = project.files();

@@ -265,7 +265,9 @@ impl Filler<'_> {
             }
             fault::point()?;
             kept_all &= attributes::copy_extended(&old, &new)?;
-            if origin.path != path && !policy::is_state(&origin.path) && file.body.same_as(&origin.body) {
+            let is_moved = origin.path != path && !policy::is_state(&origin.path);
+            let has_new_mode = origin.path == path && file.mode != Some(origin.stat.mode);
+            if (is_moved || has_new_mode) && !file.is_touched && file.body.same_as(&origin.body) {
                 attributes::set_time(&new, origin.stat.modified)?;
             }
         }

@@ -19,16 +19,9 @@ const LINE: usize = 52;
 const CHUNK: usize = 1 << 20;
 
 /// Writes the patch from the content with the id `before`. `None` is no file.
-pub fn write_patch(
-    patch: &mut Patch,
-    before: String,
-    after: Option<&[u8]>,
-) -> Result<(), Stop> {
+pub fn write_patch(patch: &mut Patch, before: String, after: Option<&[u8]>) -> Result<(), Stop> {
     let content = after.unwrap_or_default();
-    let ids = [
-        before,
-        blob_id(after, patch.budget)?,
-    ];
+    let ids = [before, blob_id(after, patch.budget)?];
     let packed = deflate(content, patch)?;
     let out = &mut patch.text;
     let _ = writeln!(out, "index {}", ids.join(".."));

@@ -82,6 +82,12 @@ impl Plan {
                     write_file(&mut out, Some(&old), None)?;
                     write_file(&mut out, None, Some(&new))?;
                 }
+                (Some(old), Some(new))
+                    if (old.path, old.mode) == (new.path, new.mode)
+                        && old.body.same_as(&new.body) =>
+                {
+                    note(&mut out, path, &edit.besides_content())
+                }
                 (old, new) => write_file(&mut out, old.as_ref(), new.as_ref())?,
             }
         }
@@ -96,6 +102,18 @@ impl Plan {
     }
 }
 
+impl Edit {
+    /// What changes, if git would see no difference.
+    fn besides_content(&self) -> String {
+        match [&self.before, &self.after].map(|node| node.file().and_then(|file| file.mode)) {
+            [Some(old), Some(new)] if old != new => {
+                format!("only its permissions change, from {old:o} to {new:o}")
+            }
+            _ => "only its time changes".to_owned(),
+        }
+    }
+}
+
 fn note(out: &mut Patch, path: &str, what: &str) {
     let _ = writeln!(out.text, "# {}: {what}", quoted("", path));
 }
@@ -105,10 +123,7 @@ fn write_file(out: &mut Patch, old: Option<&Side<'_>>, new: Option<&Side<'_>>) -
         return Ok(());
     };
     if old.zip(new).is_some() && first.body.same_as(&last.body) {
-        match (first.path, first.mode) == (last.path, last.mode) {
-            true => note(out, last.path, "only its permissions change"),
-            false => write_header(out, old, new),
-        }
+        write_header(out, old, new);
         return Ok(());
     }
     let gone = |out: &mut Patch| note(out, last.path, "not shown, since it has changed by now");

@@ -18,8 +18,8 @@ use crate::workspace::node::{DirAttributes, File, Node, Seen, State};
 use crate::workspace::{CommitError, Policy, Workspace, WritePath};
 
 const FORMAT: &str = "scantpy-plan";
-/// Version 2 adds [`Before::Unread`] and [`StoredNode::Appended`]. Version 3 lets a file
-/// that is only moved do without its content. A plan says the lowest version that holds it.
+/// Version 2 adds [`Before::Unread`] and [`StoredNode::Appended`]. Version 3 adds `touched`,
+/// and lets a file whose content is the old one do without it. A plan says the lowest version that holds it.
 const VERSION: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
@@ -93,6 +93,9 @@ enum StoredNode {
         /// Without it, the content is that of the old file.
         #[serde(skip_serializing_if = "Option::is_none")]
         content: Option<Content>,
+        /// It gets a new time, even with the old content.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        touched: bool,
     },
     /// The old file, and this after it.
     Appended {
@@ -157,8 +160,9 @@ impl Plan {
         let is_blind = changes
             .iter()
             .any(|edit| matches!(edit.before, Before::Unread { .. }));
-        let is_brief = (changes.iter())
-            .any(|edit| matches!(edit.after, StoredNode::File { content: None, .. }));
+        let is_newest = changes.iter().any(|edit| {
+            matches!(&edit.after, StoredNode::File { content, touched, .. } if content.is_none() || *touched)
+        });
         // A read root belongs to one run on one machine.
         let reads = self
             .reads
@@ -169,7 +173,11 @@ impl Plan {
             });
         let stored = Stored {
             format: FORMAT.to_owned(),
-            version: if is_brief { 3 } else { 1 + u32::from(is_blind) },
+            version: if is_newest {
+                3
+            } else {
+                1 + u32::from(is_blind)
+            },
             changes,
             reads: reads
                 .map(|(path, seen)| (path.clone(), seen.state.clone()))
@@ -209,6 +217,7 @@ impl Plan {
                     from: from.map(|origin| origin.path.clone()),
                     mode: mode.map(|mode| mode & 0o777),
                     content,
+                    touched: file.is_touched,
                 }
             }
         }
@@ -313,6 +322,7 @@ impl Workspace {
                 from,
                 mode,
                 content,
+                touched,
             } => {
                 let old = befores
                     .get(from.as_ref().unwrap_or(path))
@@ -335,12 +345,16 @@ impl Workspace {
                 Node::File(File {
                     mode,
                     origin: old.and_then(|old| old.origin.clone()),
+                    is_touched: touched,
                     ..File::new(body)
                 })
             }
         };
         let place = self.plain_place(path)?;
-        if node.is_leaf() && matches!(befores.get(path), Some(Node::File(_))) {
+        // If the file was read-only for the run too, then the run lifted that or left the content alone.
+        let was_read_only =
+            matches!(edit.before, Before::Known(State::File { mode, .. }) if mode & 0o200 == 0);
+        if node.is_leaf() && !was_read_only && matches!(befores.get(path), Some(Node::File(_))) {
             self.file_to_replace(&place)?;
         }
         Ok(self.overlay.put(path, path, node)?)

@@ -36,8 +36,15 @@ pub(super) struct Edit {
 impl Edit {
     /// Whether the old file has UTF-8's byte order mark, and the new one has not.
     fn drops_mark(&self) -> bool {
-        let has_mark =
-            |node: &Node| Some(node.file()?.body.bytes().ok()?.starts_with("\u{feff}".as_bytes()));
+        let has_mark = |node: &Node| {
+            Some(
+                node.file()?
+                    .body
+                    .bytes()
+                    .ok()?
+                    .starts_with("\u{feff}".as_bytes()),
+            )
+        };
         has_mark(&self.before) == Some(true) && has_mark(&self.after) == Some(false)
     }
 

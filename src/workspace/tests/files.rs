@@ -377,12 +377,20 @@ fn the_pending_view_leaves_out_what_is_below_a_deletion() {
         .move_path("d", "e", TREE)
         .and_then(|()| workspace.put("same", "s"))
         .unwrap();
-    let pending = workspace.pending().unwrap();
+    let pending = Vec::from_iter(workspace.pending());
     assert_eq!(
         Vec::from_iter(pending.iter().map(|entry| entry.0.to_str().unwrap())),
         ["d", "e", "e/a"]
     );
-    assert!(
-        matches!(&pending[..], [(_, Pending::Deleted), (_, Pending::Dir), (_, Pending::File { bytes, .. })] if **bytes == *b"a")
-    );
+    let [
+        (_, Pending::Deleted),
+        (_, Pending::Dir),
+        (_, Pending::File { content, .. }),
+    ] = &pending[..]
+    else {
+        panic!("{pending:?}");
+    };
+    let mut bytes = Vec::new();
+    content.write_to(&mut bytes).unwrap();
+    assert_eq!(bytes, b"a");
 }

@@ -151,7 +151,9 @@ impl Found<'_, '_> {
                 Body::Bytes(bytes) => text::peek(bytes),
                 body => {
                     budget.fits(body.size())?;
-                    let bytes = body.bytes().inspect_err(|why| self.reader.report(path, why));
+                    let bytes = body
+                        .bytes()
+                        .inspect_err(|why| self.reader.report(path, why));
                     (bytes.ok()).and_then(|bytes| Some(text::peek(&bytes)?.into_owned().into()))
                 }
             },

@@ -3,24 +3,22 @@
 //! Invariant: when a folder is removed or moved, each entry below it has a slot of its own. So a
 //! look-up needs only the slot of its path, or failing that the disk, and never the slots above it.
 
-use std::borrow::Cow;
+mod writes;
+
 use std::collections::BTreeMap;
 use std::io;
 use std::ops::Bound;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::batches::Trail;
 use super::disk::{self, Disk};
 use super::node::{Body, File, Kind, Node, Origin, Seen};
 use super::unread::Unread;
-use super::{Result, Workspace, names, policy};
-use crate::base::{Budget, Stop, ToolError, paths};
-use crate::sys::OsError;
+use super::{Result, names, policy};
+use crate::base::{Budget, ToolError, paths};
 
-/// About what a slot costs beyond its path and its content.
-const SLOT_WEIGHT: usize = 400;
 /// Of the files that are only moved or deleted, this much is loaded, so that the diff and the plan of an
 /// ordinary run hold their text. The rest stay on the disk.
 const SHOWN_BYTES: u64 = 4 << 20;
@@ -29,8 +27,8 @@ pub struct Overlay {
     pub disk: Disk,
     pub budget: Arc<Budget>,
     slots: BTreeMap<String, Slot>,
-    /// For each open batch, what stood at the paths that it has changed.
-    batches: Vec<HashMap<String, Node>>,
+    /// What each path's slot held before a batch changed it, if it had one.
+    trail: Trail<Option<Node>>,
     /// The file last read from the disk, since a write to it usually follows.
     recent: Option<(String, Node)>,
     /// What the run first saw at each path that it read. A run that cannot write keeps none.
@@ -48,57 +46,6 @@ pub struct Slot {
     held: u64,
 }
 
-/// What is to stand at a path once the run commits.
-#[derive(Debug)]
-pub enum Pending<'a> {
-    /// Nothing, here or below.
-    Deleted,
-    /// A folder.
-    Dir,
-    /// A regular file.
-    File {
-        /// Its content.
-        bytes: Cow<'a, [u8]>,
-        /// Its permission bits, unless they are left to the umask.
-        mode: Option<u32>,
-    },
-    /// A link with this target.
-    Link(PathBuf),
-}
-
-impl Workspace {
-    /// The pending writes, by path from the root. A folder comes before its entries.
-    pub fn pending(&self) -> Result<Vec<(PathBuf, Pending<'_>)>> {
-        let slots = &self.overlay.slots;
-        let (mut pending, mut loaded) = (Vec::new(), 0);
-        for (path, slot) in slots {
-            let parent = slots.get(names::split(path).0);
-            if slot.now.same_as(&slot.before)
-                || parent.is_some_and(|slot| slot.now.kind() != Some(Kind::Dir))
-            {
-                continue;
-            }
-            let entry = match &slot.now {
-                Node::Absent => Pending::Deleted,
-                Node::Dir(_) => Pending::Dir,
-                Node::File(file) => {
-                    if let Body::Unread(unread) = &file.body {
-                        loaded += unread.size;
-                        self.budget.fits(loaded)?;
-                    }
-                    Pending::File {
-                        bytes: (file.body.bytes()).map_err(|error| ToolError::os(error, path))?,
-                        mode: file.mode,
-                    }
-                }
-                Node::Link(target) => Pending::Link(names::to_os(target).into_owned().into()),
-            };
-            pending.push((names::to_os(path).into_owned().into(), entry));
-        }
-        Ok(pending)
-    }
-}
-
 impl Overlay {
     pub fn new(disk: Disk, budget: Arc<Budget>, remembers_reads: bool) -> Self {
         let seen = remembers_reads.then(HashMap::default);
@@ -106,7 +53,7 @@ impl Overlay {
             disk,
             budget,
             slots: BTreeMap::new(),
-            batches: Vec::new(),
+            trail: Trail::default(),
             recent: None,
             seen,
             room_to_show: SHOWN_BYTES,
@@ -239,6 +186,14 @@ impl Overlay {
         {
             seen.insert(path.to_owned(), node.into());
         }
+        // A file that the run changes is checked anyway, unless the change is taken back.
+        if let (Some(seen), Some(slot)) = (&mut self.seen, self.slots.get(path))
+            && self.trail.depth() > 0
+            && let Some(origin) = slot.now.file().and_then(|file| file.origin.as_deref())
+            && !seen.contains_key(&origin.path)
+        {
+            seen.insert(origin.path.clone(), origin.into());
+        }
         self.node(path, shown)
     }
 
@@ -273,10 +228,10 @@ impl Overlay {
             body: body.clone(),
         };
         Ok(Node::File(File {
-            body,
             mode: Some(stat.mode),
             origin: Some(Arc::new(origin)),
             keeps_old: true,
+            ..File::new(body)
         }))
     }
 
@@ -289,128 +244,5 @@ impl Overlay {
                 seen.retain(|path, _| paths::strip_folder(path, top).is_none());
             }
         }
-    }
-
-    /// Takes `path` to be free, though the disk answers to it with an entry in another letter case.
-    pub fn assume_absent(&mut self, path: &str) {
-        let slot = Slot {
-            before: Node::Absent,
-            now: Node::Absent,
-            held: 0,
-        };
-        self.slots.entry(path.to_owned()).or_insert(slot);
-        self.recent = None;
-    }
-
-    /// The slot of `path`, ready to be changed.
-    fn slot(&mut self, path: &str, shown: &str) -> Result<&mut Slot> {
-        if !self.slots.contains_key(path) {
-            let node = self.entry(path, shown)?.clone();
-            self.recent = None;
-            self.slots.insert(
-                path.to_owned(),
-                Slot {
-                    before: node.clone(),
-                    now: node,
-                    held: 0,
-                },
-            );
-        }
-        let slot = self
-            .slots
-            .get_mut(path)
-            .ok_or_else(|| ToolError::os(OsError::NotFound, shown))?;
-        if let Some(batch) = self.batches.last_mut()
-            && !batch.contains_key(path)
-        {
-            batch.insert(path.to_owned(), slot.now.clone());
-        }
-        Ok(slot)
-    }
-
-    /// Puts `node` at `path`.
-    pub fn put(&mut self, path: &str, shown: &str, mut node: Node) -> Result<()> {
-        let budget = self.budget.clone();
-        let slot = self.slot(path, shown)?;
-        // A new file in the place of an old one is that file rewritten, whatever way it got there.
-        if let (Node::File(new), Node::File(old)) = (&mut node, &slot.before)
-            && new.origin.is_none()
-        {
-            new.mode = new.mode.or(old.mode);
-            new.origin = old.origin.clone();
-        }
-        if let Node::File(new) = &mut node {
-            new.keeps_old = slot
-                .now
-                .file()
-                .is_some_and(|now| now.keeps_old && now.body.is(&new.body));
-        }
-        slot.now = node;
-        Ok(slot.charge(path, &budget)?)
-    }
-
-    /// Changes the content of the file at `path` in place. It may grow by `growth` bytes.
-    pub fn change(
-        &mut self,
-        path: &str,
-        shown: &str,
-        growth: usize,
-        change: impl FnOnce(&mut Body) -> Result<()>,
-    ) -> Result<()> {
-        let budget = self.budget.clone();
-        budget.fits(growth as u64)?;
-        let slot = self.slot(path, shown)?;
-        let Node::File(file) = &mut slot.now else {
-            return Err(ToolError::os(OsError::NotFound, shown));
-        };
-        change(&mut file.body)?;
-        Ok(slot.charge(path, &budget)?)
-    }
-
-    pub fn begin(&mut self) {
-        self.batches.push(HashMap::default());
-    }
-
-    /// Ends the innermost batch, and takes its writes back unless they are to be kept.
-    pub fn end(&mut self, keep: bool) {
-        for (path, node) in self.batches.pop().unwrap_or_default() {
-            if !keep && let Some(slot) = self.slots.get_mut(&path) {
-                slot.now = node;
-                // If the older content no longer fits, the next charge says so.
-                let _ = slot.charge(&path, &self.budget);
-            } else if let Some(outer) = self.batches.last_mut() {
-                outer.entry(path).or_insert(node);
-            }
-        }
-    }
-}
-
-impl Slot {
-    /// Brings a file that was moved here into memory.
-    fn load(&mut self, path: &str, shown: &str, budget: &Budget) -> Result<()> {
-        if let Node::File(file) = &mut self.now
-            && file.body.is_unread()
-        {
-            budget.fits(file.body.size())?;
-            file.load().map_err(|error| ToolError::os(error, shown))?;
-            self.charge(path, budget)?;
-        }
-        Ok(())
-    }
-
-    fn charge(&mut self, path: &str, budget: &Budget) -> Result<(), Stop> {
-        let before = self.before.file().map_or(0, |file| file.body.weight());
-        let now = self
-            .now
-            .file()
-            .filter(|now| self.before.file().is_none_or(|old| !now.body.is(&old.body)))
-            .map_or(0, |file| file.body.weight());
-        let weight = (SLOT_WEIGHT + path.len() + before + now) as u64;
-        match weight.checked_sub(self.held) {
-            Some(more) => budget.hold(more)?,
-            None => budget.release(self.held - weight),
-        }
-        self.held = weight;
-        Ok(())
     }
 }
