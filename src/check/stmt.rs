@@ -2,7 +2,9 @@
 
 use super::advice;
 use super::checker::{Checker, Position};
-use super::tree::{Branch, Function, Handler, Param, Stmt, StmtKind, Target, TargetKind, WithItem};
+use super::tree::{
+    Branch, Expr, ExprKind, Function, Handler, Param, Stmt, StmtKind, Target, TargetKind, WithItem,
+};
 use crate::base::Span;
 use crate::syntax::ast::{self, StmtKind as Py};
 
@@ -34,7 +36,13 @@ impl Checker<'_> {
             Py::Pass | Py::Global(_) | Py::Nonlocal(_) => StmtKind::Pass,
             Py::Break => self.jump("break", span, StmtKind::Break),
             Py::Continue => self.jump("continue", span, StmtKind::Continue),
-            Py::Expr(value) => StmtKind::Expr(self.expr(value)),
+            Py::Expr(value) => {
+                let value = self.expr(value);
+                if let ExprKind::Call { callee, .. } = &value.kind {
+                    self.refuse_savepoint(callee);
+                }
+                StmtKind::Expr(value)
+            }
             Py::Assign(targets, value) => StmtKind::Assign {
                 value: self.expr(value),
                 targets: targets.iter().map(|target| self.target(target)).collect(),
@@ -144,9 +152,24 @@ impl Checker<'_> {
             context: self.expr(context),
             target: target.as_ref().map(|target| self.target(target)),
         };
+        let items = Vec::from_iter(written.iter().map(item));
+        (items.iter()).for_each(|item| self.refuse_savepoint(&item.context));
         StmtKind::With {
-            items: written.iter().map(item).collect(),
+            items,
             body: self.block(body),
+        }
+    }
+
+    /// For a place where `savepoint` would guard nothing.
+    fn refuse_savepoint(&mut self, expr: &Expr) {
+        if expr.predefined_path().as_deref() == Some("savepoint") {
+            let help = "write `with savepoint():` above the block; to take its writes back, raise";
+            self.error(
+                "bare-savepoint",
+                expr.span,
+                "this starts no savepoint",
+                help,
+            );
         }
     }
 

@@ -24,6 +24,8 @@ pub struct Run<'a> {
     pub tool_calls: u64,
     /// The tools that were called and cannot be rolled back.
     pub external: BTreeSet<String>,
+    /// The last of those calls: its number, and its tool.
+    pub last_external: Option<(u64, String)>,
     pub trace: Trace,
 }
 
@@ -34,6 +36,8 @@ struct Caller<'a, 'k> {
     /// A saved program has none: it works from the root.
     cwd: Option<&'a Cwd>,
     state: State,
+    /// For each open savepoint, the number of tool calls before it.
+    savepoints: Vec<u64>,
 }
 
 impl Run<'_> {
@@ -63,6 +67,7 @@ impl Run<'_> {
                 unit,
                 cwd,
                 state: State::new(cwd),
+                savepoints: Vec::new(),
             },
         )
     }
@@ -96,6 +101,24 @@ impl Host for Caller<'_, '_> {
 
     fn flush_file(&mut self, handle: usize, flush: Flush<'_>) -> Result<(), ToolError> {
         self.state.files.flush(self.workspace, handle, flush)
+    }
+
+    fn begin_savepoint(&mut self) {
+        self.savepoints.push(self.run.tool_calls);
+        self.workspace.begin_batch();
+    }
+
+    fn end_savepoint(&mut self, keep: bool) {
+        let calls_before = self.savepoints.pop().unwrap_or_default();
+        self.workspace.end_batch(keep);
+        if !keep
+            && let Some((call, tool)) = &self.run.last_external
+            && *call > calls_before
+        {
+            self.workspace.warn(format!(
+                "a savepoint was taken back, but what {tool} did outside scantpy within it stays"
+            ));
+        }
     }
 
     fn guess_text(&mut self, file: &OpenFile) -> Result<String, ToolError> {
@@ -162,6 +185,7 @@ impl Caller<'_, '_> {
                         )));
                     }
                     run.external.insert(name.to_owned());
+                    run.last_external = Some((run.tool_calls, name.to_owned()));
                 }
                 let reply = host.call(&mut cx, args);
                 if host.signature.is_external {

@@ -39,6 +39,9 @@ pub fn language(kit: &Kit) -> String {
     let mut text = "Write one Python program for the whole task.".to_owned();
     if kit.reach() == 3 {
         text.push_str(" Its writes land together if it succeeds, and not at all if it raises.");
+        if grammar.has_builtin("savepoint") && grammar.allows_node("With") {
+            text.push_str(" `with savepoint():` does that for a block.");
+        }
     }
     let absent = [
         ("import", !fix),

@@ -179,6 +179,7 @@ fn execute(
         is_dry,
         tool_calls: 0,
         external: BTreeSet::new(),
+        last_external: None,
         trace: Trace::new(if is_on_console {
             0
         } else {

@@ -19,6 +19,12 @@ pub trait Host {
     /// tool call, and at a normal end.
     fn flush_file(&mut self, handle: usize, flush: Flush<'_>) -> Result<(), ToolError>;
 
+    /// Starts a savepoint, within any that is open.
+    fn begin_savepoint(&mut self) {}
+
+    /// Ends the innermost savepoint, and takes its writes back unless they are to be kept.
+    fn end_savepoint(&mut self, _keep: bool) {}
+
     /// The text of a file that `is_undecoded`, or the reason why it has none.
     fn guess_text(&mut self, file: &OpenFile) -> Result<String, ToolError>;
 

@@ -67,6 +67,7 @@ const MODELLED: &[&str] = &[
     "range",
     "repr",
     "reversed",
+    "savepoint",
     "set",
     "sorted",
     "str",
@@ -145,6 +146,7 @@ impl Flow<'_> {
                 self.heap.escape(&args.all_from(1), at.span);
                 at.unmodelled()
             }
+            ("savepoint", _) => Value::NONE,
             ("fnmatch.fnmatch" | "fnmatch.fnmatchcase", _) => Value::NUMBER,
             _ if !args.names_only(&[]) => return None,
             ("len", [value]) if let Some(text) = value.as_literal() => {

@@ -94,7 +94,7 @@ impl<'a> Flow<'a> {
             }
             StmtKind::With { items, body } => {
                 for item in items {
-                    // Only files can be entered, and each gives itself.
+                    // A file gives itself, and a savepoint gives `None`, which is what stands for it.
                     let context = self.eval(&item.context);
                     if let Some(target) = &item.target {
                         self.store(target, context, (&item.context).into());

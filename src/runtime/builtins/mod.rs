@@ -44,6 +44,7 @@ pub static FUNCTIONS: &[Native] = natives! {
     "quit" => (sys::exit_with_code)(code = Value::None),
     "repr" => (Value::repr)(obj, /),
     "round" => (number::round)(number, ndigits = None),
+    "savepoint" => (io::savepoint)(),
     "sorted" => (reduce::sorted)(vm, iterable, /, *, key = None, reverse = false),
     "sum" => (reduce::sum)(vm, iterable, /, start = Value::Int(0)),
 };

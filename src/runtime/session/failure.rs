@@ -88,7 +88,7 @@ impl Failure {
 }
 
 /// The code that the process would end with, if this is a `SystemExit`.
-pub(super) fn exit_code(error: &Error) -> Option<i64> {
+pub fn exit_code(error: &Error) -> Option<i64> {
     let exit = error.exception().filter(|_| error.is(&exc::SYSTEM_EXIT))?;
     Some(match exit.field("code").unwrap_or_default() {
         Value::None => 0,

@@ -5,6 +5,7 @@ mod failure;
 mod walk;
 
 pub(super) use boundary::call_tool;
+pub(super) use failure::exit_code;
 pub use failure::{Call, Cause, Failure, Link, Raised};
 
 use std::sync::Arc;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::buffer::{Buffer, Measure};
 use super::state::FileState;
 use super::text::{self, NewlineMode, TextCoding};
-use super::{Unsaved, methods, unsupported};
+use super::{Unsaved, methods, savepoint, unsupported};
 use crate::base::{Flush, OpenFile};
 use crate::runtime::Stream;
 use crate::runtime::prelude::*;
@@ -142,6 +142,9 @@ impl File {
             state.unread = unread;
             state.buffer.position = state.buffer.len();
             state.read_ahead = state.buffer.len();
+        }
+        if opened.writable {
+            savepoint::note_opening(vm, &opened.state, &mut state)?;
         }
         drop(state);
         Ok(opened)
@@ -289,6 +292,7 @@ impl File {
         }
         if self.is_disk() && self.is_text() {
             state.decode(vm)?;
+            self.note_position(vm, state)?;
             state.has_skipped |= state.is_iterating && state.buffer.position < state.read_ahead;
             state.buffer.position = state.buffer.position.max(state.read_ahead);
         }
@@ -298,18 +302,33 @@ impl File {
         if self.appends {
             state.buffer.position = state.buffer.len();
         }
-        self.note_change(vm, this, state, state.buffer.position);
+        self.note_change(vm, this, state, state.buffer.position)?;
         state.buffer.write(data, self.position_unit())?;
         state.read_ahead = state.buffer.position;
         Ok(())
     }
 
+    /// Comes before a write or a cut moves the position, which a savepoint may have to put back.
+    pub fn note_position(&self, vm: &mut Vm, state: &mut FileState) -> Result<()> {
+        savepoint::note_change(vm, &self.state, state, usize::MAX)
+    }
+
     /// Records that the bytes from `offset` on are about to change.
-    pub fn note_change(&self, vm: &mut Vm, this: &Value, state: &mut FileState, offset: usize) {
+    pub fn note_change(
+        &self,
+        vm: &mut Vm,
+        this: &Value,
+        state: &mut FileState,
+        offset: usize,
+    ) -> Result<()> {
         state.is_rewritten |= offset < state.saved;
-        if self.is_disk() && !std::mem::replace(&mut state.is_listed, true) {
+        if !self.is_disk() {
+            return Ok(());
+        }
+        if !std::mem::replace(&mut state.is_listed, true) {
             vm.state::<Unsaved>().0.borrow_mut().push(this.clone());
         }
+        savepoint::note_change(vm, &self.state, state, offset)
     }
 
     /// Hands the host the changes that it has not seen.
@@ -336,10 +355,7 @@ impl File {
     /// As in CPython, the file is closed even if its last changes cannot be saved.
     pub fn close(&self, vm: &mut Vm) -> Result<()> {
         let saved = self.save(vm);
-        self.state.replace(FileState {
-            is_closed: true,
-            ..FileState::default()
-        });
+        self.state.replace(FileState::closed());
         saved
     }
 }

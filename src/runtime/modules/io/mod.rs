@@ -7,12 +7,14 @@ mod buffer;
 mod file;
 mod methods;
 mod position;
+mod savepoint;
 mod state;
 mod text;
 
 use std::cell::{Cell, RefCell};
 
 use self::file::File;
+pub use self::savepoint::savepoint;
 use crate::base::OpenFile;
 use crate::runtime::Stream;
 use crate::runtime::prelude::*;

@@ -137,6 +137,7 @@ fn truncate_on_disk(
     state: &mut FileState,
     size: usize,
 ) -> Result<()> {
+    file.note_position(vm, state)?;
     if size == 0 && state.unread > 0 {
         state.buffer.position = state
             .buffer
@@ -149,6 +150,6 @@ fn truncate_on_disk(
         .filter(|&len| state.unread == 0 || len >= state.saved);
     let len =
         len.ok_or_else(|| unsupported("to cut a file short, open it with \"r+\" or \"a+\""))?;
-    file.note_change(vm, this, state, len);
+    file.note_change(vm, this, state, len)?;
     state.buffer.set_len(len)
 }

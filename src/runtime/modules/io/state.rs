@@ -1,6 +1,7 @@
 //! [`FileState`]: the content of a file object, and how far it has been decoded, read and saved.
 
 use super::buffer::Buffer;
+use super::savepoint::Mark;
 use crate::base::{OpenFile, one_line};
 use crate::runtime::prelude::*;
 use crate::runtime::types::codecs;
@@ -28,9 +29,18 @@ pub struct FileState {
     pub is_iterating: bool,
     /// Whether a write inside such a loop has jumped over text, which CPython would still read.
     pub has_skipped: bool,
+    /// How it was before each open savepoint that has changed it, innermost last.
+    pub marks: Vec<Mark>,
 }
 
 impl FileState {
+    pub fn closed() -> Self {
+        Self {
+            is_closed: true,
+            ..Self::default()
+        }
+    }
+
     /// Takes what the file holds.
     pub fn load(&mut self, content: Vec<u8>) -> Result<()> {
         self.saved = content.len();
