@@ -64,8 +64,8 @@ pub use base::{Cancel, Diagnostic, ErrorClass, Limits, Severity, ToolError, Valu
 #[doc(hidden)]
 pub use cli::main;
 pub use engine::{
-    Applied, Commit, History, Kit, Outcome, Plan, Program, ProgramBuilder, RunError, RunOptions,
-    ShownCommit, Status, ToolCall, UndoOptions, Usage,
+    Applied, CallState, Commit, DeferredCall, History, Kit, Outcome, Plan, Program, ProgramBuilder,
+    RunError, RunOptions, ShownCommit, Status, ToolCall, UndoOptions, Usage,
 };
 pub use grade::Grade;
 pub use kit::{Effect, KitError, KitErrorKind, Signature, Type};

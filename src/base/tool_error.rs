@@ -2,10 +2,10 @@
 
 use std::io;
 
-use super::{Stop, one_line};
+use super::{Stop, Value, one_line};
 
 /// How a [`crate::Tool`] fails: with a Python exception, which the program may catch, or with a
-/// denial or a limit, which ends the run.
+/// denial or a limit, which ends the run. [`ToolError::finish`] ends it well.
 ///
 /// `?` turns an [`io::Error`] into the `OSError` that Python would raise for it.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,8 @@ pub enum ToolError {
     Denied(String),
     #[doc(hidden)]
     Stop(Stop),
+    #[doc(hidden)]
+    Finish(Box<Value>),
 }
 
 macro_rules! error_classes {
@@ -30,6 +32,14 @@ macro_rules! error_classes {
         }
 
         impl ErrorClass {
+            /// The class that has this name in Python.
+            pub fn named(name: &str) -> Option<Self> {
+                match name {
+                    $(stringify!($class) => Some(Self::$class),)*
+                    _ => None,
+                }
+            }
+
             fn name(self) -> &'static str {
                 match self {
                     $(Self::$class => stringify!($class),)*
@@ -43,7 +53,11 @@ error_classes! {
     ValueError TypeError LookupError KeyError IndexError OverflowError RuntimeError NotImplementedError
     OSError FileNotFoundError FileExistsError PermissionError IsADirectoryError NotADirectoryError
     TimeoutError ConnectionError BrokenPipeError ConnectionAbortedError ConnectionRefusedError
-    ConnectionResetError
+    ConnectionResetError Exception ArithmeticError FloatingPointError ZeroDivisionError AssertionError
+    AttributeError BufferError EOFError ImportError ModuleNotFoundError MemoryError NameError
+    UnboundLocalError BlockingIOError ChildProcessError InterruptedError ProcessLookupError
+    ReferenceError RecursionError StopIteration StopAsyncIteration SyntaxError IndentationError TabError
+    SystemError UnicodeError UnicodeDecodeError UnicodeEncodeError UnicodeTranslateError
 }
 
 /// A Python exception, as data.
@@ -72,6 +86,12 @@ impl ToolError {
     /// A refusal, which ends the run as [`crate::Status::Denied`].
     pub fn denied(reason: impl Into<String>) -> Self {
         Self::Denied(reason.into())
+    }
+
+    /// Ends the run at once, as a success with this result, so its writes are committed. No `except` or
+    /// `finally` of the program runs. [`crate::Outcome::finished_by`] names the tool.
+    pub fn finish(result: impl Into<Value>) -> Self {
+        Self::Finish(Box::new(result.into()))
     }
 
     /// An exception of any builtin type.
@@ -159,6 +179,7 @@ impl std::fmt::Display for ToolError {
             },
             Self::Denied(reason) => f.write_str(reason),
             Self::Stop(stop) => stop.fmt(f),
+            Self::Finish(_) => f.write_str("the tool ended the run"),
         }
     }
 }

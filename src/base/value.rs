@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
+use indexmap::IndexMap;
 use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::Value as Json;
+use serde_json::value::RawValue;
 
 /// A Python value, owned, so that it can leave a run or a thread.
 ///
@@ -38,6 +41,72 @@ pub enum Value {
 }
 
 impl Value {
+    /// How deep a value may nest. Hosts drop and serialise it by recursion, on a stack of unknown size.
+    pub(crate) const MAX_DEPTH: usize = 100;
+
+    /// Reads JSON as Python's `json.loads` does, so a whole number of any size stays exact.
+    pub(crate) fn from_json(text: &str) -> serde_json::Result<Self> {
+        Self::from_raw(serde_json::from_str(text)?, Self::MAX_DEPTH)
+    }
+
+    fn from_raw(raw: &RawValue, room: usize) -> serde_json::Result<Self> {
+        let (text, inner) = (raw.get(), |raw| Self::from_raw(raw, room - 1));
+        let is_digit = |byte: u8| byte.is_ascii_digit() || byte == b'-';
+        Ok(if room == 0 && text.starts_with(['[', '{']) {
+            let why = format!("it nests more than {} deep", Self::MAX_DEPTH);
+            return Err(serde::de::Error::custom(why));
+        } else if text.starts_with('[') {
+            let items: Vec<&RawValue> = serde_json::from_str(text)?;
+            Self::List(items.into_iter().map(inner).collect::<Result<_, _>>()?)
+        } else if text.starts_with('{') {
+            let fields: IndexMap<String, &RawValue> = serde_json::from_str(text)?;
+            let pairs = (fields.into_iter()).map(|(key, raw)| Ok((key.into(), inner(raw)?)));
+            Self::Dict(pairs.collect::<serde_json::Result<_>>()?)
+        } else if text.bytes().all(is_digit) {
+            (text.parse()).map_or_else(|_| Self::BigInt(text.to_owned()), Self::Int)
+        } else {
+            serde_json::from_str::<Json>(text)?.into()
+        })
+    }
+
+    /// The values directly inside it, keys included.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Self> {
+        let (items, pairs, fields): (&[Self], &[(Self, Self)], &[(_, Self)]) = match self {
+            Self::List(items) | Self::Tuple(items) => (items, &[], &[]),
+            Self::Dict(pairs) => (&[], pairs, &[]),
+            Self::Record(fields) => (&[], &[], fields),
+            _ => (&[], &[], &[]),
+        };
+        let pairs = pairs.iter().flat_map(|(key, value)| [key, value]);
+        (items.iter().chain(pairs)).chain(fields.iter().map(|(_, value)| value))
+    }
+
+    /// About how many bytes it takes.
+    pub(crate) fn weight(&self) -> usize {
+        let own = match self {
+            Self::Str(text) | Self::Opaque(text) | Self::BigInt(text) => text.len(),
+            Self::Bytes(bytes) => bytes.len(),
+            Self::Record(fields) => fields.iter().map(|(name, _)| name.len()).sum(),
+            _ => 0,
+        };
+        2 * size_of::<Self>() + own + self.parts().map(Self::weight).sum::<usize>()
+    }
+
+    /// Why a host's value cannot be given to a program, if it cannot.
+    pub(crate) fn flaw(&self) -> Option<String> {
+        self.flaw_within(Self::MAX_DEPTH)
+    }
+
+    fn flaw_within(&self, room: usize) -> Option<String> {
+        match self {
+            Self::Opaque(shown) => Some(format!("it holds {shown}, which is not data")),
+            _ => self.parts().find_map(|part| match room {
+                0 => Some(format!("it nests more than {} deep", Self::MAX_DEPTH)),
+                _ => part.flaw_within(room - 1),
+            }),
+        }
+    }
+
     /// A record with these fields.
     pub fn record(fields: impl IntoIterator<Item = (&'static str, Value)>) -> Self {
         Self::Record(
@@ -88,12 +157,10 @@ impl Serialize for Value {
             Self::None => serializer.serialize_unit(),
             Self::Bool(flag) => serializer.serialize_bool(*flag),
             Self::Int(number) => serializer.serialize_i64(*number),
-            Self::BigInt(digits) => {
-                match serde_json::value::RawValue::from_string(digits.clone()) {
-                    Ok(number) => number.serialize(serializer),
-                    Err(_) => serializer.serialize_str(digits),
-                }
-            }
+            Self::BigInt(digits) => match RawValue::from_string(digits.clone()) {
+                Ok(number) => number.serialize(serializer),
+                Err(_) => serializer.serialize_str(digits),
+            },
             Self::Float(number) if number.is_finite() => serializer.serialize_f64(*number),
             Self::Float(number) => serializer.serialize_str(&number.to_string().to_lowercase()),
             Self::Str(text) | Self::Opaque(text) => serializer.serialize_str(text),
@@ -122,6 +189,33 @@ impl From<bool> for Value {
 impl From<i64> for Value {
     fn from(number: i64) -> Self {
         Self::Int(number)
+    }
+}
+
+impl From<f64> for Value {
+    fn from(number: f64) -> Self {
+        Self::Float(number)
+    }
+}
+
+/// An object becomes a `dict`, and an array a `list`.
+impl From<Json> for Value {
+    fn from(json: Json) -> Self {
+        match json {
+            Json::Null => Self::None,
+            Json::Bool(flag) => flag.into(),
+            Json::Number(number) => match (number.as_i64(), number.as_f64()) {
+                (Some(whole), _) => whole.into(),
+                (None, Some(float)) if number.is_f64() => float.into(),
+                _ => Self::BigInt(number.to_string()),
+            },
+            Json::String(text) => text.into(),
+            Json::Array(items) => items.into(),
+            Json::Object(fields) => {
+                let pairs = fields.into_iter();
+                Self::Dict(pairs.map(|(key, it)| (key.into(), it.into())).collect())
+            }
+        }
     }
 }
 

@@ -103,12 +103,7 @@ pub fn fix(args: &FixArgs) -> Exit {
         .input
         .read()?
         .build(&args.bindings.builder(&args.bounds.kit()?).fix(true));
-    let params: Vec<&str> = args
-        .bindings
-        .param
-        .iter()
-        .map(|(name, _)| &**name)
-        .collect();
+    let params: Vec<&str> = args.bindings.values().map(|(name, _)| name).collect();
     if !program
         .grade()
         .diagnostics

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 
-use crate::base::parse_size;
+use crate::base::{Value, parse_size};
 use crate::engine::{Kit, Program, ProgramBuilder};
 use crate::kit::{self, KitError};
 
@@ -86,6 +86,9 @@ pub struct Bindings {
     /// Bind the variable NAME to a string
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_param)]
     pub param: Vec<(String, String)>,
+    /// Bind the variable NAME to a list, a number or any other JSON
+    #[arg(long, value_name = "NAME=JSON", value_parser = parse_json_param)]
+    pub param_json: Vec<(String, Value)>,
     /// Rewrite ordinary Python (imports, open, pathlib, while) into the language first
     #[arg(long)]
     pub fix: bool,
@@ -93,10 +96,16 @@ pub struct Bindings {
 
 impl Bindings {
     pub fn builder(&self, kit: &Kit) -> ProgramBuilder {
-        self.param.iter().fold(
+        self.values().fold(
             Program::builder(kit).fix(self.fix),
-            |builder, (name, value)| builder.param(name, value),
+            |builder, (name, value)| builder.value(name, value),
         )
+    }
+
+    /// Of two with one name, the later counts.
+    pub fn values(&self) -> impl Iterator<Item = (&str, Value)> {
+        let strings = (self.param.iter()).map(|(name, text)| (&**name, Value::from(&**text)));
+        strings.chain((self.param_json.iter()).map(|(name, value)| (&**name, value.clone())))
     }
 }
 
@@ -107,6 +116,8 @@ enum BadValue {
     Name(String),
     #[error("write it as NAME=VALUE")]
     NoEquals,
+    #[error("the value cannot be read as JSON: {0}; for plain text, use --param")]
+    NotJson(#[from] serde_json::Error),
     #[error("write a number of seconds, like 30 or 0.5")]
     NotANumber,
 }
@@ -119,6 +130,11 @@ fn parse_param(text: &str) -> Result<(String, String), BadValue> {
         Some((name, _)) => Err(BadValue::Name(name.to_owned())),
         None => Err(BadValue::NoEquals),
     }
+}
+
+fn parse_json_param(text: &str) -> Result<(String, Value), BadValue> {
+    let (name, json) = parse_param(text)?;
+    Ok((name, Value::from_json(&json)?))
 }
 
 // A kit for commands that run programs, with the flags that replace its limits.

@@ -1,11 +1,12 @@
-//! [`RunError`]: why a run, an `apply` or an `undo` changed nothing, as data and as a traceback.
+//! [`RunError`]: why a run, an `apply` or an `undo` failed, as data and as a traceback.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Status;
+use super::{Applied, Status};
 use crate::base::{Audience, Diagnostic, Source, Stop, one_line, printable};
 use crate::runtime::{Call, Cause, Failure, Link};
 
@@ -21,7 +22,7 @@ const SHOWN_BYTES: usize = 300;
 #[non_exhaustive]
 pub struct RunError {
     /// The exception's class, or else `Rejected`, `Denied`, `LimitExceeded`, `Cancelled`, `Conflict`,
-    /// `UnexpectedChanges`, `UsageError` or `InternalError`.
+    /// `UnexpectedChanges`, `DeferredCallFailed`, `UsageError` or `InternalError`.
     #[serde(rename = "type")]
     pub kind: String,
     /// What went wrong.
@@ -51,9 +52,16 @@ pub struct RunError {
     /// Whether an interrupted commit was ended first, as the message says.
     #[serde(skip)]
     pub(crate) follows_recovery: bool,
+    #[serde(skip)]
+    pub(super) applied: Option<Box<Applied>>,
 }
 
 impl RunError {
+    /// What an `apply` had done when a deferred call failed. After any other error it did nothing.
+    pub fn applied(&self) -> Option<&Applied> {
+        self.applied.as_deref()
+    }
+
     /// A failure that belongs to no line.
     pub(crate) fn new(status: Status, message: impl Into<String>) -> Self {
         let message = message.into();
@@ -78,11 +86,14 @@ impl RunError {
             advice: Vec::new(),
             left: Vec::new(),
             follows_recovery: false,
+            applied: None,
         }
     }
 
     /// Says that these tools ran first, if any did.
-    pub(super) fn after(mut self, external: &[String]) -> Self {
+    pub(super) fn after(mut self, mut external: BTreeSet<String>) -> Self {
+        external.extend(std::mem::take(&mut self.external));
+        let external = Vec::from_iter(external);
         if !external.is_empty() {
             let note = format!(
                 "what {} did before the failure is not rolled back",
@@ -90,7 +101,7 @@ impl RunError {
             );
             let _ = write!(self.message, "; {note}");
             let _ = write!(self.report, "\nnote: {note}");
-            self.external = external.to_vec();
+            self.external = external;
         }
         self
     }

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::Kit;
 use super::streams::Streams;
 use super::toolbox::{Body, Unit};
 use super::trace::Trace;
+use super::{DeferredCall, Kit};
 use crate::base::paths::Cwd;
 use crate::base::{Budget, Flush, Folder, OpenFile, Raise, Reply, Source, ToolError, Value};
 use crate::kit::OwnTool;
@@ -22,10 +22,12 @@ pub struct Run<'a> {
     pub can_write: bool,
     pub is_dry: bool,
     pub tool_calls: u64,
-    /// The tools that were called and cannot be rolled back.
-    pub external: BTreeSet<String>,
+    /// The tools that were called and cannot be rolled back. It outlives a panic.
+    pub external: &'a mut BTreeSet<String>,
     /// The last of those calls: its number, and its tool.
     pub last_external: Option<(u64, String)>,
+    pub deferred: Vec<DeferredCall>,
+    pub finished_by: Option<String>,
     pub trace: Trace,
 }
 
@@ -36,8 +38,8 @@ struct Caller<'a, 'k> {
     /// A saved program has none: it works from the root.
     cwd: Option<&'a Cwd>,
     state: State,
-    /// For each open savepoint, the number of tool calls before it.
-    savepoints: Vec<u64>,
+    /// For each open savepoint, the number of tool calls before it, and of those that were deferred.
+    savepoints: Vec<(u64, usize)>,
 }
 
 impl Run<'_> {
@@ -87,7 +89,14 @@ impl Host for Caller<'_, '_> {
             tools::respell_args(cwd, signature, &mut args);
             tools::respell_reply(cwd, signature, self.dispatch(tool, args))
         });
-        self.run.trace.end(traced, reply.is_ok());
+        let has_returned = matches!(reply, Ok(_) | Err(ToolError::Finish(_)));
+        self.run.trace.end(traced, has_returned);
+        if let Err(ToolError::Finish(_)) = reply {
+            // The program will not come to the ends of its blocks.
+            while !self.savepoints.is_empty() {
+                self.end_savepoint(true);
+            }
+        }
         reply
     }
 
@@ -104,15 +113,20 @@ impl Host for Caller<'_, '_> {
     }
 
     fn begin_savepoint(&mut self) {
-        self.savepoints.push(self.run.tool_calls);
+        (self.savepoints).push((self.run.tool_calls, self.run.deferred.len()));
         self.workspace.begin_batch();
     }
 
     fn end_savepoint(&mut self, keep: bool) {
-        let calls_before = self.savepoints.pop().unwrap_or_default();
+        let (calls_before, deferred) = self.savepoints.pop().unwrap_or_default();
         self.workspace.end_batch(keep);
-        if !keep
-            && let Some((call, tool)) = &self.run.last_external
+        if keep {
+            return;
+        }
+        for call in self.run.deferred.drain(deferred..) {
+            self.run.budget.release(call.weight());
+        }
+        if let Some((call, tool)) = &self.run.last_external
             && *call > calls_before
         {
             self.workspace.warn(format!(
@@ -177,8 +191,17 @@ impl Caller<'_, '_> {
             }
             Body::Host(host) => {
                 let written = tools::admit_paths(cx.workspace, &host.signature, &args)?;
+                let name = host.signature.name();
+                if host.signature.is_deferred {
+                    let args = values(args);
+                    let admitted = host.admit.as_ref().map_or(Ok(()), |admit| admit(&args));
+                    cx.check().and(admitted)?;
+                    let call = DeferredCall::new(&host.signature, args);
+                    run.budget.hold(call.weight())?;
+                    run.deferred.push(call);
+                    return Ok(Reply::Value(Value::None));
+                }
                 if host.signature.is_external {
-                    let name = host.signature.name();
                     if run.is_dry {
                         return Err(ToolError::Denied(format!(
                             "{name} writes outside scantpy, so a dry run cannot call it"
@@ -190,6 +213,11 @@ impl Caller<'_, '_> {
                 let reply = host.call(&mut cx, args);
                 if host.signature.is_external {
                     cx.workspace.forget(&written);
+                }
+                // A tool that gave up at the deadline may say so in its own words, which a program could catch.
+                cx.check()?;
+                if let Err(ToolError::Finish(_)) = reply {
+                    run.finished_by = Some(name.to_owned());
                 }
                 return reply;
             }

@@ -2,6 +2,7 @@
 //! running it goes through the gate, the VM and the commit, and gives an [`Outcome`].
 
 mod checking;
+mod deferred;
 mod encoding;
 mod error;
 mod history;
@@ -20,6 +21,7 @@ pub(crate) use crate::fix::is_module_available;
 pub use crate::grade::Grade;
 pub use crate::kit::{KitError, Param, Reach, Returns, Signature, Type};
 pub use crate::workspace::{Change, GitFolders, Phase, project_of};
+pub use deferred::{CallState, DeferredCall};
 pub use error::RunError;
 pub use history::{Commit, History, ShownCommit, UndoOptions};
 pub use kit::Kit;

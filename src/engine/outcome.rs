@@ -5,7 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Applied, Plan, RunError};
+use super::{Applied, DeferredCall, Plan, RunError};
 use crate::base::{Value, one_line};
 use crate::grade::Grade;
 use crate::workspace::{Change, ChangeKind, Recovery};
@@ -17,7 +17,8 @@ const SCHEMA: u32 = 1;
 const LISTED_LEFT: usize = 20;
 
 /// How a run ended. With any status but [`Status::Ok`], none of its writes landed. Only what the
-/// grade's `external` tools did stays, and the error then names them.
+/// grade's `external` tools did stays, and the error then names them. The one exception is the error
+/// `DeferredCallFailed`, which comes after the commit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -88,6 +89,12 @@ pub struct Outcome {
     pub commit: Option<u64>,
     /// The changes, in the form that `git apply` takes.
     pub diff: String,
+    /// The calls of deferred tools, in order, with what became of each.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    pub deferred: Vec<DeferredCall>,
+    /// The host's tool that ended the run and gave its result, if one did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub finished_by: Option<String>,
     /// The first 100,000 tool calls, or as many as fit in an eighth of `max_memory`.
     pub trace: Vec<ToolCall>,
     /// What may not have gone as the program meant.
@@ -106,9 +113,6 @@ pub struct Outcome {
     /// Present if the caller said how many files would change, and the program ran to its end.
     #[serde(skip)]
     pub(crate) check: Option<ChangeCheck>,
-    /// The tools that were called and cannot be rolled back.
-    #[serde(skip)]
-    pub(crate) external: Vec<String>,
     /// Those of the warnings that tell of a recovery, which no flag may hide.
     #[serde(skip)]
     pub(crate) recovered: Vec<String>,
@@ -185,7 +189,8 @@ impl Outcome {
             duration: Duration::ZERO,
             is_mid_line: false,
             check: None,
-            external: Vec::new(),
+            deferred: Vec::new(),
+            finished_by: None,
             paths: Paths::default(),
         }
     }
@@ -195,12 +200,16 @@ impl Outcome {
         Self::new(Grade::invalid(Vec::new()))
     }
 
-    pub(crate) fn fail(&mut self, error: RunError) {
+    pub(crate) fn fail(&mut self, mut error: RunError) {
         self.status = error.status;
-        self.changes.clone_from(&error.left);
-        self.error = Some(error.after(&self.external));
-        self.result = Value::None;
-        self.diff.clear();
+        if let Some(applied) = error.applied.take() {
+            self.land(*applied);
+        } else {
+            self.changes.clone_from(&error.left);
+            self.diff.clear();
+            self.deferred.iter_mut().for_each(DeferredCall::skip);
+        }
+        (self.result, self.finished_by, self.error) = (Value::None, None, Some(error));
     }
 
     pub(crate) fn note_recovery(&mut self, recovery: Option<Recovery>) {
@@ -214,6 +223,7 @@ impl Outcome {
         self.committed = !applied.changes.is_empty();
         (self.commit, self.changes) = (applied.commit, applied.changes);
         self.diff += &applied.diff;
+        self.deferred = applied.deferred;
         self.warnings.extend(applied.warnings);
         (self.recovered).extend(applied.recovery.map(|recovery| recovery.said));
     }
@@ -224,7 +234,9 @@ impl Outcome {
             .error
             .as_ref()
             .is_some_and(|error| error.follows_recovery);
-        if !self.changes.is_empty() {
+        if self.committed {
+            summary(&self.changes, "changed", LISTED_LEFT)
+        } else if !self.changes.is_empty() {
             summary(&self.changes, "may still hold the change", LISTED_LEFT)
         } else if follows_recovery || !self.recovered.is_empty() {
             "nothing was written, apart from the recovery".to_owned()

@@ -1,10 +1,13 @@
 //! [`Plan`]: changes that are not committed yet.
 
+use std::collections::BTreeSet;
 use std::io;
+use std::sync::Arc;
 
-use super::{Kit, RunError, RunOptions, Status};
+use super::deferred::{self, Queue};
+use super::{DeferredCall, Kit, RunError, RunOptions, Status};
 use crate::base::{Audience, Stop};
-use crate::workspace::{self, About, Change, CommitError, Landed, Policy, Recovery};
+use crate::workspace::{self, About, Change, CommitError, Landed, Policy, Recovery, Watch};
 
 /// The changes of a dry run. Applying it lands exactly these, or nothing if the files have moved on.
 ///
@@ -29,6 +32,7 @@ pub struct Plan {
     pub(super) changes: workspace::Plan,
     /// What the history is to say of it.
     pub(super) about: About,
+    pub(super) queue: Option<Arc<Queue>>,
 }
 
 /// A [`Plan`] that holds nothing open, and whose size is known.
@@ -69,6 +73,8 @@ pub struct Applied {
     pub commits: Vec<u64>,
     /// After a dry run, the changes in the form that `git apply` takes.
     pub diff: String,
+    /// The calls of deferred tools, with what became of each.
+    pub deferred: Vec<DeferredCall>,
     /// It is among the warnings too.
     pub(crate) recovery: Option<Recovery>,
 }
@@ -82,6 +88,7 @@ impl From<Landed> for Applied {
             commit: landed.commits.first().copied(),
             commits: landed.commits,
             diff: landed.diff,
+            deferred: Vec::new(),
             recovery: landed.recovery,
         }
     }
@@ -89,10 +96,14 @@ impl From<Landed> for Applied {
 
 impl Plan {
     /// Reads a stored plan, and checks its paths against the kit's root, scope and protected names.
+    /// The kit must have the tools of its deferred calls. Each plan that is read makes those calls anew.
     pub fn from_json(json: &[u8], kit: &Kit) -> Result<Self, RunError> {
+        let policy = writing_policy(kit)?;
+        let (files, calls) = deferred::stored::read(json, kit)?;
         Ok(Self {
-            changes: workspace::Plan::from_json(json, &writing_policy(kit)?)?,
+            changes: workspace::Plan::from_json(files, &policy)?,
             about: About::default(),
+            queue: Queue::of(kit, &policy, &calls),
         })
     }
 
@@ -109,9 +120,14 @@ impl Plan {
         }
     }
 
-    /// The form to store. It holds the new content of each file.
+    /// The form to store. It holds the new content of each file, and the deferred calls.
     pub fn to_json(&self) -> String {
-        self.changes.to_json()
+        deferred::stored::write(self.changes.to_json(), self.deferred())
+    }
+
+    /// The calls that applying it makes after the commit, in order.
+    pub fn deferred(&self) -> &[DeferredCall] {
+        self.queue.as_ref().map_or(&[], |queue| &queue.calls)
     }
 
     /// The files that would change, sorted by path.
@@ -124,7 +140,8 @@ impl Plan {
         self.changes.diff()
     }
 
-    /// Commits the changes.
+    /// Commits the changes, and then makes the deferred calls. If one of those fails, the changes stay,
+    /// and [`RunError::applied`] has them.
     pub fn apply(&self) -> Result<Applied, RunError> {
         self.apply_with(RunOptions::default())
     }
@@ -136,6 +153,7 @@ impl Plan {
             return Ok(Applied {
                 changes: self.changes(),
                 diff: self.diff(),
+                deferred: self.deferred().to_vec(),
                 ..Applied::default()
             });
         }
@@ -146,7 +164,15 @@ impl Plan {
             conversation: given.conversation.or(ours.conversation),
             ..ours
         };
-        Ok(self.changes.commit(&about, &options.watch)?.into())
+        (self.land(&about, &options.watch)).map_err(|error| error.after(BTreeSet::new()))
+    }
+
+    pub(super) fn land(&self, about: &About, watch: &Watch) -> Result<Applied, RunError> {
+        let commit = || Ok(self.changes.commit(about, watch)?.into());
+        match &self.queue {
+            Some(queue) => queue.after(commit, &watch.cancel),
+            None => commit(),
+        }
     }
 }
 

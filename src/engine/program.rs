@@ -5,7 +5,7 @@ use std::fmt;
 use super::toolbox::Unit;
 use super::{Kit, Outcome, RunOptions, encoding};
 use crate::base::glob::Glob;
-use crate::base::{Diagnostic, Source, Span};
+use crate::base::{Diagnostic, Source, Span, Value};
 use crate::grade::{self, Grade, Graded};
 use crate::{check, tools};
 
@@ -26,7 +26,7 @@ use crate::{check, tools};
 /// ```
 pub struct Program {
     pub(super) kit: Kit,
-    pub(super) params: Vec<String>,
+    pub(super) params: Vec<Value>,
     pub(super) state: State,
 }
 
@@ -40,7 +40,7 @@ pub(super) enum State {
 pub struct ProgramBuilder {
     kit: Kit,
     name: String,
-    params: Vec<(String, String)>,
+    params: Vec<(String, Value)>,
     fix: bool,
 }
 
@@ -150,7 +150,23 @@ impl ProgramBuilder {
     }
 
     /// Binds a global variable to a string. The grade depends on its value.
-    pub fn param(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+    pub fn param(self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.value(name, value.into())
+    }
+
+    /// Binds a global variable to any data, such as JSON. The grade follows the paths in it, and each
+    /// run gets a copy of its own.
+    ///
+    /// ```
+    /// use scantpy::{Kit, Program};
+    ///
+    /// let copies = serde_json::json!([{"from": "a.txt", "to": "b.txt"}]);
+    /// let builder = Program::builder(&Kit::load("edit", ".")?).value("copies", copies);
+    /// let program = builder.build("for it in copies:\n    write_file(it['to'], read_file(it['from']))");
+    /// assert_eq!(program.grade().writes, ["b.txt"]);
+    /// # Ok::<(), scantpy::KitError>(())
+    /// ```
+    pub fn value(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
         let name = name.into();
         self.params.retain(|(old, _)| *old != name);
         self.params.push((name, value.into()));
@@ -167,24 +183,14 @@ impl ProgramBuilder {
     pub fn build(&self, text: &str) -> Program {
         let source = Source::new(&self.name, text);
         let (kit, definition) = (&self.kit, self.kit.definition());
-        let (names, values): (Vec<&str>, Vec<&str>) = self
+        let (names, values): (Vec<&str>, Vec<&Value>) = self
             .params
             .iter()
-            .map(|(name, value)| (&**name, &**value))
+            .map(|(name, value)| (&**name, value))
             .unzip();
-        if let Some(bad) = names
-            .iter()
-            .find(|name| !crate::syntax::is_usable_name(name))
-        {
-            let problem = Diagnostic::error(
-                "bad-param",
-                Span::default(),
-                format!("`{bad}` cannot name a parameter"),
-            );
-            return self.reject(
-                source,
-                vec![problem.with_help("use letters, digits and `_`")],
-            );
+        let unfit = self.params.iter().find_map(|(name, it)| unfit(name, it));
+        if let Some(problem) = unfit {
+            return self.reject(source, vec![problem]);
         }
         let context = check::Context {
             grammar: &definition.grammar,
@@ -253,4 +259,16 @@ impl ProgramBuilder {
             state,
         }
     }
+}
+
+/// Why a variable of this name cannot be bound to this value, if it cannot.
+pub(super) fn unfit(name: &str, value: &Value) -> Option<Diagnostic> {
+    let (message, help) = if crate::syntax::is_usable_name(name) {
+        let message = format!("`{name}` cannot be bound: {}", value.flaw()?);
+        (message, "pass plain data, such as JSON")
+    } else {
+        let message = format!("`{name}` cannot name a parameter");
+        (message, "use letters, digits and `_`")
+    };
+    Some(Diagnostic::error("bad-param", Span::default(), message).with_help(help))
 }

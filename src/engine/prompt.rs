@@ -15,6 +15,9 @@ pub fn prompt(kit: &Kit, strategy: Option<&str>) -> String {
     }
     for tool in taught(kit) {
         let _ = write!(text, "\n- {tool}: {}", tool.summary());
+        if tool.is_deferred {
+            text.push_str(" It gives None, and happens only after the program has succeeded.");
+        }
     }
     for paragraph in [bounds(kit).as_str(), strategy.unwrap_or_default()] {
         if !paragraph.is_empty() {

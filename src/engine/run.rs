@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::deferred::Queue;
 use super::host::Run;
 use super::outcome::{ChangeCheck, Paths};
 use super::program::State;
@@ -12,7 +13,7 @@ use super::streams::{Input, Streams};
 use super::toolbox::Unit;
 use super::trace::Trace;
 use super::{Outcome, Plan, Program, RunError, Status, Usage, plan, summary};
-use crate::base::{Budget, Cancel, Diagnostic, Severity, ToolError, Value};
+use crate::base::{Budget, Cancel, Diagnostic, Severity, ToolError};
 use crate::grade::{Grade, Graded};
 use crate::workspace::{About, Phase, Policy, Watch, Workspace};
 
@@ -108,11 +109,12 @@ impl RunOptions {
 pub(super) fn run(program: &Program, options: RunOptions) -> Outcome {
     let started = Instant::now();
     let mut outcome = Outcome::new(program.grade().clone());
+    let mut external = BTreeSet::new();
     let ended = match (&program.state, Status::of_grade(program.grade())) {
         (State::Graded(unit, graded), Status::Ok) => {
             // A server outlives a fault of ours. The overlay is dropped, and a journal is rolled back.
             catch_unwind(AssertUnwindSafe(|| {
-                execute(program, unit, graded, options, &mut outcome)
+                execute(program, unit, graded, options, &mut outcome, &mut external)
             }))
             .unwrap_or_else(|_| {
                 Err(RunError::new(
@@ -128,7 +130,7 @@ pub(super) fn run(program: &Program, options: RunOptions) -> Outcome {
         )),
     };
     if let Err(error) = ended {
-        outcome.fail(error);
+        outcome.fail(error.after(external));
     }
     outcome.duration = started.elapsed();
     outcome
@@ -140,6 +142,7 @@ fn execute(
     graded: &Graded,
     options: RunOptions,
     outcome: &mut Outcome,
+    external: &mut BTreeSet<String>,
 ) -> Result<(), RunError> {
     let RunOptions {
         is_dry,
@@ -178,8 +181,10 @@ fn execute(
         can_write: graded.grade.level == Some(3),
         is_dry,
         tool_calls: 0,
-        external: BTreeSet::new(),
         last_external: None,
+        external,
+        deferred: Vec::new(),
+        finished_by: None,
         trace: Trace::new(if is_on_console {
             0
         } else {
@@ -192,16 +197,11 @@ fn execute(
         .find(|(shown, _)| *shown == name)
         .map_or(name, |(_, own)| own);
     let argv: Vec<String> = std::iter::once(own_name.to_owned()).chain(args).collect();
-    let params = program
-        .params
-        .iter()
-        .map(|value| Value::from(&**value))
-        .collect();
     let result = run.interpret(
         &mut workspace,
         unit,
         kit.cwd(),
-        params,
+        program.params.clone(),
         &argv,
         !is_on_console,
     );
@@ -226,7 +226,7 @@ fn execute(
     finished.map_err(|why| match why {
         ToolError::Stop(stop) => RunError::stopped(stop, kit.audience()),
         ToolError::Denied(why) => RunError::new(Status::Denied, why),
-        ToolError::Raise(_) => RunError::new(
+        _ => RunError::new(
             Status::Error,
             format!("the output could not be written: {why}"),
         )
@@ -247,7 +247,11 @@ fn execute(
             .diff_within(&budget)
             .map_err(|stop| RunError::of_diff(stop, kit.audience()))?;
     }
-    let about = || About {
+    let queue = Queue::of(kit, &policy, &outcome.deferred);
+    if !is_dry && changes.is_empty() && queue.is_none() {
+        return Ok(());
+    }
+    let about = About {
         program: Some(name.to_owned()),
         text: Some(unit.source.text().to_owned()),
         grade: serde_json::to_value(Grade {
@@ -257,13 +261,14 @@ fn execute(
         .ok(),
         ..about
     };
-    if is_dry {
-        outcome.plan = Some(Plan {
-            changes,
-            about: about(),
-        });
-    } else if !changes.is_empty() {
-        outcome.land(changes.commit(&about(), &watch)?.into());
+    let plan = Plan {
+        changes,
+        about,
+        queue,
+    };
+    match is_dry {
+        true => outcome.plan = Some(plan),
+        false => outcome.land(plan.land(&plan.about, &watch)?),
     }
     Ok(())
 }
@@ -275,7 +280,7 @@ fn record(run: Run, outcome: &mut Outcome) {
         output: run.streams.written,
         tool_calls: run.tool_calls,
     };
-    outcome.external = run.external.into_iter().collect();
+    (outcome.deferred, outcome.finished_by) = (run.deferred, run.finished_by);
     outcome.is_mid_line = run.streams.is_mid_line;
     outcome.trace = run.trace.calls;
     [outcome.stdout, outcome.stderr] = run.streams.into_texts();

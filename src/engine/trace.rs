@@ -38,7 +38,7 @@ impl Trace {
         let args = arguments(signature, slots);
         self.room = self
             .room
-            .saturating_sub((size_of::<ToolCall>() + weight(&args)) as u64);
+            .saturating_sub((size_of::<ToolCall>() + args.weight()) as u64);
         self.calls.push(ToolCall {
             step,
             tool: signature.name().to_owned(),
@@ -56,24 +56,6 @@ impl Trace {
             self.calls[index].duration_ms = (started.elapsed().as_secs_f64() * 1e6).round() / 1e3;
         }
     }
-}
-
-fn weight(value: &Value) -> usize {
-    2 * size_of::<Value>()
-        + match value {
-            Value::Str(text) | Value::Opaque(text) | Value::BigInt(text) => text.len(),
-            Value::Bytes(bytes) => bytes.len(),
-            Value::List(items) => items.iter().map(weight).sum(),
-            Value::Dict(pairs) => pairs
-                .iter()
-                .map(|(key, value)| weight(key) + weight(value))
-                .sum(),
-            Value::Record(fields) => fields
-                .iter()
-                .map(|(name, value)| name.len() + weight(value))
-                .sum(),
-            _ => 0,
-        }
 }
 
 /// The arguments that were given, by name.

@@ -102,7 +102,10 @@ impl<'a> Footprint<'a> {
             calls: Vec::new(),
             inlined: HashMap::default(),
         };
-        let params: Vec<Value> = setting.params.iter().map(|&param| param.into()).collect();
+        let unknown = || Value::unknown(Span::default(), Cause::Input);
+        let params: Vec<Value> = (setting.params.iter())
+            .map(|param| param.as_str().map_or_else(unknown, Into::into))
+            .collect();
         let conduct = footprint.add_program(program, &params, None);
         (footprint, conduct)
     }

@@ -38,7 +38,7 @@ pub struct Setting<'a> {
     pub root: &'a Root,
     pub cwd: Option<&'a Cwd>,
     /// The values of `Checked::params`, in order.
-    pub params: &'a [&'a str],
+    pub params: &'a [&'a crate::base::Value],
     pub read: &'a Scope,
     pub write: &'a Scope,
     /// More folders that may be read, as absolute, normalised paths.

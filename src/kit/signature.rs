@@ -129,6 +129,8 @@ pub struct Signature {
     pub(crate) d: u8,
     /// Whether it has effects that cannot be rolled back.
     pub(crate) is_external: bool,
+    /// Whether its calls wait for the commit.
+    pub(crate) is_deferred: bool,
     pub(crate) origin: Origin,
     pub(crate) touches: Vec<Touch>,
     pub(crate) returns: Returns,
@@ -147,6 +149,7 @@ impl Signature {
             w: 3,
             d: 3,
             is_external: true,
+            is_deferred: false,
             origin: Origin::Host,
             touches: Vec::new(),
             returns: Returns::Data,
@@ -178,6 +181,13 @@ impl Signature {
             Effect::Write => 3,
         };
         self.effects(rank, rank)
+    }
+
+    /// Has each call wait until the run's writes have landed: see [`crate::DeferredCall`]. The program
+    /// gets `None` from it. The tool counts as [`Effect::Write`], and yet a dry run can use it.
+    pub fn deferred(mut self) -> Self {
+        self.is_deferred = true;
+        self
     }
 
     /// [`Signature::effect`] as lackpy's two numbers, `w` and `d`. Larger ones than 3 count as 3.

@@ -1,7 +1,5 @@
 //! The arguments of the server's own tools, and [`tidy`], which takes them as models really send them.
 
-use std::collections::BTreeMap;
-
 use rmcp::model::JsonObject;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -18,9 +16,9 @@ use crate::engine::{RunError, Status};
 pub struct ProgramArgs {
     /// The Python source.
     pub program: String,
-    /// Global variables to bind.
+    /// Global variables to bind, each to any JSON.
     #[serde(default)]
-    pub params: BTreeMap<String, String>,
+    pub params: JsonObject,
 }
 
 /// The arguments of `run_program`.
@@ -29,9 +27,9 @@ pub struct ProgramArgs {
 pub struct RunArgs {
     /// The Python source.
     pub program: String,
-    /// Global variables to bind.
+    /// Global variables to bind, each to any JSON.
     #[serde(default)]
-    pub params: BTreeMap<String, String>,
+    pub params: JsonObject,
     /// Write nothing. Return the diff, and a plan for apply_plan.
     #[serde(default)]
     pub dry_run: bool,

@@ -1,6 +1,5 @@
 //! [`Call`]: carries out one call of a tool, in its place.
 
-use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rmcp::model::{CallToolResult, JsonObject};
@@ -163,9 +162,9 @@ impl Call<'_> {
 /// One large commit must not crowd the others out of an answer.
 const LOGGED_CHANGES: usize = 10;
 
-fn build(kit: &Kit, text: &str, params: BTreeMap<String, String>) -> Program {
+fn build(kit: &Kit, text: &str, params: JsonObject) -> Program {
     let builder = Program::builder(kit).name("<program>");
     (params.into_iter())
-        .fold(builder, |builder, (name, value)| builder.param(name, value))
+        .fold(builder, |builder, (name, value)| builder.value(name, value))
         .build(text)
 }

@@ -1,9 +1,9 @@
-//! [`Error`], one word wide: an exception on its way up, or a limit or a denial, which no program
-//! can catch.
+//! [`Error`], one word wide: an exception on its way up, or a limit, a denial or a tool's end of the
+//! run, which no program can catch.
 
 use super::exc;
 use super::value::{Exception, Type, Value};
-use crate::base::{Raise, Span, Stop, ToolError};
+use crate::base::{self, Raise, Span, Stop, ToolError};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -22,6 +22,8 @@ pub enum Fault {
     Raise(Exception),
     Denied(String),
     Stop(Stop),
+    /// A tool has ended the run well, with this result.
+    Finish(Box<base::Value>),
 }
 
 /// A place in a traceback.
@@ -72,7 +74,15 @@ impl Error {
     pub fn exception(&self) -> Option<&Exception> {
         match &self.0.fault {
             Fault::Raise(exception) => Some(exception),
-            Fault::Denied(_) | Fault::Stop(_) => None,
+            Fault::Denied(_) | Fault::Stop(_) | Fault::Finish(_) => None,
+        }
+    }
+
+    /// The result with which a tool has ended the run, if one has.
+    pub fn take_result(&mut self) -> Option<base::Value> {
+        match &mut self.0.fault {
+            Fault::Finish(result) => Some(std::mem::take(result)),
+            _ => None,
         }
     }
 
@@ -147,6 +157,7 @@ impl From<ToolError> for Error {
             ToolError::Raise(raise) => from_tool(*raise).into(),
             ToolError::Denied(reason) => Fault::Denied(reason).into(),
             ToolError::Stop(stop) => stop.into(),
+            ToolError::Finish(result) => Fault::Finish(result).into(),
         }
     }
 }
@@ -171,6 +182,7 @@ impl std::fmt::Debug for Error {
             Fault::Raise(exception) => Value::Exception(exception.clone()).fmt(f),
             Fault::Denied(reason) => f.write_str(reason),
             Fault::Stop(stop) => stop.fmt(f),
+            Fault::Finish(result) => result.fmt(f),
         }
     }
 }

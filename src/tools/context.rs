@@ -7,7 +7,7 @@ use super::edit::NearMisses;
 use super::open::OpenFiles;
 use crate::base::paths::Cwd;
 use crate::base::{Budget, ToolError};
-use crate::workspace::{TextOptions, Workspace};
+use crate::workspace::{TextOptions, Workspace, WritePath};
 
 /// The run that calls a [`crate::Tool`]: its clock, and the files as its program sees them.
 ///
@@ -29,12 +29,22 @@ pub struct State {
     pub(super) near_misses: NearMisses,
     /// The program's current folder, where that is not the root.
     pub(super) cwd: Option<String>,
+    /// Whether the run's writes have landed already, so that no more can join them.
+    is_committed: bool,
 }
 
 impl State {
     pub fn new(cwd: Option<&Cwd>) -> Self {
         Self {
             cwd: cwd.map(|cwd| cwd.as_str().to_owned()),
+            ..Self::default()
+        }
+    }
+
+    /// For a deferred call.
+    pub fn committed() -> Self {
+        Self {
+            is_committed: true,
             ..Self::default()
         }
     }
@@ -73,14 +83,14 @@ impl Context<'_> {
 
     /// Creates or replaces a file, as `write_file` does. It keeps its encoding and line endings.
     pub fn write_text(&mut self, path: &str, text: &str) -> Result<(), ToolError> {
-        let path = self.workspace.writable(path)?;
+        let path = self.writable(path)?;
         self.workspace
             .write_text(&path, text, TextOptions::default())
     }
 
     /// Creates or replaces a file, with exactly these bytes.
     pub fn write_bytes(&mut self, path: &str, bytes: &[u8]) -> Result<(), ToolError> {
-        let path = self.workspace.writable(path)?;
+        let path = self.writable(path)?;
         self.workspace.write_bytes(&path, bytes)
     }
 
@@ -88,5 +98,14 @@ impl Context<'_> {
     /// pending edits are not there yet. Only the declared arguments have been checked.
     pub fn locate(&self, path: &str) -> PathBuf {
         self.workspace.policy().on_disk(path)
+    }
+
+    fn writable(&mut self, path: &str) -> Result<WritePath, ToolError> {
+        if self.state.is_committed {
+            return Err(ToolError::denied(format!(
+                "a deferred tool runs after the commit, so it cannot add {path} to it"
+            )));
+        }
+        self.workspace.writable(path)
     }
 }

@@ -2,11 +2,12 @@
 
 use std::error::Error;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use super::native::expected;
 use super::{Arg, Context, Native};
 use crate::base::{ErrorClass, Reply, ToolError, Value};
-use crate::kit::{Access, KitError, KitErrorKind, Origin, Reach, Signature, Type};
+use crate::kit::{Access, Effect, KitError, KitErrorKind, Origin, Reach, Signature, Type};
 use crate::workspace::{Workspace, WritePath};
 
 /// A tool that the host carries out in Rust. Add it with [`crate::Kit::with_tool`].
@@ -14,7 +15,9 @@ use crate::workspace::{Workspace, WritePath};
 /// scantpy grades it by what its [`Signature`] declares. What it writes through its [`Context`] joins
 /// the run: it is in the diff, and lands with the program's writes or not at all. Anything else that it
 /// changes makes it an [`crate::Effect::Write`]: the grade lists it under `external`, and a dry run is
-/// denied at its call.
+/// denied at its call, unless the tool is [deferred](Signature::deferred).
+///
+/// It is called on the thread that runs the program, with no lock held, so it may itself run programs.
 ///
 /// ```
 /// use scantpy::{Context, Effect, ErrorClass, Kit, Program, Signature, Tool, ToolError, Type, Value};
@@ -66,6 +69,13 @@ pub trait Tool: Send + Sync {
         })
     }
 
+    /// Checks a [deferred](Signature::deferred) call's arguments when it is queued, so that a wrong one
+    /// raises in the program, and not after the commit.
+    fn admit(&self, args: &[Value]) -> Result<(), ToolError> {
+        let _ = args;
+        Ok(())
+    }
+
     /// Stands in for [`Tool::call_with`] in a tool that needs no context. Any error but a
     /// [`ToolError`] reaches the program as a `RuntimeError`.
     fn call(&self, args: Vec<Value>) -> Result<Value, Box<dyn Error>> {
@@ -82,37 +92,45 @@ impl Native {
     /// Checks a host's declaration, and joins it to its code.
     pub fn of_host(tool: impl Tool + 'static) -> Result<Self, KitError> {
         let signature = completed(tool.signature())?;
-        let name = signature.name().to_owned();
+        let tool = Arc::new((tool, signature.name().to_owned()));
+        let twin = Arc::clone(&tool);
+        let admit = move |args: &[Value]| guarded(&twin.1, || twin.0.admit(args));
         let run = move |cx: &mut Context, args: Vec<Arg>| {
             let args = args.into_iter().map(|arg| arg.value).collect();
-            let value = cx.workspace.batch(|workspace| {
+            let ended = cx.workspace.batch(|workspace| {
                 let cx = &mut Context {
                     workspace,
                     state: cx.state,
                     budget: cx.budget,
                     can_write: cx.can_write,
                 };
-                let called = catch_unwind(AssertUnwindSafe(|| tool.call_with(cx, args)));
-                called.unwrap_or_else(|_| {
-                    Err(ToolError::new(
-                        ErrorClass::RuntimeError,
-                        format!("the tool {name} panicked"),
-                    ))
-                })
+                match guarded(&tool.1, || tool.0.call_with(cx, args)) {
+                    well @ (Ok(_) | Err(ToolError::Finish(_))) => Ok(well),
+                    Err(error) => Err(error),
+                }
             });
-            // A tool that gave up at the deadline may say so in its own words, which a program could catch.
-            cx.check()?;
-            value.map(Reply::Value)
+            ended.flatten().map(Reply::Value)
         };
         Ok(Self {
             signature,
             run: Box::new(run),
+            admit: Some(Box::new(admit)),
         })
     }
 }
 
+fn guarded<T>(name: &str, call: impl FnOnce() -> Result<T, ToolError>) -> Result<T, ToolError> {
+    catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|_| {
+        let why = format!("the tool {name} panicked");
+        Err(ToolError::new(ErrorClass::RuntimeError, why))
+    })
+}
+
 fn completed(mut signature: Signature) -> Result<Signature, KitError> {
     signature.origin = Origin::Host;
+    if signature.is_deferred {
+        signature = signature.effect(Effect::Write);
+    }
     let mut names =
         std::iter::once(signature.name()).chain(signature.params.iter().map(|param| &*param.name));
     if let Some(bad) = names.find(|name| !crate::syntax::is_usable_name(name)) {

@@ -13,11 +13,14 @@ pub struct Arg {
 }
 
 type Run = dyn Fn(&mut Context, Vec<Arg>) -> Result<Reply> + Send + Sync;
+type Admit = dyn Fn(&[Value]) -> Result<()> + Send + Sync;
 
 /// A tool that is carried out in Rust: one of scantpy's, or a host's.
 pub struct Native {
     pub signature: Signature,
     pub(super) run: Box<Run>,
+    /// Checks the arguments of a call that is to be queued.
+    pub admit: Option<Box<Admit>>,
 }
 
 impl Native {
@@ -27,6 +30,7 @@ impl Native {
         Self {
             signature,
             run: Box::new(move |cx, args| function.call(cx, args)),
+            admit: None,
         }
     }
 

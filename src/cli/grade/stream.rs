@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use crate::base::Value;
 use crate::cli::{Exit, console, usage};
 use crate::engine::{Program, ProgramBuilder};
 use crate::grade::Grade;
@@ -24,8 +25,20 @@ struct Request<'a> {
     #[serde(borrow)]
     id: Option<&'a RawValue>,
     program: String,
-    params: Option<BTreeMap<String, String>>,
+    params: Option<BTreeMap<String, Param>>,
     fix: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Box<RawValue>")]
+struct Param(Value);
+
+impl TryFrom<Box<RawValue>> for Param {
+    type Error = serde_json::Error;
+
+    fn try_from(raw: Box<RawValue>) -> Result<Self, Self::Error> {
+        Value::from_json(raw.get()).map(Self)
+    }
 }
 
 #[derive(Serialize)]
@@ -119,6 +132,8 @@ fn build(builder: &ProgramBuilder, request: &Request) -> Program {
         .fold(builder.clone(), ProgramBuilder::fix);
     let params = request.params.iter().flatten();
     params
-        .fold(builder, |builder, (name, value)| builder.param(name, value))
+        .fold(builder, |builder, (name, Param(value))| {
+            builder.value(name, value.clone())
+        })
         .build(&request.program)
 }

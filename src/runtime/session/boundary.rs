@@ -8,8 +8,7 @@ use crate::runtime::meter::Held;
 use crate::runtime::modules;
 use crate::runtime::prelude::*;
 
-/// The host drops and serialises what it gets by recursion, on a stack of unknown size.
-const MAX_DEPTH: usize = 100;
+const MAX_DEPTH: usize = Owned::MAX_DEPTH;
 
 /// Calls the kit's tool with this index.
 pub fn call_tool(vm: &mut Vm, tool: usize, args: Args) -> Result<Value> {

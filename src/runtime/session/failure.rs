@@ -79,6 +79,7 @@ impl Failure {
             (Fault::Raise(exception), None) => raised(&exception, program, &mut Vec::new()),
             (Fault::Denied(reason), _) => Cause::Denied(reason),
             (Fault::Stop(stop), _) => Cause::Stop(stop),
+            (Fault::Finish(_), _) => unreachable!("a finished run is a success"),
         };
         Failure {
             cause,

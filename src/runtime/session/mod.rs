@@ -80,15 +80,16 @@ fn run_to_end(vm: &mut Vm, params: Vec<base::Value>, wants_result: bool) -> Resu
         .into_iter()
         .map(boundary::import)
         .collect::<Result<_>>()?;
-    let result = match vm.run_module(params) {
-        Err(error) if failure::exit_code(&error) == Some(0) => Value::None,
-        result => result?,
+    let (last, given) = match vm.run_module(params) {
+        Ok(last) => (last, None),
+        Err(error) if failure::exit_code(&error) == Some(0) => (Value::None, None),
+        Err(mut error) => (Value::None, Some(error.take_result().ok_or(error)?)),
     };
     modules::io::flush_all(vm)?;
-    let result = if wants_result {
-        boundary::export_result(&result)?
-    } else {
-        base::Value::None
+    let result = match given {
+        Some(result) => result,
+        None if wants_result => boundary::export_result(&last)?,
+        None => base::Value::None,
     };
     // Work that was charged without a check is still within the limits, or the run fails.
     meter::settle()?;

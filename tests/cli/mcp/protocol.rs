@@ -197,6 +197,11 @@ fn arguments_are_taken_as_models_send_them() {
         ),
         (
             "query_program",
+            json!({"program": "[x['n'][0] + 1, y]", "params": {"x": {"n": [1]}, "y": null}}),
+            json!([2, null]),
+        ),
+        (
+            "query_program",
             json!({"program": "[1]", "params": null}),
             json!([1]),
         ),
@@ -247,7 +252,7 @@ fn a_wrong_argument_is_named_with_its_fault() {
     for (tool, arguments, told) in [
         (
             "run_program",
-            json!({"params": {"n": 1}, "program": "n"}),
+            json!({"params": [1], "program": "n"}),
             "wrong argument `params`",
         ),
         (
