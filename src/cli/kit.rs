@@ -11,7 +11,8 @@ use crate::base::{format_size, printable};
 use crate::engine::{Kit, prompt};
 use crate::kit::{self, Action, Origin, Signature};
 
-const SANDBOX: &str = "bubblewrap, level 2: no network, and nothing that a command writes is kept";
+const SANDBOX: &str =
+    "bubblewrap, level 2: no network, and a command's writes are dropped, but for its `keep`";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -19,8 +20,14 @@ pub enum Command {
     List(Shared),
     /// Show a kit's tools, scopes, limits and sandbox
     Show(Named),
-    /// Load a kit, with its saved programs, and report what is wrong
-    Check(Named),
+    /// Load kits, with their saved programs, and report what is wrong
+    Check {
+        /// Built-in kits, ones in .scantpy/kits/, or files
+        #[arg(default_value = "edit", value_name = "KIT")]
+        kits: Vec<String>,
+        #[command(flatten)]
+        shared: Shared,
+    },
     /// Print the text that teaches a model the kit
     Prompt {
         #[command(flatten)]
@@ -62,25 +69,7 @@ pub fn run(command: &Command) -> Exit {
             &named.shared,
             named.load().map(|kit| (show(&kit), describe(&kit)))?,
         ),
-        Command::Check(named) => {
-            let loaded = named.load();
-            if let (Err(error), true) = (&loaded, named.shared.json) {
-                console::print_json(
-                    &json!({"schema": 1, "valid": false, "error": error.to_string()}),
-                )?;
-            }
-            let kit = loaded?;
-            let text = format!(
-                "{} is ok: {} tools, up to level {}",
-                kit.name(),
-                kit.signatures().len(),
-                kit.reach()
-            );
-            (
-                &named.shared,
-                (text, json!({"schema": 1, "valid": true, "error": null})),
-            )
-        }
+        Command::Check { kits, shared } => return check(kits, shared),
         Command::Prompt { named, strategy } => {
             let kit = named.load()?;
             let text = strategy.as_deref().map_or_else(
@@ -99,6 +88,32 @@ pub fn run(command: &Command) -> Exit {
         console::print(&format!("{}\n", printable(&text)))
     }
     .map(|()| ExitCode::SUCCESS)
+}
+
+/// Each kit is checked, whatever became of those before it.
+fn check(names: &[String], shared: &Shared) -> Exit {
+    let (mut faults, mut kits) = (Vec::new(), Vec::new());
+    for name in names {
+        let loaded = Kit::load(name, &shared.root.root);
+        if let (Ok(kit), false) = (&loaded, shared.json) {
+            let (tools, level) = (kit.signatures().len(), kit.reach());
+            let text = format!("{} is ok: {tools} tools, up to level {level}\n", kit.name());
+            console::print(&printable(&text))?;
+        }
+        let fault = loaded.err().map(|error| error.to_string());
+        kits.push(json!({"kit": name, "valid": fault.is_none(), "error": fault}));
+        faults.extend(fault);
+    }
+    let error = (!faults.is_empty()).then(|| faults.join("\n"));
+    if shared.json {
+        console::print_json(
+            &json!({"schema": 1, "valid": error.is_none(), "error": error, "kits": kits}),
+        )?;
+    }
+    match error {
+        Some(error) => Err(kit::KitErrorKind::Invalid.because(error).into()),
+        None => Ok(ExitCode::SUCCESS),
+    }
 }
 
 /// A broken kit is listed with its fault, so that it cannot hide the others.
@@ -142,15 +157,16 @@ fn command_words<'a>(kit: &'a Kit, tool: &Signature) -> Option<&'a [String]> {
         .iter()
         .find(|own| own.signature.name == tool.name)?;
     match &own.action {
-        Action::Command { words, .. } => Some(words.written()),
-        Action::Program { .. } => None,
+        Action::Command(command) => Some(command.words.written()),
+        _ => None,
     }
 }
 
 fn describe(kit: &Kit) -> Json {
     let (definition, limits, sandbox) = (kit.definition(), kit.limits(), &kit.definition().sandbox);
+    let pins = definition.pins();
     let tools = kit.signatures().iter().map(|tool| {
-        json!({"name": tool.name, "signature": tool.to_string(), "doc": tool.doc, "w": tool.w, "d": tool.d, "command": command_words(kit, tool)})
+        json!({"name": tool.name, "signature": tool.to_string(), "doc": tool.doc, "w": tool.w, "d": tool.d, "command": command_words(kit, tool), "runs": pins.get(tool.name())})
     });
     let folders: Vec<_> = sandbox
         .folders

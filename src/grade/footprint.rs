@@ -191,6 +191,10 @@ impl<'a> Footprint<'a> {
                     half.extend(glob.clone().normal(), self.start);
                     None
                 }
+                Place::Rooted(glob) => {
+                    half.insert(glob.clone());
+                    None
+                }
                 Place::Everything => {
                     half.insert(Glob::everything());
                     None

@@ -100,7 +100,7 @@ pub fn grade(program: &dyn Unit, setting: &Setting) -> Graded {
             "this command sees the program's writes, so it can run text that the program wrote",
         )
         .with_help(Help::with(
-            "it runs in a sandbox that keeps no effect; ",
+            "it runs in a sandbox, which drops all but the writes that the tool's `keep` names; ",
             Remedy::SeeSandbox,
         ))
     }));

@@ -135,7 +135,7 @@ impl Definition {
     }
 }
 
-fn scope(key: &str, globs: Option<Vec<String>>) -> Result<Option<Scope>, KitError> {
+pub(super) fn scope(key: &str, globs: Option<Vec<String>>) -> Result<Option<Scope>, KitError> {
     globs
         .map(|globs| Scope::parse(&globs))
         .transpose()

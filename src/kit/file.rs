@@ -3,10 +3,11 @@
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::KitError;
 use super::KitErrorKind::{Syntax, Version};
+use super::tool_table::ToolTable;
 use crate::base::{parse_size, suggest};
 
 /// The newest version of the format that this build reads.
@@ -60,7 +61,7 @@ pub struct KitFile {
 }
 
 /// A count of bytes, or a size like `"256MiB"`.
-#[derive(Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
 #[serde(
     untagged,
     expecting = "expected a count of bytes, or a size like \"256MiB\""
@@ -110,7 +111,7 @@ pub struct RulesTable {
 }
 
 /// What command tools can see, beyond the system and the root.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SandboxTable {
     /// More folders to show. What a command writes there is discarded.
@@ -128,68 +129,6 @@ pub struct SandboxTable {
     pub network: Option<bool>,
     /// Must be empty: a writable folder would let effects escape.
     pub writable: Option<Vec<String>>,
-}
-
-/// A command tool or a saved program.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ToolTable {
-    /// One line on what the tool does.
-    pub description: Option<String>,
-    /// The command's words. `{name}` stands for a parameter.
-    pub command: Option<Vec<String>>,
-    /// The saved program's file, beside the kit.
-    pub program: Option<String>,
-    /// Seconds that this command may take, in place of the sandbox's.
-    pub timeout: Option<f64>,
-    /// The parameters, in order.
-    #[serde(default)]
-    #[schemars(with = "std::collections::BTreeMap<String, ParamTable>")]
-    pub params: IndexMap<String, ParamTable>,
-}
-
-/// A parameter of a kit's own tool.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ParamTable {
-    /// What it takes. The default is `str`.
-    #[serde(rename = "type", default)]
-    pub kind: ParamKind,
-    /// What it is for.
-    pub description: Option<String>,
-    /// Its value when it is left out.
-    pub default: Option<Literal>,
-    /// Whether it may be left out though it has no default. A command then omits its word.
-    #[serde(default)]
-    pub optional: bool,
-    /// The only values that it takes.
-    pub choices: Option<Vec<String>>,
-    /// A regular expression that the whole value must match.
-    pub pattern: Option<String>,
-    /// For a command's `bool`: the word that stands for true. False omits it.
-    pub flag: Option<String>,
-}
-
-/// The type of a parameter.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum ParamKind {
-    #[default]
-    Str,
-    Int,
-    Bool,
-    Path,
-    Choice,
-    Pattern,
-}
-
-/// A parameter's default.
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a string, an integer or a boolean")]
-pub enum Literal {
-    Bool(bool),
-    Int(i64),
-    Str(String),
 }
 
 impl KitFile {

@@ -2,6 +2,8 @@
 //! and `grade` read it, and `engine` joins it to the tools' code.
 
 mod bind;
+mod command;
+mod constraint;
 mod definition;
 mod error;
 mod file;
@@ -9,19 +11,23 @@ mod grammar;
 mod lackpy;
 mod load;
 mod own_tool;
+mod pin;
 mod sandbox;
 mod signature;
+mod tool_table;
 mod touch;
 mod words;
 
+pub use command::Command;
+pub use constraint::Constraint;
 pub use definition::{Definition, seconds, strategy};
 pub use error::{KitError, KitErrorKind};
 pub use file::KitFile;
 pub use grammar::*;
 pub use lackpy::LACKPY_PREFIX;
 pub use load::{PROJECT_KITS, from_text, is_built_in, load, names};
-pub use own_tool::{Action, Constraint, OwnTool};
+pub use own_tool::{Action, OwnTool};
 pub use sandbox::{Sandbox, ensure_inert};
 pub use signature::{Effect, Origin, Param, Signature, Type};
 pub use touch::{Access, Condition, Reach, Returns, Touch};
-pub use words::Words;
+pub use words::{Words, items};

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 
-use super::KitError;
 use super::KitErrorKind::{Name, Unconfined};
 use super::definition::{expand_home, seconds, set};
 use super::file::SandboxTable;
+use super::{KitError, pin};
 
 /// Folders through which a command could reach devices, the kernel or other processes.
 const LIVE_FOLDERS: [&str; 5] = ["/proc", "/sys", "/dev", "/run", "/var/run"];
@@ -22,6 +22,8 @@ pub struct Sandbox {
     pub pass_env: Vec<String>,
     pub timeout: Duration,
     pub max_output: u64,
+    /// The table, as the kit and its parents spell it.
+    pub(super) written: toml::Table,
 }
 
 impl Default for Sandbox {
@@ -32,12 +34,14 @@ impl Default for Sandbox {
             pass_env: Vec::new(),
             timeout: Duration::from_secs(120),
             max_output: 64 << 10,
+            written: toml::Table::new(),
         }
     }
 }
 
 impl Sandbox {
     pub(super) fn extend(&mut self, table: SandboxTable) -> Result<(), KitError> {
+        pin::merge(&mut self.written, pin::table(&table));
         if table.network == Some(true) {
             return Err(escape(
                 "`network = true`",
@@ -56,30 +60,42 @@ impl Sandbox {
                 .iter()
                 .try_for_each(|folder| ensure_inert(folder))?;
         }
-        for (name, value) in table.env.into_iter().flatten() {
-            let entries: Vec<_> = value
-                .split(':')
-                .map(|entry| expand_home(entry).display().to_string())
-                .collect();
-            self.env.insert(name, entries.join(":"));
-        }
+        let env = variables(table.env.iter().flatten());
+        self.env.extend(env.map_err(|why| why.at("[sandbox]"))?);
         set(&mut self.pass_env, table.pass_env);
         set(&mut self.timeout, table.timeout.map(seconds).transpose()?);
         set(
             &mut self.max_output,
             table.max_output.map(|size| size.bytes()).transpose()?,
         );
-        match self
-            .env
-            .keys()
-            .chain(&self.pass_env)
-            .find(|name| name.is_empty() || name.contains(['=', '\0']))
-        {
-            Some(name) => Err(Name.because(format!(
-                "[sandbox]: `{name}` cannot name an environment variable"
-            ))),
-            None => Ok(()),
-        }
+        (self
+            .pass_env
+            .iter()
+            .try_for_each(|name| ensure_variable(name)))
+        .map_err(|why| why.at("[sandbox]"))
+    }
+}
+
+/// Checks an `env` table, and reads a `~` at the start of a value, or after a `:`, as the home folder.
+pub(super) fn variables<'a>(
+    table: impl Iterator<Item = (&'a String, &'a String)>,
+) -> Result<IndexMap<String, String>, KitError> {
+    let expand = |entry| expand_home(entry).display().to_string();
+    table
+        .map(|(name, value)| {
+            ensure_variable(name)?;
+            Ok((
+                name.clone(),
+                Vec::from_iter(value.split(':').map(expand)).join(":"),
+            ))
+        })
+        .collect()
+}
+
+pub(super) fn ensure_variable(name: &str) -> Result<(), KitError> {
+    match name.is_empty() || name.contains(['=', '\0']) {
+        true => Err(Name.because(format!("`{name}` cannot name an environment variable"))),
+        false => Ok(()),
     }
 }
 

@@ -6,6 +6,7 @@ use std::fmt;
 
 use super::{Access, Condition, Reach, Returns, Touch};
 use crate::base::Value;
+use crate::base::glob::Glob;
 
 /// A name or a line of documentation: static for native tools, owned for those of a kit.
 type Wording = Cow<'static, str>;
@@ -133,6 +134,8 @@ pub struct Signature {
     pub(crate) is_deferred: bool,
     pub(crate) origin: Origin,
     pub(crate) touches: Vec<Touch>,
+    /// What [`Reach::Kept`] stands for.
+    pub(crate) kept: Vec<Glob>,
     pub(crate) returns: Returns,
     /// The fields of the records that it returns, which the checker accepts as attributes.
     pub(crate) fields: Vec<Wording>,
@@ -152,6 +155,7 @@ impl Signature {
             is_deferred: false,
             origin: Origin::Host,
             touches: Vec::new(),
+            kept: Vec::new(),
             returns: Returns::Data,
             fields: Vec::new(),
         }

@@ -65,6 +65,8 @@ pub enum Reach {
     },
     /// `**`, whatever the arguments.
     Everything,
+    /// The globs of a command's `keep`, from the root, whatever the arguments.
+    Kept,
 }
 
 /// When a [`Touch`] applies. Where the argument is not known, it does.

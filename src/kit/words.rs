@@ -15,11 +15,12 @@ const OPTION_MARKS: [char; 3] = ['-', '+', '@'];
 
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "fish"];
 
-/// The words of a command.
+/// The words of a command, and its input.
 #[derive(Clone, Debug)]
 pub struct Words {
     written: Vec<String>,
     words: Vec<Vec<Piece>>,
+    stdin: Option<Vec<Piece>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +32,7 @@ enum Piece {
 impl Words {
     pub(super) fn parse(
         written: &[String],
+        stdin: Option<&str>,
         signature: &Signature,
         constraints: &[Constraint],
     ) -> Result<Self, KitError> {
@@ -40,7 +42,7 @@ impl Words {
             .collect::<Result<Vec<_>, _>>()?;
         let is_free_text = |piece: &Piece| {
             matches!(*piece, Piece::Param(index)
-                if matches!(signature.params[index].kind, Type::Str | Type::Path) && constraints[index].choices.is_none())
+                if matches!(constraints[index].kind(&signature.params[index]), Type::Str | Type::Path) && constraints[index].choices.is_none())
         };
         match words.first() {
             None => return Err(Invalid.because("`command` is empty; list its words")),
@@ -54,9 +56,19 @@ impl Words {
         if shell_script(written).is_some_and(|at| words[at].iter().any(is_free_text)) {
             return Err(Invalid.because("a shell would run the argument as code; pass it as a later word, and write \"$1\" in the script"));
         }
+        let stdin = stdin.map(|text| pieces(text, signature)).transpose()?;
+        let lists = |pieces: &Vec<Piece>| {
+            params(pieces)
+                .filter(|&at| constraints[at].item.is_some())
+                .count()
+        };
+        if words.iter().any(|word| lists(word) > 1) || stdin.iter().any(|text| lists(text) > 0) {
+            return Err(Invalid.because("a list gives a word for each item, so a word holds at most one list, and `stdin` none"));
+        }
         let is_used = |index| {
             words
                 .iter()
+                .chain(&stdin)
                 .flatten()
                 .any(|piece| *piece == Piece::Param(index))
         };
@@ -74,6 +86,7 @@ impl Words {
         Ok(Self {
             written: written.to_vec(),
             words,
+            stdin,
         })
     }
 
@@ -82,7 +95,8 @@ impl Words {
         &self.written
     }
 
-    /// The words of one call. A word is dropped if it holds `None`, or a flag that is off.
+    /// The words of one call. A word is dropped if it holds `None`, or a flag that is off, and is
+    /// repeated for each item if it holds a list.
     pub fn fill(
         &self,
         signature: &Signature,
@@ -90,44 +104,82 @@ impl Words {
         args: &[Value],
     ) -> Result<Vec<String>, ToolError> {
         let mut filled = Vec::new();
-        'words: for pieces in &self.words {
-            let mut word = String::new();
-            for piece in pieces {
-                let index = match piece {
-                    Piece::Text(text) => {
-                        word.push_str(text);
-                        continue;
-                    }
-                    Piece::Param(index) => *index,
-                };
-                let (param, constraint) = (&signature.params[index], &constraints[index]);
-                let Some(text) = spell(&args[index], constraint) else {
-                    continue 'words;
-                };
-                let is_the_kits = constraint.flag.is_some()
-                    || constraint.choices.is_some()
-                    || param.default.as_ref() == Some(&args[index]);
-                let refuse = |why| {
-                    ToolError::value(format!(
-                        "{}() argument '{}' {why}",
-                        signature.name, param.name
-                    ))
-                    .with_code("bad-argument")
-                };
-                if text.contains('\0') {
-                    return Err(refuse("holds a null character".to_owned()));
-                }
-                if !is_the_kits && makes_an_option(&word, &text, param.kind) {
-                    return Err(refuse(format!(
-                        "is {text:?}, which the command would take for an option"
-                    )));
-                }
-                word.push_str(&text);
+        for pieces in &self.words {
+            let list = params(pieces).find(|&at| constraints[at].item.is_some());
+            for turn in 0..list.map_or(1, |at| items(&args[at]).len()) {
+                let value = |at: usize| &items(&args[at])[if list == Some(at) { turn } else { 0 }];
+                filled.extend(fill_word(pieces, signature, constraints, value)?);
             }
-            filled.push(word);
         }
         Ok(filled)
     }
+
+    /// The standard input of one call, if the command has any.
+    pub fn stdin(&self, constraints: &[Constraint], args: &[Value]) -> Option<String> {
+        let text = |piece: &Piece| match piece {
+            Piece::Text(text) => Some(text.clone()),
+            Piece::Param(at) => spell(&args[*at], &constraints[*at]),
+        };
+        Some(self.stdin.as_ref()?.iter().filter_map(text).collect())
+    }
+}
+
+/// The items of a list, or else the one value.
+pub fn items(value: &Value) -> &[Value] {
+    match value {
+        Value::List(items) => items,
+        one => std::slice::from_ref(one),
+    }
+}
+
+fn params(pieces: &[Piece]) -> impl Iterator<Item = usize> {
+    pieces.iter().filter_map(|piece| match piece {
+        Piece::Param(index) => Some(*index),
+        Piece::Text(_) => None,
+    })
+}
+
+fn fill_word<'a>(
+    pieces: &[Piece],
+    signature: &Signature,
+    constraints: &[Constraint],
+    value: impl Fn(usize) -> &'a Value,
+) -> Result<Option<String>, ToolError> {
+    let mut word = String::new();
+    for piece in pieces {
+        let index = match piece {
+            Piece::Text(text) => {
+                word.push_str(text);
+                continue;
+            }
+            Piece::Param(index) => *index,
+        };
+        let (param, constraint) = (&signature.params[index], &constraints[index]);
+        let Some(text) = spell(value(index), constraint) else {
+            return Ok(None);
+        };
+        let is_the_kits = constraint.flag.is_some()
+            || constraint.choices.is_some()
+            || (param.default.as_ref())
+                .is_some_and(|default| items(default).contains(value(index)));
+        let refuse = |why| {
+            ToolError::value(format!(
+                "{}() argument '{}' {why}",
+                signature.name, param.name
+            ))
+            .with_code("bad-argument")
+        };
+        if text.contains('\0') {
+            return Err(refuse("holds a null character".to_owned()));
+        }
+        if !is_the_kits && makes_an_option(&word, &text, constraint.kind(param)) {
+            return Err(refuse(format!(
+                "is {text:?}, which the command would take for an option"
+            )));
+        }
+        word.push_str(&text);
+    }
+    Ok(Some(word))
 }
 
 /// Whether `text`, put after the start of a word, would choose an option. `-{count}` may take a number.

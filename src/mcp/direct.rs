@@ -106,7 +106,13 @@ pub fn schema(kit: &Kit, tool: &Signature) -> JsonObject {
             Json::from,
         );
         if let Some(choices) = constraint.and_then(|constraint| constraint.choices.as_ref()) {
-            schema["enum"] = json!(choices);
+            match param.kind {
+                Type::Strs => schema["items"] = json!({"enum": choices}),
+                _ => schema["enum"] = json!(choices),
+            }
+        }
+        if constraint.is_some_and(|constraint| constraint.item == Some(Type::Int)) {
+            schema["items"] = json!({"type": "integer"});
         }
         // What is absent is taken for false anyway.
         let is_telling = |default: &&Value| !matches!(default, Value::None | Value::Bool(false));

@@ -6,7 +6,7 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use super::outside::{Cover, Outside, SYSTEM};
 use super::process::Finished;
@@ -33,8 +33,13 @@ const DEFAULT_ENV: [(&str, &str); 2] = [("PATH", "/usr/local/bin:/usr/bin:/bin")
 /// How the root is shown.
 #[derive(Clone, Copy)]
 pub enum RootMount<'a> {
-    /// The real root, under this folder of changes.
-    Overlay(&'a Path),
+    /// The real root, under a folder of changes.
+    Overlay {
+        changes: &'a Path,
+        /// The folder that takes the command's writes, and an empty one beside it for the kernel.
+        /// Without them, the writes go where nobody sees them.
+        written: Option<&'a [PathBuf; 2]>,
+    },
     /// Copies, for systems that cannot mount an overlay.
     Copy {
         root: &'a Path,
@@ -47,11 +52,12 @@ pub enum RootMount<'a> {
 /// What bubblewrap said, if it failed before the command started.
 pub enum Complaint {
     NoCommand(String),
+    NoFolder,
     Setup(String),
 }
 
 impl Complaint {
-    /// It exits with 1 in both cases, so only its first line tells them apart.
+    /// It exits with 1 in each case, so only its first line tells them apart.
     pub fn of(finished: &Finished) -> Option<Self> {
         let line = finished
             .output
@@ -59,9 +65,10 @@ impl Complaint {
             .split(|byte| *byte == b'\n')
             .next()?;
         let said = str::from_utf8(line).ok()?.strip_prefix("bwrap: ")?;
-        (finished.code == Some(1)).then(|| match said.starts_with("execvp") {
-            true => Self::NoCommand(said.to_owned()),
-            false => Self::Setup(said.to_owned()),
+        (finished.code == Some(1)).then(|| match said {
+            _ if said.starts_with("execvp") => Self::NoCommand(said.to_owned()),
+            _ if said.starts_with("Can't chdir") => Self::NoFolder,
+            _ => Self::Setup(said.to_owned()),
         })
     }
 }
@@ -71,6 +78,8 @@ pub struct Bubblewrap<'a> {
     pub program: PathBuf,
     pub sandbox: &'a Sandbox,
     pub root: &'a Path,
+    /// The folder in the root that the command starts in.
+    pub cwd: &'a Path,
     pub outside: &'a Outside,
     pub words: &'a [String],
 }
@@ -91,7 +100,7 @@ impl Bubblewrap<'_> {
         let Outside { folders, git, .. } = self.outside;
         let covers = self.outside.covers(self.root);
         match mount {
-            RootMount::Overlay(changes) => {
+            RootMount::Overlay { changes, written } => {
                 let folders = folders.iter().map(|folder| (&folder.real, &folder.at));
                 for (real, at) in folders.chain(git.iter().zip(git)) {
                     option(&mut command, "--overlay-src", [real]);
@@ -100,7 +109,12 @@ impl Bubblewrap<'_> {
                 mount_covers(&mut command, &covers);
                 option(&mut command, "--overlay-src", [self.root]);
                 option(&mut command, "--overlay-src", [changes]);
-                option(&mut command, "--tmp-overlay", [self.root]);
+                match written {
+                    Some([upper, work]) => {
+                        option(&mut command, "--overlay", [upper, work, self.root])
+                    }
+                    None => option(&mut command, "--tmp-overlay", [self.root]),
+                }
             }
             RootMount::Copy {
                 root,
@@ -118,8 +132,12 @@ impl Bubblewrap<'_> {
                 option(&mut command, "--bind", [root, self.root]);
             }
         }
-        option(&mut command, "--chdir", [self.root]);
-        command.arg("--").args(self.words).current_dir("/");
+        for (at, target) in &self.outside.links {
+            option(&mut command, "--symlink", [target, at]);
+        }
+        option(&mut command, "--chdir", [self.cwd]);
+        command.arg("--").args(self.words);
+        command.current_dir("/").stdin(Stdio::null());
         command
     }
 
@@ -140,6 +158,17 @@ impl Bubblewrap<'_> {
         }
         for (name, value) in &self.sandbox.env {
             option(command, "--setenv", [name, value]);
+        }
+        // Like every other path in a kit, an entry of PATH starts from the root.
+        if let Some(path) = self
+            .sandbox
+            .env
+            .get("PATH")
+            .filter(|_| self.cwd != self.root)
+            && let Ok(path) =
+                std::env::join_paths(path.split(':').map(|entry| self.root.join(entry)))
+        {
+            option(command, "--setenv", [OsStr::new("PATH"), &path]);
         }
     }
 }

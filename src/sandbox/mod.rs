@@ -1,5 +1,5 @@
 //! Runs a command on the pending edits: `stage` lays them out, `outside` says what else is shown,
-//! `bubblewrap` confines the command, and [`process`] waits for it.
+//! `bubblewrap` confines the command, [`process`] waits for it, and `written` says what it changed.
 //!
 //! No command ever runs outside the sandbox, and [`probe`] says why one cannot run.
 
@@ -7,19 +7,26 @@ mod bubblewrap;
 mod outside;
 mod probe;
 pub mod process;
+mod python;
+mod scratch;
 mod stage;
 mod survey;
+mod written;
 
-use std::time::Duration;
+use std::io::{Seek, Write};
 
 pub use probe::{Obstacle, probe};
+pub use written::{Left, Written};
 
 use self::bubblewrap::{Bubblewrap, Complaint, RootMount};
 use self::outside::Outside;
 use self::process::Finished;
+use self::scratch::{Scratch, unstaged};
 use self::stage::Stage;
+use self::written::Baseline;
 use crate::base::ToolError;
 use crate::kit::Sandbox;
+use crate::sys::layers::Fitness;
 use crate::workspace::Workspace;
 
 /// Why a command did not run to an end of its own.
@@ -29,6 +36,8 @@ pub enum SandboxError {
     Unavailable(Obstacle),
     /// The sandbox does not show the program. It holds what bubblewrap said.
     NoCommand(String),
+    /// The sandbox does not show the folder to start in.
+    NoFolder,
     /// A limit, a folder that may not be shown, or a failure of the system.
     Other(ToolError),
 }
@@ -39,60 +48,126 @@ impl From<ToolError> for SandboxError {
     }
 }
 
-/// Runs a command in the root as the workspace has it, and throws away what it writes.
-pub fn run(
-    workspace: &Workspace,
-    sandbox: &Sandbox,
-    words: &[String],
-    timeout: Duration,
-) -> Result<Finished, SandboxError> {
-    let root = &workspace.policy().folder();
+/// One call of a command.
+pub struct Job<'a> {
+    pub sandbox: &'a Sandbox,
+    pub words: &'a [String],
+    /// The folder that it starts in, from the root.
+    pub cwd: Option<&'a str>,
+    pub stdin: Option<&'a str>,
+    /// Whether its writes are needed, even if that takes a copy of the root.
+    pub keeps: bool,
+}
+
+/// Runs a command in the root as the workspace has it. What it writes stays in the [`Written`], which
+/// only a job that keeps nothing can lack.
+pub fn run(workspace: &Workspace, job: &Job) -> Result<(Finished, Option<Written>), SandboxError> {
+    let (root, budget) = (&workspace.policy().folder(), workspace.budget());
     let program =
         process::find("bwrap", root).ok_or(SandboxError::Unavailable(Obstacle::Missing))?;
-    let (outside, inside) = Outside::of(workspace, sandbox, root)?;
+    let cwd = &job.cwd.map_or_else(|| root.clone(), |cwd| root.join(cwd));
+    let started = cwd.join(job.words.first().map_or("", String::as_str));
+    let (outside, inside) = Outside::of(workspace, job.sandbox, root, &started)?;
     let bubblewrap = Bubblewrap {
         program,
-        sandbox,
+        sandbox: job.sandbox,
         root,
+        cwd,
         outside: &outside,
-        words,
+        words: job.words,
     };
     let attempt = |mount: RootMount| {
-        let command = bubblewrap.command(mount);
-        process::run(command, timeout, sandbox.max_output, workspace.budget())
+        let mut command = bubblewrap.command(mount);
+        if let Some(text) = job.stdin {
+            command.stdin(file_of(text).map_err(unstaged)?);
+        }
+        process::run(command, job.sandbox.timeout, job.sandbox.max_output, budget)
     };
-
     let stage = Stage {
         workspace,
         root,
         shown: &inside,
         secrets: &outside.secrets,
     };
-    let mut finished = match stage.changes() {
-        Ok(changes) => Some(attempt(RootMount::Overlay(changes.path()))?),
-        Err(_) => None,
-    };
-    finished.take_if(|finished| matches!(Complaint::of(finished), Some(Complaint::Setup(_))));
-    let finished = match finished {
-        Some(finished) => finished,
-        None => {
-            let git = outside
-                .git
-                .as_ref()
-                .map(|git| stage.copy_of(git, |_, _| true));
-            attempt(RootMount::Copy {
-                git: git.transpose()?.as_ref().map(|copy| copy.path()),
-                root: stage.copy()?.path(),
-                live: &outside.live_entries(workspace)?,
-            })?
-        }
+    let (finished, written) = match on_overlay(&stage, job.keeps, &attempt)? {
+        Some(ran) => ran,
+        None => on_copy(&stage, &outside, &attempt)?,
     };
     match Complaint::of(&finished) {
-        None => Ok(finished),
+        None => Ok((finished, written)),
         Some(Complaint::NoCommand(said)) => Err(SandboxError::NoCommand(said)),
+        Some(Complaint::NoFolder) => Err(SandboxError::NoFolder),
         Some(Complaint::Setup(said)) => Err(SandboxError::Unavailable(match probe(root) {
             Ok(()) | Err(Obstacle::NoOverlay(_)) => Obstacle::Other(said),
             Err(obstacle) => obstacle,
         })),
     }
+}
+
+type Attempt<'a> = dyn Fn(RootMount) -> Result<Finished, ToolError> + 'a;
+
+/// `None` if no overlay can be mounted.
+fn on_overlay(
+    stage: &Stage,
+    keeps: bool,
+    attempt: &Attempt,
+) -> Result<Option<(Finished, Option<Written>)>, ToolError> {
+    let Ok(changes) = stage.changes() else {
+        return Ok(None);
+    };
+    let mounted = |written| {
+        let finished = attempt(RootMount::Overlay {
+            changes: changes.path(),
+            written,
+        })?;
+        let has_failed = matches!(Complaint::of(&finished), Some(Complaint::Setup(_)));
+        Ok::<_, ToolError>((!has_failed).then_some(finished))
+    };
+    // A warning is not worth a build that runs out of room.
+    let least = if keeps {
+        Fitness::Cramped
+    } else {
+        Fitness::Disk
+    };
+    let folders;
+    if let Some(scratch) = Scratch::for_writes(stage.root, least) {
+        folders = ["upper", "work"].map(|name| scratch.path().join(name));
+        folders
+            .iter()
+            .try_for_each(std::fs::create_dir)
+            .map_err(unstaged)?;
+        if let Some(finished) = mounted(Some(&folders))? {
+            let written = Written::of_layer(scratch, &folders[0], stage.workspace.budget())?;
+            return Ok(Some((finished, Some(written))));
+        }
+    }
+    match keeps {
+        true => Ok(None),
+        false => Ok(mounted(None)?.map(|finished| (finished, None))),
+    }
+}
+
+fn on_copy(
+    stage: &Stage,
+    outside: &Outside,
+    attempt: &Attempt,
+) -> Result<(Finished, Option<Written>), ToolError> {
+    let budget = stage.workspace.budget();
+    let git = outside.git.as_deref();
+    let git = git.map(|git| stage.copy_of(git, |_, _| true)).transpose()?;
+    let copy = stage.copy()?;
+    let before = Baseline::of(copy.path(), budget)?;
+    let finished = attempt(RootMount::Copy {
+        git: git.as_ref().map(Scratch::path),
+        root: copy.path(),
+        live: &outside.live_entries(stage.workspace)?,
+    })?;
+    Ok((finished, Some(Written::of_copy(copy, before, budget)?)))
+}
+
+/// A file without a name, so that nobody has to feed a pipe.
+fn file_of(text: &str) -> std::io::Result<std::fs::File> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(text.as_bytes())?;
+    file.rewind().map(|()| file)
 }

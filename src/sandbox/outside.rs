@@ -7,6 +7,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use super::python::BasePython;
 use super::survey::survey;
 use crate::base::ToolError;
 use crate::kit::{Sandbox, ensure_inert};
@@ -24,6 +25,8 @@ const STATE: &str = ".scantpy/state";
 pub struct Outside {
     /// The declared folders that lie outside the root, outermost first.
     pub folders: Vec<Shown>,
+    /// Links to make, each with its target.
+    pub links: Vec<(PathBuf, PathBuf)>,
     /// The repository of a root that is a linked worktree or a submodule.
     pub git: Option<PathBuf>,
     /// The real paths that no command may see, in the root or not.
@@ -57,6 +60,7 @@ impl Outside {
         workspace: &Workspace,
         sandbox: &Sandbox,
         root: &Path,
+        program: &Path,
     ) -> Result<(Self, Vec<PathBuf>), ToolError> {
         let (mut outside, mut inside) = (Self::default(), Vec::new());
         for declared in &sandbox.folders {
@@ -75,6 +79,7 @@ impl Outside {
                 Err(_) => outside.folders.push(Shown::in_place(real)),
             }
         }
+        outside.add_pythons(sandbox, root, program);
         outside.folders.sort();
         if workspace.policy().read.is_everything() {
             outside.git = GitFolders::of(root)
@@ -88,6 +93,47 @@ impl Outside {
         } = &mut outside;
         folders.retain(|folder| !secrets.iter().any(|secret| folder.real.starts_with(secret)));
         Ok((outside, inside))
+    }
+
+    /// Shows the Python behind each virtual environment that the command is likely to use.
+    fn add_pythons(&mut self, sandbox: &Sandbox, root: &Path, program: &Path) {
+        let passed = sandbox.pass_env.iter().filter(|name| *name == "PATH");
+        let path =
+            (sandbox.env.get("PATH").cloned()).or_else(|| passed.flat_map(std::env::var).next());
+        let bins = path.iter().flat_map(|path| path.split(':')).map(Path::new);
+        let environments = (bins.chain(program.parent()).filter_map(Path::parent))
+            .chain(sandbox.folders.iter().map(PathBuf::as_path))
+            .chain([".venv", "venv"].map(Path::new));
+        for environment in environments.map(|path| root.join(path)) {
+            let base = self
+                .shows(&environment, root)
+                .then(|| BasePython::of(&environment));
+            let BasePython { folders, links } = base.flatten().unwrap_or_default();
+            let is_free = |this: &Self, at: &Path| {
+                !this.shows(at, root) && !root.starts_with(at) && ensure_inert(at).is_ok()
+            };
+            for folder in folders {
+                if is_free(self, &folder.at) && !folder.real.starts_with(root) {
+                    self.folders.push(folder);
+                }
+            }
+            for link in links {
+                if is_free(self, &link.0) {
+                    self.links.push(link);
+                }
+            }
+        }
+    }
+
+    /// Whether the sandbox has something at this path already, if the machine does.
+    fn shows(&self, path: &Path, root: &Path) -> bool {
+        let fixed = SYSTEM.into_iter().chain(["/etc"]).map(Path::new);
+        let added = (self.folders.iter().map(|folder| &*folder.at))
+            .chain(self.links.iter().map(|link| &*link.0));
+        fixed
+            .chain(added)
+            .chain([root])
+            .any(|top| path.starts_with(top))
     }
 
     /// Every folder that is mounted, apart from the root.

@@ -43,6 +43,7 @@ pub fn probe(root: &Path) -> Result<(), Obstacle> {
         program,
         sandbox: &Sandbox::default(),
         root: empty.path(),
+        cwd: empty.path(),
         outside: &Outside::default(),
         words: &["true".to_owned()],
     };
@@ -59,7 +60,10 @@ pub fn probe(root: &Path) -> Result<(), Obstacle> {
     match complaint(RootMount::Copy { root, git, live })? {
         Some(said) if sys::apparmor_restricts_namespaces() => Err(Obstacle::AppArmor(said)),
         Some(said) => Err(Obstacle::NoNamespaces(said)),
-        None => complaint(RootMount::Overlay(layer.path()))?
-            .map_or(Ok(()), |said| Err(Obstacle::NoOverlay(said))),
+        None => complaint(RootMount::Overlay {
+            changes: layer.path(),
+            written: None,
+        })?
+        .map_or(Ok(()), |said| Err(Obstacle::NoOverlay(said))),
     }
 }

@@ -3,14 +3,15 @@
 use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use crate::base::{Budget, Stop, ToolError};
+use crate::sys::TwoPipes;
 
 /// How often a wait looks at the clock and at cancellation.
-const POLL: Duration = Duration::from_millis(20);
+pub const POLL: Duration = Duration::from_millis(20);
 
 /// How long the processes of a killed sandbox get to disappear.
 const GRACE: Duration = Duration::from_secs(2);
@@ -25,7 +26,10 @@ const COPIES: u64 = 4;
 pub struct Finished {
     /// `None` if a signal ended it.
     pub code: Option<i32>,
+    /// Both streams, in the order of their writes.
     pub output: Kept,
+    /// Standard output and standard error.
+    pub streams: [Kept; 2],
     pub timed_out: bool,
 }
 
@@ -38,7 +42,7 @@ pub struct Kept {
 }
 
 impl Kept {
-    fn new(most: u64) -> Self {
+    pub fn new(most: u64) -> Self {
         let half = usize::try_from(most.max(LEAST_KEPT).div_ceil(2)).unwrap_or(usize::MAX);
         Self {
             half,
@@ -48,7 +52,7 @@ impl Kept {
         }
     }
 
-    fn push(&mut self, bytes: &[u8]) {
+    pub fn push(&mut self, bytes: &[u8]) {
         let (head, tail) = bytes.split_at(bytes.len().min(self.half - self.head.len()));
         self.head.extend(head);
         self.tail.extend(tail);
@@ -59,6 +63,16 @@ impl Kept {
 
     pub fn start(&self) -> &[u8] {
         &self.head
+    }
+
+    pub fn is_cut(&self) -> bool {
+        self.dropped > 0
+    }
+
+    /// Whether it is whole, and [`Kept::into_text`] will still replace some of its bytes.
+    pub fn is_binary(&self) -> bool {
+        let bytes = self.head.iter().chain(&self.tail).copied();
+        !self.is_cut() && String::from_utf8(bytes.collect()).is_err()
     }
 
     /// The output, with a line that says how much was cut from its middle.
@@ -81,26 +95,27 @@ pub fn find(name: &str, root: &Path) -> Option<PathBuf> {
         .find(|path| path.is_file() && (!path.starts_with(root) || root == Path::new("/")))
 }
 
-/// Runs a command with no input, and gathers both of its streams as one.
+/// Runs a command, and gathers its streams. The caller sets its input.
 pub fn run(
     mut command: Command,
     timeout: Duration,
     max_output: u64,
     budget: &Budget,
 ) -> Result<Finished, ToolError> {
-    let mut output = Kept::new(max_output);
-    let pipe = io::pipe().and_then(|(reader, writer)| {
-        command.stdin(Stdio::null());
-        command.stderr(writer.try_clone()?).stdout(writer);
-        Ok(reader)
+    let [mut output, mut streams @ ..] = [(); 3].map(|()| Kept::new(max_output));
+    let chunks = TwoPipes::new().and_then(|(pipes, [stdout, stderr])| {
+        command.stdout(stdout).stderr(stderr);
+        in_background(move |sender| pipes.read(|index, chunk| sender.send((index, chunk)).is_ok()))
     });
-    let (code, ended) = follow(command, pipe, timeout, budget, |chunk| {
-        output.push(chunk);
-        budget.fits((output.head.len() + output.tail.len()) as u64)
+    let (code, ended) = follow(command, chunks, timeout, budget, |(index, chunk)| {
+        output.push(&chunk);
+        streams[index].push(&chunk);
+        budget.fits(2 * (output.head.len() + output.tail.len()) as u64)
     })?;
     Ok(Finished {
         code,
         output,
+        streams,
         timed_out: !ended,
     })
 }
@@ -108,29 +123,31 @@ pub fn run(
 /// Runs a command for its code and all of its standard output. The caller sets its other streams.
 pub fn output(mut command: Command, budget: &Budget) -> Result<(Option<i32>, Vec<u8>), ToolError> {
     let mut output = Vec::new();
-    let pipe = io::pipe().map(|(reader, writer)| {
+    let chunks = io::pipe().and_then(|(reader, writer)| {
         command.stdout(writer);
-        reader
+        in_background(move |sender| {
+            read_chunks(reader, |chunk| sender.send(chunk.to_vec()).is_ok())
+        })
     });
-    let (code, _) = follow(command, pipe, Duration::MAX, budget, |chunk| {
+    let (code, _) = follow(command, chunks, Duration::MAX, budget, |chunk| {
         output.extend(chunk);
         budget.fits(COPIES * output.len() as u64)
     })?;
     Ok((code, output))
 }
 
-/// Starts a command, and hands what comes through the pipe to `take`. Returns its code, and whether
+/// Starts a command, and hands what comes from its pipes to `take`. Returns its code, and whether
 /// it ended in time. It is killed as soon as the run is stopped.
-fn follow(
+fn follow<T>(
     mut command: Command,
-    pipe: io::Result<io::PipeReader>,
+    chunks: io::Result<mpsc::Receiver<T>>,
     timeout: Duration,
     budget: &Budget,
-    mut take: impl FnMut(&[u8]) -> Result<(), Stop>,
+    mut take: impl FnMut(T) -> Result<(), Stop>,
 ) -> Result<(Option<i32>, bool), ToolError> {
     let name = command.get_program().to_string_lossy().into_owned();
     let fail = |error: io::Error| ToolError::os(error, &name);
-    let chunks = pipe.and_then(read_in_background).map_err(fail)?;
+    let chunks = chunks.map_err(fail)?;
     let mut child = command.spawn().map_err(fail)?;
     // The command holds the pipe's writing end, which must close for the reader to see the end.
     drop(command);
@@ -138,7 +155,7 @@ fn follow(
     let (mut ended, mut taken) = (false, Ok(()));
     while !ended && started.elapsed() < timeout && taken.and(budget.check()).is_ok() {
         match chunks.recv_timeout(POLL) {
-            Ok(chunk) => taken = take(&chunk),
+            Ok(chunk) => taken = take(chunk),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => {
                 ended = child.try_wait().map_err(fail)?.is_some();
@@ -155,7 +172,7 @@ fn follow(
             .checked_sub(killed.elapsed())
             .and_then(|left| chunks.recv_timeout(left).ok())
         {
-            taken = taken.and_then(|()| take(&chunk));
+            taken = taken.and_then(|()| take(chunk));
         }
     }
     let code = child.wait().map_err(fail)?.code();
@@ -163,19 +180,25 @@ fn follow(
     Ok((code, ended))
 }
 
-fn read_in_background(mut pipe: io::PipeReader) -> io::Result<mpsc::Receiver<Vec<u8>>> {
+/// Runs a reader in a thread of its own. It waits while what it has sent is not taken.
+pub fn in_background<T: Send + 'static>(
+    read: impl FnOnce(mpsc::SyncSender<T>) -> io::Result<()> + Send + 'static,
+) -> io::Result<mpsc::Receiver<T>> {
     let (sender, receiver) = mpsc::sync_channel(4);
-    std::thread::Builder::new().spawn(move || {
-        let mut buffer = vec![0; 64 << 10];
-        loop {
-            match pipe.read(&mut buffer) {
-                Ok(count @ 1..) if sender.send(buffer[..count].to_vec()).is_ok() => {}
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                _ => return,
-            }
-        }
-    })?;
+    std::thread::Builder::new().spawn(move || read(sender))?;
     Ok(receiver)
+}
+
+/// Hands over what a pipe gives, until it ends or `take` says no.
+pub fn read_chunks(mut pipe: impl Read, mut take: impl FnMut(&[u8]) -> bool) -> io::Result<()> {
+    let mut buffer = vec![0; 64 << 10];
+    loop {
+        match pipe.read(&mut buffer) {
+            Ok(count @ 1..) if take(&buffer[..count]) => {}
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            ended => return ended.map(drop),
+        }
+    }
 }
 
 #[cfg(test)]

@@ -4,8 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
-
+use super::scratch::{Scratch, unstaged};
 use super::survey::survey;
 use crate::base::ToolError;
 use crate::sys::{self, Kind, symlink};
@@ -25,8 +24,8 @@ pub struct Stage<'a> {
 
 impl Stage<'_> {
     /// A layer to put over the root. Every folder is listed for it, since any may hold a state folder.
-    pub fn changes(&self) -> Result<TempDir, ToolError> {
-        let layer = self.scratch().map_err(unstaged)?;
+    pub fn changes(&self) -> Result<Scratch, ToolError> {
+        let layer = Scratch::outside(self.root).map_err(unstaged)?;
         let hide = |path: &Path| {
             let place = layer.path().join(path);
             if !is_plain_folder(layer.path(), path) {
@@ -34,7 +33,7 @@ impl Stage<'_> {
             }
             remove(&place)?;
             fs::create_dir_all(place.parent().unwrap_or(layer.path()))?;
-            sys::whiteout(&place)
+            sys::layers::whiteout(&place)
         };
         self.lay_pending(layer.path(), hide)?;
         let secrets = self.secrets_in(self.root);
@@ -51,7 +50,7 @@ impl Stage<'_> {
     }
 
     /// A whole copy of the root.
-    pub fn copy(&self) -> Result<TempDir, ToolError> {
+    pub fn copy(&self) -> Result<Scratch, ToolError> {
         let copy = self.copy_of(self.root, |path, kind| self.is_visible(path, kind))?;
         self.lay_pending(copy.path(), |path| remove(&copy.path().join(path)))?;
         Ok(copy)
@@ -62,8 +61,11 @@ impl Stage<'_> {
         &self,
         folder: &Path,
         is_wanted: impl Fn(&Path, Kind) -> bool + Sync,
-    ) -> Result<TempDir, ToolError> {
-        let (copy, secrets) = (self.scratch().map_err(unstaged)?, self.secrets_in(folder));
+    ) -> Result<Scratch, ToolError> {
+        let (copy, secrets) = (
+            Scratch::outside(self.root).map_err(unstaged)?,
+            self.secrets_in(folder),
+        );
         survey(folder, self.workspace.budget(), |path, kind| {
             let (from, to) = (folder.join(path), copy.path().join(path));
             let copied = match kind {
@@ -97,20 +99,6 @@ impl Stage<'_> {
     fn secrets_in(&self, folder: &Path) -> Vec<&Path> {
         let secrets = self.secrets.iter();
         secrets.flat_map(|path| path.strip_prefix(folder)).collect()
-    }
-
-    /// An overlay's layers may not lie inside each other.
-    fn scratch(&self) -> io::Result<TempDir> {
-        let places = [std::env::temp_dir(), "/var/tmp".into(), "/dev/shm".into()];
-        let mut outside = places
-            .iter()
-            .filter_map(|place| place.canonicalize().ok())
-            .filter(|place| !place.starts_with(self.root));
-        let scratch = tempfile::Builder::new()
-            .prefix("scantpy-")
-            .tempdir_in(outside.next().ok_or(io::ErrorKind::NotFound)?)?;
-        // The project may be in a folder that other users cannot enter.
-        sys::set_mode(scratch.path(), 0o700).map(|()| scratch)
     }
 
     fn lay_pending(
@@ -156,10 +144,6 @@ impl Stage<'_> {
                 || kind == Kind::Dir && scope.may_allow_under(&name)
                 || self.shown.iter().any(is_shown))
     }
-}
-
-fn unstaged(error: io::Error) -> ToolError {
-    ToolError::os(error, "the sandbox's temporary folder")
 }
 
 /// Whether each parent of `path` below `folder` is a real folder, or absent.

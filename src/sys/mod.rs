@@ -8,8 +8,10 @@
 pub mod attributes;
 mod dir;
 mod error;
+pub mod layers;
 mod outlet;
 mod paths;
+mod pipes;
 #[cfg(feature = "cli")]
 mod signals;
 mod stat;
@@ -24,8 +26,9 @@ pub use dir::{Dir, DirAccess, Rename};
 pub use error::OsError;
 pub use outlet::Outlet;
 pub use paths::{
-    create_private, create_private_folders, open_log, replace_file, set_mode, symlink, whiteout,
+    create_private, create_private_folders, open_log, replace_file, set_mode, symlink,
 };
+pub use pipes::TwoPipes;
 #[cfg(feature = "cli")]
 pub use signals::Interrupt;
 pub use stat::{Kind, Stat};

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
-use rustix::fs::{CWD, FileType, Mode, OFlags};
+use rustix::fs::OFlags;
 
 /// Replaces a file whole or not at all, or makes it. Its mode stays, and so does a link to it. A pipe
 /// or a device is written to as it is.
@@ -55,12 +55,6 @@ pub fn symlink(target: impl AsRef<Path>, link: impl AsRef<Path>) -> io::Result<(
 
 pub fn set_mode(path: &Path, bits: u32) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(bits))
-}
-
-/// Makes the entry by which a layer of an overlay mount spells a deletion: a character device numbered 0.
-pub fn whiteout(path: &Path) -> io::Result<()> {
-    let kind = FileType::CharacterDevice;
-    Ok(rustix::fs::mknodat(CWD, path, kind, Mode::empty(), 0)?)
 }
 
 #[cfg(test)]

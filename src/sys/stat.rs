@@ -43,7 +43,7 @@ pub struct Stat {
     pub links: u64,
     pub inode: (u64, u64),
     pub modified: (i64, i64),
-    changed: (i64, i64),
+    pub changed: (i64, i64),
     /// The last change was long enough ago that another would show in the times.
     pub was_settled: bool,
 }

@@ -33,8 +33,9 @@ pub fn respell_args(cwd: &Cwd, signature: &Signature, args: &mut [Arg]) {
             Some(Reach::Grep { .. }) if value.as_str() == Some("") => *value = cwd.as_str().into(),
             Some(Reach::Entries { key }) => respell_field(value, key, &|path| cwd.to_root(path)),
             // A kit's author spells a default from the root, where the kit's own tools work.
-            None if arg.is_default
-                && matches!(signature.origin, Origin::Command | Origin::Program) => {}
+            None | Some(Reach::Everything)
+                if arg.is_default
+                    && matches!(signature.origin, Origin::Command | Origin::Program) => {}
             None if param.kind != Type::Path || signature.origin == Origin::Host => {}
             _ => respell(value, &|path| cwd.to_root(path)),
         }

@@ -290,7 +290,7 @@ impl Workspace {
         }
     }
 
-    fn replace(&mut self, place: &Place, old: Option<File>, body: Body) -> Result<()> {
+    pub(super) fn replace(&mut self, place: &Place, old: Option<File>, body: Body) -> Result<()> {
         let Some(old) = old else {
             return self.create(place, Node::File(File::new(body)));
         };

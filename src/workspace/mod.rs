@@ -5,6 +5,7 @@
 //! `history` reads what it has kept.
 
 mod access;
+mod adopt;
 mod batches;
 mod commit;
 mod content;

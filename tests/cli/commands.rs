@@ -50,7 +50,7 @@ fn show(script: &str) -> String {
 }
 
 /// Puts a `bwrap` that fails on overlays, as old ones do, first on the path.
-fn without_overlays(project: &Project) -> String {
+pub fn without_overlays(project: &Project) -> String {
     let path = std::env::var("PATH").unwrap();
     let script = format!(
         "#!/bin/sh\ncase \"$*\" in *--overlay-src*) echo 'bwrap: Unknown option' >&2; exit 1;; esac\nPATH='{path}' exec bwrap \"$@\"\n"
@@ -323,7 +323,7 @@ fn output_is_bounded_and_the_code_is_kept() {
 }
 
 /// Whether a process runs with exactly this `argv[0]`.
-fn is_running(name: &str) -> bool {
+pub fn is_running(name: &str) -> bool {
     let lines = std::fs::read_dir("/proc")
         .unwrap()
         .flatten()
@@ -334,7 +334,7 @@ fn is_running(name: &str) -> bool {
 }
 
 #[track_caller]
-fn wait_until(condition: impl Fn() -> bool) {
+pub fn wait_until(condition: impl Fn() -> bool) {
     let started = Instant::now();
     while !condition() {
         assert!(

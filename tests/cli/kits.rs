@@ -92,12 +92,67 @@ fn a_broken_kit_names_its_fault() {
             "as code",
         ),
         ("name = 'k'\n[tool.t]\nprogram = 'gone.py'", "gone.py"),
+        (
+            "name = 'k'\n[tool.t]\nprogram = 'a.py'\nkeep = ['a']",
+            "`keep` is for a command",
+        ),
+        (
+            "name = 'k'\n[tool.t]\ncommand = ['ls']\nkeep = ['../a']",
+            "in `keep`",
+        ),
+        (
+            "name = 'k'\n[tool.t]\ncommand = ['ls']\ncwd = 'a/../..'",
+            "`cwd`",
+        ),
+        (
+            "name = 'k'\n[tool.t]\ncommand = ['ls']\nenv = { 'A=' = '' }",
+            "variable",
+        ),
+        (
+            "name = 'k'\n[tool.t]\ncommand = ['ls']\nstdin = '{p}'\nparams.p.list = true",
+            "`stdin` none",
+        ),
+        (
+            "name = 'k'\n[tool.t]\ncommand = ['sh', '-c', '{p}']\nparams.p.list = true",
+            "as code",
+        ),
+        (
+            "name = 'k'\n[tool.t]\ncommand = ['ls', '{p}']\nparams.p = { list = true, default = [1] }",
+            "only str",
+        ),
     ] {
         Project::new(&[("k.toml", text)])
             .scantpy(&["kit", "check", "k.toml"])
             .exits(2)
             .says(advice);
     }
+}
+
+#[test]
+fn every_kit_that_is_named_is_checked() {
+    let project = Project::new(&[("a.toml", "?"), ("b.toml", DOCS), ("c.toml", "")]);
+    let check = |more: &[&str]| project.scantpy(&[&["kit", "check", "b.toml"], more].concat());
+    check(&["read"])
+        .exits(0)
+        .says("docs is ok")
+        .says("read is ok");
+    check(&["a.toml", "c.toml"])
+        .exits(2)
+        .says("kit a.toml")
+        .says("kit c.toml");
+    let found = check(&["a.toml", "--json"]).exits(2).json();
+    let verdicts = [&found, &found["kits"][0], &found["kits"][1]].map(|one| &one["valid"]);
+    assert_eq!(json!(verdicts), json!([false, true, false]));
+}
+
+#[test]
+fn what_a_tool_runs_is_shown_as_the_kit_spells_it() {
+    let kit = "name = 'k'\nsandbox.folders = ['~/x']\n[tool.t]\ndescription = 'd'\ncommand = ['ls', '{p}']\nkeep = ['a']\nparams.p.description = 'd'";
+    let shown = Project::new(&[("k.toml", kit)]).scantpy(&["kit", "show", "k.toml", "--json"]);
+    assert_eq!(
+        shown.json()["tools"][0]["runs"],
+        json!({"command": ["ls", "{p}"], "keep": ["a"], "params": {"p": {"type": "str"}}, "sandbox": {"folders": ["~/x"]}})
+    );
 }
 
 #[test]

@@ -4,6 +4,7 @@
 mod support;
 
 mod check;
+mod command_io;
 mod commands;
 mod cwd;
 mod edits;
@@ -11,6 +12,7 @@ mod examples;
 mod fix;
 mod git;
 mod init;
+mod keep;
 mod kits;
 mod manual;
 mod mcp;

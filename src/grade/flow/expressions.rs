@@ -97,7 +97,7 @@ impl<'a> Flow<'a> {
                 let weight = |reached: &Reached| match &reached.place {
                     Place::Named(path, _) => PLACE_TOIL + 2 * path.path_weight(),
                     Place::Matching(glob) => 4 * PLACE_TOIL + glob.size(),
-                    Place::Lost(_) | Place::Everything => 1,
+                    Place::Lost(_) | Place::Everything | Place::Rooted(_) => 1,
                 };
                 self.toil(reached.iter().map(weight).sum(), at.span);
                 result

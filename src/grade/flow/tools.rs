@@ -35,6 +35,8 @@ pub struct Reached {
 pub enum Place {
     Named(Text, Extent),
     Matching(Glob),
+    /// What this matches from the root, wherever the current folder is.
+    Rooted(Glob),
     /// All of the root, wherever the current folder is.
     Everything,
     /// Any path, for this reason.
@@ -213,6 +215,7 @@ impl Flow<'_> {
                 self.selected(&includes, &given, Self::grep, at)
             }
             Reach::Everything => vec![Place::Everything],
+            Reach::Kept => Vec::from_iter(bound.signature.kept.iter().cloned().map(Place::Rooted)),
         }
     }
 
@@ -339,7 +342,7 @@ impl Flow<'_> {
         let spell = |reached: &Reached| match &reached.place {
             Place::Lost(loss) => Atom::Unknown(*loss).into(),
             Place::Matching(glob) => strings(Text::matching(glob), at),
-            Place::Everything => at.input(),
+            Place::Everything | Place::Rooted(_) => at.input(),
             Place::Named(path, _) => strings(path.normalised(self.root), at),
         };
         let paths: Vec<Value> = reached.iter().map(spell).collect();

@@ -124,13 +124,8 @@ impl Workspace {
         self.notes
             .globs_read
             .extend(walk.selection.footprint().map(|glob| glob.to_string()));
-        let ground = Ground {
-            policy: &self.policy,
-            budget: &self.budget,
-            overlay: &self.overlay,
-            indexes: &self.indexes,
-            large_file: &Mutex::default(),
-        };
+        let large_file = &Mutex::default();
+        let ground = self.ground(large_file);
         let (mut found, mut unreadable, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
         for part in Walker::run(walk, ground, starts, visitor) {
             let part = part?;
@@ -157,6 +152,24 @@ impl Workspace {
             found,
             unreadable: unreadable.into_iter().map(|(path, _)| path).collect(),
         })
+    }
+
+    /// Whether git passes over an entry, by its real path.
+    pub fn is_ignored(&self, path: &str, kind: super::Kind) -> Result<bool> {
+        let large_file = &Mutex::default();
+        let mut reader = found::Reader::new(self.ground(large_file));
+        let (_, verdict) = ignores::Ignores::above(path, kind, ".", &mut reader)?;
+        Ok(verdict == ignores::Verdict::Hidden)
+    }
+
+    fn ground<'a>(&'a self, large_file: &'a Mutex<()>) -> Ground<'a> {
+        Ground {
+            policy: &self.policy,
+            budget: &self.budget,
+            overlay: &self.overlay,
+            indexes: &self.indexes,
+            large_file,
+        }
     }
 
     /// What is at one of the selection's fixed prefixes.
