@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::effects::Effects;
-use super::flow::{self, Cause, Extent, Loss, Place, Reached, ToolCall, Value};
+use super::flow::{self, Cause, Extent, Loss, Params, Place, Reached, ToolCall, Value};
 use super::text::{Text, paths};
 use super::{Setting, Unit};
 use crate::base::Span;
@@ -102,21 +102,12 @@ impl<'a> Footprint<'a> {
             calls: Vec::new(),
             inlined: HashMap::default(),
         };
-        let unknown = || Value::unknown(Span::default(), Cause::Input);
-        let params: Vec<Value> = (setting.params.iter())
-            .map(|param| param.as_str().map_or_else(unknown, Into::into))
-            .collect();
-        let conduct = footprint.add_program(program, &params, None);
+        let conduct = footprint.add_program(program, Params::Given(setting.params), None);
         (footprint, conduct)
     }
 
     /// `caller` is the agent's own call of a saved program, and stands for every place within that.
-    fn add_program(
-        &mut self,
-        unit: &'a dyn Unit,
-        params: &[Value],
-        caller: Option<Span>,
-    ) -> Conduct {
+    fn add_program(&mut self, unit: &'a dyn Unit, params: Params, caller: Option<Span>) -> Conduct {
         let called = unit.checked().tools();
         let analysed = if called.is_empty() {
             Ok(Vec::new())
@@ -225,7 +216,7 @@ impl<'a> Footprint<'a> {
         }
         // A saved program works from the root.
         let cwd = self.start.cwd.take();
-        let conduct = self.add_program(saved, &key.1, Some(span));
+        let conduct = self.add_program(saved, Params::Passed(&key.1), Some(span));
         self.start.cwd = cwd;
         self.inlined.insert(key, conduct);
         conduct

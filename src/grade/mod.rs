@@ -16,7 +16,7 @@ use std::collections::BTreeSet;
 
 use crate::base::glob::{GlobSet, Scope};
 use crate::base::paths::{Cwd, Root};
-use crate::base::{Denial, Diagnostic, Help, Remedy};
+use crate::base::{Denial, Diagnostic, Help, Remedy, Value};
 use crate::check::Checked;
 use crate::kit::{Access, Signature};
 use effects::Effects;
@@ -37,8 +37,8 @@ pub trait Unit {
 pub struct Setting<'a> {
     pub root: &'a Root,
     pub cwd: Option<&'a Cwd>,
-    /// The values of `Checked::params`, in order.
-    pub params: &'a [&'a crate::base::Value],
+    /// The values of `Checked::params`, in order. An opaque one may be anything. No two share a container.
+    pub params: &'a [&'a Value],
     pub read: &'a Scope,
     pub write: &'a Scope,
     /// More folders that may be read, as absolute, normalised paths.

@@ -39,6 +39,8 @@ pub enum Kind {
     DefaultDict,
     /// A tool's record, in which only these fields are known.
     Record(&'static [&'static str]),
+    /// A record of which every field is known.
+    Fields,
 }
 
 impl Kind {

@@ -55,7 +55,7 @@ impl Flow<'_> {
             (Atom::Path(path), "stem") => Value::of_texts(path_stem(path), Atom::Str, at.span),
             (Atom::Path(path), "suffix") => Value::of_texts(path_suffix(path), Atom::Str, at.span),
             (&Atom::Object(record), _)
-                if matches!(self.heap.kind(record), Kind::Record(_))
+                if matches!(self.heap.kind(record), Kind::Record(_) | Kind::Fields)
                     && !DICT_METHODS.contains(&name) =>
             {
                 self.heap.lookup(record, &name.into(), at.span)

@@ -22,6 +22,7 @@ mod builtins;
 mod calls;
 mod conditions;
 mod containers;
+mod data;
 mod expressions;
 mod formats;
 mod heap;
@@ -32,6 +33,7 @@ mod tools;
 mod value;
 mod variables;
 
+pub use data::Params;
 pub use tools::{Extent, Place, Reached, ToolCall};
 pub use value::{Cause, Loss, Value};
 
@@ -113,7 +115,7 @@ struct Flow<'a> {
 /// The tool calls that a run with these parameters can make, or the place where a budget ran out.
 pub fn analyse(
     unit: &dyn Unit,
-    params: &[Value],
+    params: Params,
     root: &Root,
     cwd: Option<&Cwd>,
 ) -> Result<Vec<ToolCall>, Span> {
@@ -141,10 +143,11 @@ pub fn analyse(
         exhausted: None,
         tool_calls: Vec::new(),
     };
+    let params = flow.params(params);
     for pass in 1..=MAX_PASSES {
         (flow.heap.pass, flow.heap.is_stale, flow.pass_start) = (pass, false, flow.heap.work);
         flow.tool_calls.clear();
-        flow.bind_globals(params);
+        flow.bind_globals(&params);
         flow.block(checked.body());
         flow.call_escaped();
         if let Some(span) = flow.exhausted {
