@@ -233,7 +233,7 @@ pub fn state(folder: &Dir, name: &OsStr) -> io::Result<State> {
         Kind::Other => State::Other,
         Kind::File => {
             let mut hasher = blake3::Hasher::new();
-            io::copy(&mut folder.open_entry(name)?, &mut hasher)?;
+            hasher.update_reader(folder.open_entry(name)?)?;
             State::file(hasher.finalize(), stat.mode)
         }
     })

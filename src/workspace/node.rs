@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -56,6 +56,7 @@ pub struct Origin {
     pub path: String,
     pub stat: Stat,
     pub body: Body,
+    digest: OnceLock<blake3::Hash>,
 }
 
 /// A file's content. It is kept as text while it is edited, so that no edit has to decode it again.
@@ -171,15 +172,19 @@ impl File {
         (self.origin.as_ref()).is_some_and(|origin| self.body.is(&origin.body))
     }
 
+    /// A file that is as it was read is hashed once, however often it is checked.
+    pub fn digest(&self) -> blake3::Hash {
+        match self.origin.as_deref().filter(|_| self.is_as_read()) {
+            Some(origin) => origin.digest(),
+            None => self.body.digest(),
+        }
+    }
+
     /// Brings the body into memory.
     pub fn load(&mut self) -> io::Result<()> {
         let body = Body::from(self.body.bytes()?.into_owned());
         if let Some(origin) = self.origin.as_deref().filter(|_| self.is_as_read()) {
-            self.origin = Some(Arc::new(Origin {
-                path: origin.path.clone(),
-                stat: origin.stat,
-                body: body.clone(),
-            }));
+            self.origin = Some(Origin::new(origin.path.clone(), origin.stat, body.clone()));
         }
         self.body = body;
         Ok(())
@@ -236,7 +241,7 @@ impl Node {
             Self::Dir(attributes) => State::Dir {
                 attributes: *attributes,
             },
-            Self::File(file) => State::file(file.body.digest(), file.mode.unwrap_or_default()),
+            Self::File(file) => State::file(file.digest(), file.mode.unwrap_or_default()),
             Self::Link(target) => State::Link {
                 target: target.clone(),
             },
@@ -324,13 +329,27 @@ impl From<&Node> for Seen {
 impl From<&Origin> for Seen {
     fn from(origin: &Origin) -> Self {
         Self {
-            state: State::file(origin.body.digest(), origin.stat.mode),
+            state: State::file(origin.digest(), origin.stat.mode),
             stat: origin.settled(),
         }
     }
 }
 
 impl Origin {
+    pub fn new(path: String, stat: Stat, body: Body) -> Arc<Self> {
+        let digest = OnceLock::new();
+        Arc::new(Self {
+            path,
+            stat,
+            body,
+            digest,
+        })
+    }
+
+    fn digest(&self) -> blake3::Hash {
+        *self.digest.get_or_init(|| self.body.digest())
+    }
+
     fn settled(&self) -> Option<Stat> {
         Some(self.stat).filter(|stat| stat.was_settled)
     }

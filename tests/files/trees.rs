@@ -1,6 +1,7 @@
 //! A tree that is larger than the memory limit is moved and deleted without being loaded.
 
-use std::process::Command;
+use std::io::BufRead;
+use std::process::{Command, Stdio};
 
 use crate::support::{Project, Ran};
 
@@ -60,6 +61,47 @@ fn a_file_that_changes_meanwhile_is_a_conflict() {
         let applied = project.scantpy(&["apply", "../plan"]);
         applied.exits(6).says("tree/sub/z");
         assert!(project.files() == before);
+    }
+}
+
+#[test]
+fn a_file_that_changes_before_the_commit_is_neither_moved_nor_deleted() {
+    for program in [MOVE, DELETE] {
+        let project = project();
+        let program = format!("{program}\nprint(flush=True)\nsys.stdin.read()");
+        let mut command = project.command(&["run", "-c", &program]);
+        let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = piped.stderr(Stdio::null()).spawn().unwrap();
+        let mut said = std::io::BufReader::new(child.stdout.as_mut().unwrap());
+        said.read_line(&mut String::new()).unwrap();
+        project.write("tree/sub/z", project.read("tree/sub/y"));
+        let before = project.files();
+        assert_eq!(child.wait().unwrap().code(), Some(6));
+        assert!(project.files() == before);
+    }
+}
+
+#[test]
+fn a_kill_while_a_large_file_is_written_loses_nothing() {
+    for program in [MOVE, DELETE] {
+        let (project, reference) = (project(), project());
+        reference.run(program, &[]).exits(0);
+        let (before, after) = (project.files(), reference.files());
+        // The second wait is for a slot of one of the large files.
+        for sign in ["commit", "commit/5", "commit/journal.json"] {
+            let sign = project.path(&format!(".scantpy/state/{sign}"));
+            let mut command = project.command(&["run", "-c", program]);
+            let mut child = command.stderr(Stdio::null()).spawn().unwrap();
+            while !sign.exists() && child.try_wait().unwrap().is_none() {
+                std::thread::yield_now();
+            }
+            child.kill().and_then(|()| child.wait()).unwrap();
+            project.scantpy(&["log"]).exits(0);
+            if project.files() == after {
+                project.scantpy(&["undo"]).exits(0);
+            }
+            assert!(project.files() == before, "{sign:?}");
+        }
     }
 }
 

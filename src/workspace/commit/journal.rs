@@ -4,7 +4,7 @@
 //! Version 1 lacks the fields that have a default here. Its undo wrote no journal, but took the
 //! commit's own steps backwards, in the commit's own folder.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter};
 
 use serde::{Deserialize, Serialize};
 
@@ -243,9 +243,10 @@ impl Journal {
 
     /// Writes the journal so that a kill leaves all of it or none. Returns the file, to be synced.
     pub fn write(&self, store: &Store<'_>, folder: &Dir) -> io::Result<std::fs::File> {
-        let mut file = store.create_file(folder, DRAFT, 0o666)?;
+        let mut file = BufWriter::with_capacity(64 << 10, store.create_file(folder, DRAFT, 0o666)?);
         fault::point()?;
-        file.write_all(&serde_json::to_vec(self)?)?;
+        serde_json::to_writer(&mut file, self)?;
+        let file = file.into_inner()?;
         fault::point()?;
         folder.rename(DRAFT, folder, NAME, Rename::Replace)?;
         Ok(file)

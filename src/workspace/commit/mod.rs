@@ -17,6 +17,7 @@
 //! The slots now hold the old files. An undo and a redo, which `history` works out from them, land by
 //! the same protocol.
 
+mod copies;
 mod fault;
 pub(super) mod journal;
 mod parallel;

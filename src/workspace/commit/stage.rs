@@ -1,10 +1,10 @@
 //! Fills a commit's slots with the new files, writes its journal, and syncs both. The tree is not yet
 //! touched, so a full disk is met here.
 
-use std::collections::HashSet;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
-use super::journal::{self, FileMark, Journal, Step};
+use super::copies::Copies;
+use super::journal::{FileMark, Journal, Step};
 use super::store::{self, Store};
 use super::{Job, Present, Result, Watch, at, fault, parallel};
 use crate::base::paths;
@@ -31,9 +31,9 @@ pub struct Staged {
 }
 
 /// What [`Filler::fill`] put in a slot.
-struct Filled {
-    state: State,
-    stat: Option<Stat>,
+pub struct Filled {
+    pub state: State,
+    pub stat: Option<Stat>,
     kept_all: bool,
 }
 
@@ -49,19 +49,21 @@ pub fn stage(
     files.retain(|(_, edit)| edit.after.file().is_some());
     let filler = Filler {
         folder,
+        watch,
         syncs_singly: files.len() <= SYNCED_SINGLY || !Dir::SYNCS_FILE_SYSTEMS,
         is_short_of_room: job.is_short_of_room,
     };
     let phase = watch.begin("writing", Some(plan.edits.len()));
     let filled = parallel::map(&plan.edits, &plan.disk, |disk, slot, edit| {
         phase.step()?;
-        filler
-            .fill(disk, &slot.to_string(), &edit.path, &edit.after)
-            .map_err(at(&edit.path))
+        let filled = filler.fill(disk, &slot.to_string(), &edit.path, &edit.after);
+        watch.check()?;
+        filled.map_err(at(&edit.path))
     })?;
 
     let copies = Copies::of(job, &present, &filled, store.heir);
-    let (mut removals, mut additions, mut bereft) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut removals, mut additions) = ((Vec::new(), Vec::new()), Vec::new());
+    let mut bereft = Vec::new();
     let mut saved_bytes = 2 * BLOCK + copies.length;
     for (slot, ((edit, (before, stat)), filled)) in
         plan.edits.iter().zip(present).zip(filled).enumerate()
@@ -79,7 +81,7 @@ pub fn stage(
             mark: None,
         };
         if step.before != State::Absent && !(step.before.is_leaf() && filled.state.is_leaf()) {
-            removals.push((step.clone(), stat));
+            removals.extend([(step.clone(), stat)]);
             step.before = State::Absent;
         }
         if filled.state != State::Absent {
@@ -91,7 +93,10 @@ pub fn stage(
         }
     }
     // A folder is emptied before it is removed, and made before it is filled.
-    let (steps, displaced) = removals.into_iter().rev().chain(additions).unzip();
+    removals.0.reverse();
+    removals.1.reverse();
+    removals.extend(additions);
+    let (steps, displaced) = removals;
     let journal = Journal::new(steps, saved_bytes, job.purpose.clone(), Stat::of(folder)?);
     let written = journal.write(store, folder).map_err(store.failed())?;
 
@@ -110,7 +115,8 @@ pub fn stage(
         .and_then(|()| store::sync_folder(folder))
         .and_then(|()| store.sync())
         // These need no sync, since nothing is lost with them, and a digest tells if they are whole.
-        .and_then(|()| copies.write(store, folder));
+        .and_then(|()| copies.write(store, folder, watch));
+    watch.check()?;
     synced.map_err(store.failed())?;
 
     let warning = format!(
@@ -137,62 +143,9 @@ fn source<'a>(job: &Job<'a>, edit: &'a Edit) -> Option<&'a str> {
     job.moves.get(&edit.path).or(moved).map(|path| &**path)
 }
 
-/// The content of [`journal::COPIES`]: each new file's, unless a slot will have it as an old file's.
-struct Copies<'a> {
-    pieces: Vec<&'a Body>,
-    /// For each edit.
-    places: Vec<Option<(u64, u64)>>,
-    length: u64,
-    /// It holds a file that the tree's owner may not read.
-    is_secret: bool,
-}
-
-impl<'a> Copies<'a> {
-    fn of(job: &Job<'a>, present: &Present, filled: &[Filled], heir: Option<(u32, u32)>) -> Self {
-        let olds: HashSet<_> = present
-            .iter()
-            .filter_map(|(state, _)| state.digest())
-            .collect();
-        let mut copies = Self {
-            pieces: Vec::new(),
-            places: Vec::new(),
-            length: 0,
-            is_secret: false,
-        };
-        for (edit, filled) in job.plan.edits.iter().zip(filled) {
-            let is_needed = !job.is_short_of_room
-                && filled
-                    .state
-                    .digest()
-                    .is_some_and(|digest| !olds.contains(digest));
-            let place = edit.after.file().filter(|_| is_needed).map(|file| {
-                let place = (copies.length, file.body.size());
-                copies.length += place.1;
-                copies.pieces.push(&file.body);
-                place
-            });
-            copies.places.push(place);
-            copies.is_secret |= (heir.zip(filled.stat))
-                .is_some_and(|(heir, stat)| stat.owner.0 != heir.0 && stat.mode & 0o004 == 0);
-        }
-        copies
-    }
-
-    fn write(&self, store: &Store<'_>, folder: &Dir) -> io::Result<()> {
-        let mut file = BufWriter::new(match self.is_secret {
-            true => folder.create_file(journal::COPIES, 0o600)?,
-            false => store.create_file(folder, journal::COPIES, 0o600)?,
-        });
-        fault::point()?;
-        self.pieces
-            .iter()
-            .try_for_each(|body| body.stream(|piece| file.write_all(piece)))?;
-        file.flush()
-    }
-}
-
 struct Filler<'a> {
     folder: &'a Dir,
+    watch: &'a Watch,
     syncs_singly: bool,
     is_short_of_room: bool,
 }
@@ -252,7 +205,7 @@ impl Filler<'_> {
             None => self.create_for(disk, slot, path)?,
         };
         fault::point()?;
-        file.body.stream(|piece| new.write_all(piece))?;
+        write_body(&file.body, &mut new, self.watch)?;
         let mut stat = Stat::of(&new)?;
         let mut mode = file.mode.unwrap_or(stat.mode);
         let mut kept_all = true;
@@ -280,7 +233,7 @@ impl Filler<'_> {
             start_writing(&new);
         }
         Ok(Filled {
-            state: State::file(file.body.digest(), stat.mode),
+            state: State::file(file.digest(), stat.mode),
             stat: Some(stat),
             kept_all,
         })
@@ -294,6 +247,14 @@ impl Filler<'_> {
             None => self.folder.create_file(slot, 0o666),
         }
     }
+}
+
+/// A file that is still on the disk may be of any size, so this fails as soon as the caller asks to stop.
+pub fn write_body(body: &Body, out: &mut impl Write, watch: &Watch) -> io::Result<()> {
+    body.stream(|piece| {
+        watch.check().map_err(io::Error::other)?;
+        out.write_all(piece)
+    })
 }
 
 fn sync_file(file: &std::fs::File) -> io::Result<()> {

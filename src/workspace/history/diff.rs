@@ -101,11 +101,7 @@ pub fn of_edits(
                 if let Node::File(file) = &mut edit.after {
                     file.origin = source.and_then(|source| {
                         let old = find(source)?.before.file()?.origin.as_deref()?;
-                        Some(Arc::new(Origin {
-                            path: home.spell(source),
-                            stat: old.stat,
-                            body: old.body.clone(),
-                        }))
+                        Some(Origin::new(home.spell(source), old.stat, old.body.clone()))
                     });
                 }
                 shown.push(edit);

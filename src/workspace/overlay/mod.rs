@@ -222,14 +222,9 @@ impl Overlay {
             self.budget.fits(bytes.len() as u64)?;
             bytes.into()
         };
-        let origin = Origin {
-            path: path.to_owned(),
-            stat,
-            body: body.clone(),
-        };
         Ok(Node::File(File {
             mode: Some(stat.mode),
-            origin: Some(Arc::new(origin)),
+            origin: Some(Origin::new(path.to_owned(), stat, body.clone())),
             keeps_old: true,
             ..File::new(body)
         }))
