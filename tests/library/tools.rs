@@ -93,6 +93,17 @@ fn every_kind_of_failure_names_the_external_tools_that_ran() {
 }
 
 #[test]
+fn a_savepoint_warns_of_the_external_call_that_it_cannot_take_back() {
+    let (_root, kit) = project();
+    let kit = with(kit, Signature::new("send", ""), |_, _| Ok(Value::None));
+    for (last, warns) in [("send(); 1 / 0", true), ("1 / 0", false), ("send()", false)] {
+        let text = format!("send()\ntry:\n with savepoint():\n  {last}\nexcept Exception:\n pass");
+        let warnings = Program::new(&kit, &text).run().warnings.concat();
+        assert_eq!(warnings.contains("what send did"), warns, "{last}");
+    }
+}
+
+#[test]
 fn a_tool_runs_and_commits_programs_of_its_own() {
     let (root, kit) = project();
     for signature in [pure("inner"), pure("inner").deferred()] {
