@@ -8,6 +8,7 @@ mod diagnostic;
 pub mod glob;
 pub mod hunks;
 mod limits;
+pub mod modes;
 pub mod paths;
 mod reply;
 mod shown;

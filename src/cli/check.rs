@@ -104,7 +104,9 @@ pub fn fix(args: &FixArgs) -> Exit {
         .read()?
         .build(&args.bindings.builder(&args.bounds.kit()?).fix(true));
     let params: Vec<&str> = args.bindings.values().map(|(name, _)| name).collect();
-    if !program
+    if args.input.language.shell {
+        console::print(program.source().text())?;
+    } else if !program
         .grade()
         .diagnostics
         .iter()

@@ -7,6 +7,7 @@ use clap::Args;
 
 use super::usage;
 use crate::engine::{Program, ProgramBuilder, RunError};
+use crate::shell::{self, Refusal, Translation};
 
 /// Reading stops here. The parser's own bound on a program's size is lower, and gives the error.
 const MOST_BYTES: u64 = 256 << 20;
@@ -15,6 +16,7 @@ const MOST_BYTES: u64 = 256 << 20;
 pub struct ProgramText {
     pub name: String,
     content: Content,
+    is_shell: bool,
 }
 
 enum Content {
@@ -26,15 +28,27 @@ impl ProgramText {
     pub fn build(&self, builder: &ProgramBuilder) -> Program {
         let builder = builder.clone().name(&self.name);
         match &self.content {
+            _ if self.is_shell => builder.build_translation(self.translate()),
             Content::Given(text) => builder.build(text),
             Content::Read(bytes) => builder.build_from_bytes(bytes),
         }
+    }
+
+    fn translate(&self) -> Result<Translation, Refusal> {
+        let line = match &self.content {
+            Content::Given(text) => text,
+            Content::Read(bytes) => {
+                str::from_utf8(bytes).map_err(|_| Refusal::of("a line that is not UTF-8"))?
+            }
+        };
+        shell::translate(line, std::env::var("HOME").ok().as_deref())
     }
 
     fn given(text: &str) -> Self {
         Self {
             name: "<string>".to_owned(),
             content: Content::Given(text.to_owned()),
+            is_shell: false,
         }
     }
 
@@ -52,6 +66,7 @@ impl ProgramText {
         Ok(Self {
             name,
             content: Content::Read(bytes),
+            is_shell: false,
         })
     }
 
@@ -76,6 +91,23 @@ pub fn read(path: &Path, most: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+// What a program is written in.
+#[derive(Args)]
+pub struct Language {
+    /// The program is a shell line that edits files, like sed -i or mv
+    #[arg(long, conflicts_with_all = ["param", "param_json"])]
+    pub shell: bool,
+}
+
+impl Language {
+    fn label(&self, text: ProgramText) -> ProgramText {
+        ProgramText {
+            is_shell: self.shell,
+            ..text
+        }
+    }
+}
+
 // One program.
 #[derive(Args)]
 pub struct One {
@@ -90,15 +122,18 @@ pub struct One {
         conflicts_with = "file"
     )]
     text: Option<String>,
+    #[command(flatten)]
+    pub language: Language,
 }
 
 impl One {
     pub fn read(&self) -> Result<ProgramText, RunError> {
-        match (&self.text, &self.file) {
+        let text = match (&self.text, &self.file) {
             (Some(text), _) => Ok(ProgramText::given(text)),
             (None, Some(file)) => ProgramText::read(file),
             (None, None) => ProgramText::piped(),
-        }
+        };
+        Ok(self.language.label(text?))
     }
 }
 
@@ -116,6 +151,8 @@ pub struct Many {
         conflicts_with = "paths"
     )]
     pub text: Option<String>,
+    #[command(flatten)]
+    language: Language,
 }
 
 impl Many {
@@ -125,6 +162,14 @@ impl Many {
     }
 
     pub fn read(&self) -> Result<Vec<ProgramText>, RunError> {
+        if self.language.shell && self.paths.iter().any(|path| path.is_dir()) {
+            return Err(usage("--shell takes no folder; name each file"));
+        }
+        let texts = self.texts()?.into_iter();
+        Ok(texts.map(|text| self.language.label(text)).collect())
+    }
+
+    fn texts(&self) -> Result<Vec<ProgramText>, RunError> {
         match &self.text {
             Some(text) => Ok(vec![ProgramText::given(text)]),
             None if self.paths.is_empty() => Ok(vec![ProgramText::piped()?]),

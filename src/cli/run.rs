@@ -11,6 +11,9 @@ use crate::hook::OPT_OUT;
 use crate::run_log::{Request, log_run};
 use crate::sys::{Interrupt, replace_file};
 
+const TAKEN_BACK: &str =
+    "the line failed, so its earlier edits were taken back: no files were changed";
+
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -49,6 +52,15 @@ pub struct Args {
 }
 
 impl Args {
+    fn is_shell(&self) -> bool {
+        self.input.language.shell
+    }
+
+    /// Whether the program's own exit code is the command's.
+    fn passes_exit_on(&self) -> bool {
+        self.python_exit || self.is_shell()
+    }
+
     fn kit(&self) -> Result<Kit, RunError> {
         let kit = self.runs.kit()?;
         if !self.moved {
@@ -100,7 +112,10 @@ pub fn run(args: &Args) -> Exit {
         .on_console(!args.json)
         .without_diff(!args.json && !args.dry_run);
     console::give_up_with(Budget::new(kit.limits(), interrupt.cancel.clone()));
-    let mut outcome = program.run_with(options);
+    let mut outcome = match args.is_shell() {
+        true => program.run_shell(options),
+        false => program.run_with(options),
+    };
     if let Some(Err(error)) = outcome.plan().map(|plan| deliver(plan, &outcome, args)) {
         outcome.fail(error);
     }
@@ -124,7 +139,7 @@ pub fn run(args: &Args) -> Exit {
     };
     interrupt.pass_on();
     args.name_the_way_round(error.status);
-    Ok(if args.python_exit {
+    Ok(if args.passes_exit_on() {
         error.python_exit.into()
     } else {
         code(error.status)
@@ -171,14 +186,18 @@ fn report(program: &Program, outcome: &Outcome, args: &Args) {
         Some(error) => {
             if !outcome.grade.is_allowed() {
                 console::say(&program.render(Diagnostic::is_error, console::is_coloured()));
-            } else if !(args.python_exit && error.is_bare_exit) {
+            } else if !(args.passes_exit_on() && error.is_bare_exit) {
                 console::failure(&error.report);
             }
-            if can_write || !(args.quiet || args.moved) {
+            if args.is_shell() && error.status == Status::Error {
+                if outcome.took_back {
+                    console::note(TAKEN_BACK);
+                }
+            } else if can_write || !(args.quiet || args.moved) {
                 console::note(&outcome.aftermath());
             }
         }
-        None if args.quiet || !can_write => {}
+        None if args.quiet || !can_write || args.is_shell() && outcome.plan().is_none() => {}
         None => console::summarise(
             &outcome.changes,
             if outcome.plan().is_some() {

@@ -13,6 +13,8 @@ mod plan;
 mod program;
 pub mod prompt;
 mod run;
+#[cfg(feature = "cli")]
+mod shell;
 mod streams;
 mod toolbox;
 mod trace;

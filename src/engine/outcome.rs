@@ -116,6 +116,9 @@ pub struct Outcome {
     /// Those of the warnings that tell of a recovery, which no flag may hide.
     #[serde(skip)]
     pub(crate) recovered: Vec<String>,
+    /// Whether the program failed after it had changed something, which was dropped.
+    #[serde(skip)]
+    pub(crate) took_back: bool,
     /// For the run log.
     #[serde(skip)]
     pub(crate) paths: Paths,
@@ -191,6 +194,7 @@ impl Outcome {
             check: None,
             deferred: Vec::new(),
             finished_by: None,
+            took_back: false,
             paths: Paths::default(),
         }
     }

@@ -38,8 +38,8 @@ pub(super) enum State {
 /// What a [`Program`] is made with, besides its text.
 #[derive(Clone, Debug)]
 pub struct ProgramBuilder {
-    kit: Kit,
-    name: String,
+    pub(super) kit: Kit,
+    pub(super) name: String,
     params: Vec<(String, Value)>,
     fix: bool,
 }
@@ -241,7 +241,7 @@ impl ProgramBuilder {
         }
     }
 
-    fn reject(&self, source: Source, mut problems: Vec<Diagnostic>) -> Program {
+    pub(super) fn reject(&self, source: Source, mut problems: Vec<Diagnostic>) -> Program {
         problems
             .iter_mut()
             .for_each(|problem| problem.locate(&source));

@@ -27,13 +27,13 @@ pub fn prompt(kit: &Kit, strategy: Option<&str>) -> String {
     text
 }
 
-/// The tools worth a model's attention: those that the gate can let through, without the file
-/// objects, which are there for `fix`.
+/// The tools worth a model's attention: those that the gate can let through, without those
+/// that are there for `fix` and `--shell`.
 pub fn taught(kit: &Kit) -> impl Iterator<Item = &Signature> {
     let level = kit.definition().max_level;
     kit.signatures()
         .iter()
-        .filter(move |tool| tool.d.max(1) <= level && !tools::opens_a_file(tool))
+        .filter(move |tool| tool.d.max(1) <= level && !tools::is_companion(tool))
 }
 
 /// What may be written in a program, and what becomes of it.

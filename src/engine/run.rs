@@ -212,6 +212,7 @@ fn execute(
     record(run, outcome);
 
     let changes = (result.is_ok() && finished.is_ok()).then(|| workspace.plan());
+    outcome.took_back = changes.is_none() && workspace.pending().next().is_some();
     outcome.warnings.extend(workspace.take_warnings());
     let with_named = |mut globs: Vec<String>, named: &[String]| {
         globs.extend(named.iter().map(|path| crate::base::glob::escape(path)));

@@ -2,16 +2,23 @@
 //!
 //! `brush-parser` does the parsing, behind the limits of [`guard`]. [`quoting`] tells which words
 //! the shell leaves unexpanded, and [`inline`] finds the Python programs among them.
+//! [`translate`] makes a program of a line that only edits files.
 
 mod flatten;
 mod guard;
 mod inline;
+mod python;
 mod quoting;
+mod refusal;
+mod stream;
+mod translate;
 
 use std::ops::Range;
 
 pub use inline::{InlinePython, is_python};
 pub use quoting::{here_document, literal, quote};
+pub use refusal::Refusal;
+pub use translate::{LEFT_TO_THE_SHELL, Translation, translate};
 
 /// A parsed shell line.
 #[derive(Debug, Default)]

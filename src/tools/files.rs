@@ -2,11 +2,12 @@
 
 use super::native::expected;
 use super::{Context, Native, Result};
+use crate::base::modes::ModeChange;
 use crate::base::text::{Codec, Newline};
 use crate::base::{ToolError, Value};
 use crate::kit::{Access, Condition, Reach, Signature, Type};
-use crate::sys::OsError;
-use crate::workspace::{TextOptions, Transfer, WritePath};
+use crate::sys::{self, OsError};
+use crate::workspace::{Kind, TextOptions, Transfer, WritePath};
 
 pub(super) fn tools() -> Vec<Native> {
     vec![
@@ -66,6 +67,18 @@ pub(super) fn tools() -> Vec<Native> {
                 .keyword("missing_ok", Type::Bool, false)
                 .touches(Access::Write, "path", Reach::Entry)
                 .writes_below("path").only_if(Condition::True("recursive")),
+        ),
+        Native::new(
+            set_mode,
+            Signature::native(
+                "set_mode",
+                "Sets a file's permission bits, like 0o755 or \"+x\".\nA string is read as `chmod` reads it. Setuid, setgid and the \
+                 sticky bit cannot be set, and the owner must stay able to read. A folder takes another mode only in the run that makes it.",
+            )
+            .param("path", Type::Path)
+            .param("mode", Type::Any)
+            .reads("path")
+            .writes("path"),
         ),
     ]
 }
@@ -210,4 +223,18 @@ fn make_dir(cx: &mut Context, path: String, exist_ok: bool, parents: bool) -> Re
 
 fn delete_dir(cx: &mut Context, path: String, recursive: bool, missing_ok: bool) -> Result<bool> {
     deleted(cx.workspace.delete_dir(&path, recursive), missing_ok)
+}
+
+fn set_mode(cx: &mut Context, path: String, mode: Value) -> Result<bool> {
+    let odd = || ToolError::value("a mode has only permission bits, like 0o755 or \"u+x,go-w\"");
+    let bits = match &mode {
+        Value::Int(bits) => u32::try_from(*bits).map_err(|_| odd())?,
+        Value::Str(text) => {
+            let change = ModeChange::parse(text).ok_or_else(odd)?;
+            let old = cx.workspace.details(&path, true)?;
+            change.apply(old.mode & 0o777, old.kind == Kind::Dir, sys::umask())
+        }
+        other => return Err(expected("a mode as int or str", other)),
+    };
+    cx.workspace.set_mode(&path, bits).map(|()| true)
 }

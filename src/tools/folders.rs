@@ -154,6 +154,11 @@ fn exists(cx: &mut Context, path: String, kind: Option<String>) -> Result<bool> 
     Ok(found.is_some_and(|found| wanted.is_none_or(|kind| kind == found)))
 }
 
+pub(super) fn kind_name(kind: Kind) -> Option<&'static str> {
+    let known = KINDS.iter().find(|(known, _)| *known == kind);
+    known.map(|(_, name)| *name)
+}
+
 fn file_info(cx: &mut Context, path: String) -> Result<Value> {
     let info = match look(cx.workspace, &path, true)? {
         Some(info) => info,
@@ -162,14 +167,10 @@ fn file_info(cx: &mut Context, path: String) -> Result<Value> {
             .stat(&path, false)?
             .ok_or_else(|| ToolError::os(OsError::NotFound, &path))?,
     };
-    let kind = KINDS
-        .iter()
-        .find(|(kind, _)| *kind == info.kind)
-        .map(|(_, name)| *name);
     let path = cx.workspace.policy().root.normalize(&path).into_owned();
     Ok(Value::record([
         ("path", path.into()),
-        ("kind", kind.into()),
+        ("kind", kind_name(info.kind).into()),
         ("size", info.size.cast_signed().into()),
     ]))
 }

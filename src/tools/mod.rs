@@ -11,6 +11,7 @@ mod folders;
 mod git;
 mod host;
 mod lackpy;
+mod like_shell;
 mod native;
 mod open;
 mod python_glob;
@@ -26,7 +27,7 @@ pub use host::{Tool, admit_paths};
 pub use native::{Arg, Native, bind};
 pub use open::guess_text;
 
-use crate::kit::{Returns, Signature};
+use crate::kit::{Origin, Signature};
 
 type Result<T> = std::result::Result<T, crate::base::ToolError>;
 
@@ -34,8 +35,14 @@ type Result<T> = std::result::Result<T, crate::base::ToolError>;
 pub const RUN_TESTS: &str = "run_tests";
 
 /// The tools that a kit gets along with another.
-pub const COMPANIONS: [(&str, &str); 2] =
-    [("read_file", "open_reader"), ("write_file", "open_writer")];
+pub const COMPANIONS: [(&str, &str); 6] = [
+    ("read_file", "open_reader"),
+    ("write_file", "open_writer"),
+    ("exists", "shell_stat"),
+    ("write_file", "shell_write"),
+    ("write_file", "shell_touch"),
+    ("copy_file", "shell_copy"),
+];
 
 /// Every native tool, in the manual's order.
 pub fn all() -> &'static [Native] {
@@ -49,6 +56,7 @@ pub fn all() -> &'static [Native] {
             edit::tools,
             files::tools,
             open::tools,
+            like_shell::tools,
         ];
         groups.into_iter().flat_map(|group| group()).collect()
     });
@@ -79,7 +87,7 @@ pub fn named(name: &str) -> Vec<&'static Native> {
         .collect()
 }
 
-/// Whether a tool returns a file object, which only a program can use.
-pub fn opens_a_file(tool: &Signature) -> bool {
-    tool.returns == Returns::File
+/// Whether a tool is there only for what `fix` and `--shell` write.
+pub fn is_companion(tool: &Signature) -> bool {
+    tool.origin == Origin::Native && COMPANIONS.iter().any(|(_, name)| *name == tool.name())
 }

@@ -282,7 +282,7 @@ impl Workspace {
     }
 
     /// `top` and all below it, each folder before its entries. It follows no link.
-    fn tree(
+    pub(super) fn tree(
         &mut self,
         top: &Place,
         admit: impl Fn(&mut Self, &Place) -> Result<()>,
@@ -369,7 +369,7 @@ impl Workspace {
 }
 
 /// Where `entry`, at or below `source`, goes when `source` goes to `target`.
-fn counterpart(entry: &Place, source: &Place, target: &Place) -> Place {
+pub(super) fn counterpart(entry: &Place, source: &Place, target: &Place) -> Place {
     match paths::strip_folder(&entry.real, &source.real) {
         None | Some(".") => target.clone(),
         Some(rest) => target.child(rest),

@@ -13,8 +13,8 @@ mod decoding;
 mod disk;
 mod entries;
 mod history;
+mod like_shell;
 mod looks;
-#[expect(dead_code, reason = "no tool calls it yet")]
 mod modes;
 mod names;
 mod node;
@@ -39,6 +39,7 @@ pub use commit::{About, CommitError, Landed, Phase, Recovery, Watch, project_of,
 pub use decoding::TextOptions;
 pub use entries::{Info, Transfer};
 pub use history::{Logged, UndoRequest, Which, log, redo, show, undo};
+pub use like_shell::Writing;
 pub use names::listed;
 pub use node::Kind;
 pub use opening::Opened;
@@ -68,6 +69,8 @@ struct Notes {
     warnings: IndexSet<String>,
     /// Files that a write left as they were.
     unchanged: BTreeSet<String>,
+    /// Files for which that is no sign of a miss, since a shell command wrote them.
+    meant_unchanged: BTreeSet<String>,
     /// Files whose encoding was guessed, with the guess.
     guessed: BTreeSet<(&'static str, String)>,
     /// Protected files that were written, and so must end as they were, with the denial if they do not.
@@ -159,7 +162,7 @@ impl Workspace {
                 names::listed(group.iter().map(|(_, path)| path)),
             ));
         }
-        let unchanged = std::mem::take(&mut notes.unchanged);
+        let unchanged = &std::mem::take(&mut notes.unchanged) - &notes.meant_unchanged;
         if !unchanged.is_empty() {
             notes.warnings.insert(format!(
                 "a write changed nothing in {}; did a replacement miss?{}",

@@ -91,7 +91,7 @@ impl Workspace {
     }
 }
 
-fn mode_of(node: &Node) -> Option<u32> {
+pub(super) fn mode_of(node: &Node) -> Option<u32> {
     match node {
         Node::File(file) => Some(file.mode.unwrap_or_else(|| 0o666 & !sys::umask())),
         Node::Dir(Some(attributes)) => Some(attributes.mode),

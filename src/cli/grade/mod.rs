@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["jsonl", "snapshot"])]
     json: bool,
     /// Answer each {"id", "program", "params"} line of standard input with a line
-    #[arg(long, conflicts_with_all = ["paths", "text", "snapshot"])]
+    #[arg(long, conflicts_with_all = ["paths", "text", "snapshot", "shell"])]
     jsonl: bool,
     /// Compare the grades with those in this file, and exit with 1 if they differ
     #[arg(long, value_name = "FILE", requires = "paths", conflicts_with = "text")]

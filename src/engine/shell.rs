@@ -1,0 +1,45 @@
+//! A shell line's [`Translation`] as a [`Program`], and its run.
+
+use std::path::Path;
+
+use super::{Outcome, Program, ProgramBuilder, RunError, RunOptions, Status};
+use crate::base::{Diagnostic, Source, Span};
+use crate::shell::{LEFT_TO_THE_SHELL, Refusal, Translation};
+
+impl ProgramBuilder {
+    /// Checks and grades a translation. A refusal gives a rejected program.
+    pub(crate) fn build_translation(&self, translation: Result<Translation, Refusal>) -> Program {
+        let built = translation
+            .map_err(|refusal| refusal.message)
+            .and_then(|translation| {
+                let mut builder = self.clone().fix(false);
+                if let Some(folder) = &translation.folder {
+                    let start = Path::new(self.kit.cwd().map_or("", |cwd| cwd.as_str()));
+                    builder.kit = (builder.kit.with_cwd(start.join(folder)))
+                        .map_err(|why| why.to_string())?;
+                }
+                Ok(builder.build(&translation.text))
+            });
+        built.unwrap_or_else(|message| {
+            let problem = Diagnostic::error("not-translated", Span::default(), message);
+            let problem =
+                problem.with_help("run this in the shell itself, or write the edit in Python");
+            self.reject(Source::new(&self.name, ""), vec![problem])
+        })
+    }
+}
+
+impl Program {
+    /// Runs a translation. One that meets what it cannot do exactly ends as rejected, having changed nothing.
+    pub(crate) fn run_shell(&self, options: RunOptions) -> Outcome {
+        let mut outcome = self.run_with(options);
+        if let Some(error) = &outcome.error
+            && error.kind == "NotImplementedError"
+            && error.message.starts_with(LEFT_TO_THE_SHELL)
+        {
+            let left = RunError::new(Status::Rejected, &error.message).named("LeftToShell");
+            outcome.fail(left);
+        }
+        outcome
+    }
+}
