@@ -3,6 +3,7 @@
 
 mod crashes;
 mod history;
+mod modes;
 mod savepoints;
 #[path = "../support/mod.rs"]
 mod support;
