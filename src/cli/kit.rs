@@ -28,6 +28,13 @@ pub enum Command {
         #[command(flatten)]
         shared: Shared,
     },
+    /// Start a kit's MCP servers outside the sandbox, store their tools beside it, and let runs start them
+    Sync {
+        /// A kit in .scantpy/kits/, or a file
+        kit: String,
+        #[command(flatten)]
+        shared: Shared,
+    },
     /// Print the text that teaches a model the kit
     Prompt {
         #[command(flatten)]
@@ -70,6 +77,16 @@ pub fn run(command: &Command) -> Exit {
             named.load().map(|kit| (show(&kit), describe(&kit)))?,
         ),
         Command::Check { kits, shared } => return check(kits, shared),
+        Command::Sync { kit, shared } => {
+            let report = Kit::sync(kit, &shared.root.root)?;
+            (
+                shared,
+                (
+                    report.trim_end().to_owned(),
+                    json!({"schema": 1, "report": report}),
+                ),
+            )
+        }
         Command::Prompt { named, strategy } => {
             let kit = named.load()?;
             let text = strategy.as_deref().map_or_else(
@@ -269,6 +286,17 @@ fn show(kit: &Kit) -> String {
             ),
         ]);
     }
+    rows.extend(definition.servers.iter().map(|server| {
+        let offered = Vec::from_iter(server.offers.iter().map(|offer| offer.name.as_str()));
+        let (name, command) = (&server.name, json!(server.command));
+        (
+            "server",
+            format!(
+                "{name} runs {command} outside the sandbox, for {}",
+                offered.join(", ")
+            ),
+        )
+    }));
     let lines = rows
         .iter()
         .filter(|(_, value)| !value.is_empty())

@@ -62,7 +62,7 @@ enum Command {
     Undo(apply::UndoArgs),
     /// Bring back what the latest undo replaced
     Redo(apply::RedoArgs),
-    /// List, show and check kits, and print their prompts
+    /// List, show, check and sync kits, and print their prompts
     #[command(subcommand)]
     Kit(kit::Command),
     /// Serve MCP on standard input and output

@@ -9,8 +9,9 @@ use super::trace::Trace;
 use super::{DeferredCall, Kit};
 use crate::base::paths::Cwd;
 use crate::base::{Budget, Flush, Folder, OpenFile, Raise, Reply, Source, ToolError, Value};
-use crate::kit::OwnTool;
+use crate::kit::{OwnTool, Signature};
 use crate::runtime::{self, Cause, Failure, Host, Inputs, Stream};
+use crate::tools::servers::Servers;
 use crate::tools::{self, Arg, Context, State};
 use crate::workspace::Workspace;
 
@@ -29,6 +30,7 @@ pub struct Run<'a> {
     pub deferred: Vec<DeferredCall>,
     pub finished_by: Option<String>,
     pub trace: Trace,
+    pub servers: Servers,
 }
 
 struct Caller<'a, 'k> {
@@ -174,6 +176,12 @@ impl Caller<'_, '_> {
             let args = values(args);
             own.admit(&args, &run.budget).map(|()| args)
         };
+        let mut note_call = |signature: &Signature| {
+            if signature.is_external {
+                run.external.insert(signature.name().to_owned());
+                run.last_external = Some((run.tool_calls, signature.name().to_owned()));
+            }
+        };
         let value = match &unit.bodies[&tool] {
             Body::Native(native) => return native.call(&mut cx, args),
             Body::Command(own) => tools::command::run(
@@ -182,6 +190,13 @@ impl Caller<'_, '_> {
                 own,
                 &admitted(own, args)?,
             ),
+            Body::Server(remote) => {
+                let signature = &unit.signatures[tool];
+                ensure_callable(signature, run.is_dry)?;
+                (run.servers).call(&mut cx, (signature, remote), values(args), || {
+                    note_call(signature)
+                })
+            }
             Body::Saved(own, saved) => {
                 let (params, argv) = (admitted(own, args)?, [saved.source.name().to_owned()]);
                 // As with any other tool, a failure that is caught leaves no part of the call behind.
@@ -201,15 +216,8 @@ impl Caller<'_, '_> {
                     run.deferred.push(call);
                     return Ok(Reply::Value(Value::None));
                 }
-                if host.signature.is_external {
-                    if run.is_dry {
-                        return Err(ToolError::Denied(format!(
-                            "{name} writes outside scantpy, so a dry run cannot call it"
-                        )));
-                    }
-                    run.external.insert(name.to_owned());
-                    run.last_external = Some((run.tool_calls, name.to_owned()));
-                }
+                ensure_callable(&host.signature, run.is_dry)?;
+                note_call(&host.signature);
                 let reply = host.call(&mut cx, args);
                 if host.signature.is_external {
                     cx.workspace.forget(&written);
@@ -223,6 +231,16 @@ impl Caller<'_, '_> {
             }
         };
         value.map(Reply::Value)
+    }
+}
+
+fn ensure_callable(signature: &Signature, is_dry: bool) -> Result<(), ToolError> {
+    match signature.is_external && is_dry {
+        true => Err(ToolError::Denied(format!(
+            "{} writes outside scantpy, so a dry run cannot call it",
+            signature.name
+        ))),
+        false => Ok(()),
     }
 }
 

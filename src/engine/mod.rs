@@ -16,6 +16,7 @@ mod run;
 #[cfg(feature = "cli")]
 mod shell;
 mod streams;
+mod sync;
 mod toolbox;
 mod trace;
 

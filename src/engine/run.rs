@@ -181,6 +181,7 @@ fn execute(
         can_write: graded.grade.level == Some(3),
         is_dry,
         tool_calls: 0,
+        servers: Default::default(),
         last_external: None,
         external,
         deferred: Vec::new(),

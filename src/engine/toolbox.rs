@@ -7,7 +7,9 @@ use crate::base::{Source, suggest};
 use crate::check::{self, Checked};
 use crate::grade;
 use crate::kit::KitErrorKind::{Cycle, Invalid, Name, NotFound, Rejected};
-use crate::kit::{Action, Definition, Grammar, KitError, OwnTool, Rules, Signature};
+use crate::kit::{
+    Action, Definition, Grammar, KitError, OwnTool, RENAME, Remote, Rules, Signature,
+};
 use crate::runtime::{self, Compiled};
 use crate::tools::{self, Native};
 
@@ -19,6 +21,7 @@ const DEEPEST_SAVED_CALL: usize = 32;
 pub enum Body {
     Native(&'static Native),
     Command(Arc<OwnTool>),
+    Server(Arc<Remote>),
     Saved(Arc<OwnTool>, Arc<Unit>),
     Host(Arc<Native>),
 }
@@ -113,10 +116,14 @@ impl Toolbox {
                 .iter()
                 .find(|native| native.signature.answers_to(tool.signature.name()))
             {
-                return Err(Name.because(format!(
-                    "[tool.{}]: that is a built-in tool's name; choose another",
-                    native.signature.name
-                )));
+                let name = &native.signature.name;
+                return Err(Name.because(match &tool.action {
+                    Action::Server(remote) => format!(
+                        "[server.{}]: `{name}` is a built-in tool's name; {RENAME}",
+                        remote.server.name
+                    ),
+                    _ => format!("[tool.{name}]: that is a built-in tool's name; choose another"),
+                }));
             }
             let (signature, body) = linker.link(index)?;
             toolbox.put(signature, body);
@@ -209,8 +216,12 @@ impl Linker<'_> {
 
     fn build(&mut self, tool: Arc<OwnTool>) -> Result<(Signature, Body, usize), KitError> {
         let mut signature = tool.signature.clone();
-        let Action::Program { file, text } = &tool.action else {
-            return Ok((signature, Body::Command(tool), 1));
+        let (file, text) = match &tool.action {
+            Action::Program { file, text } => (file, text),
+            Action::Command(_) => return Ok((signature, Body::Command(tool), 1)),
+            Action::Server(remote) => {
+                return Ok((signature, Body::Server(Arc::new(remote.clone())), 1));
+            }
         };
         let source = Source::new(file.file_name().unwrap_or_default().to_string_lossy(), text);
         let signatures = self.signatures();
@@ -227,6 +238,7 @@ impl Linker<'_> {
                 }
             };
             (signature.w, signature.d) = (signature.w.max(callee.w), signature.d.max(callee.d));
+            signature.is_external |= callee.is_external;
             signature.fields.extend(callee.fields);
             signature.fields.sort_unstable();
             signature.fields.dedup();

@@ -96,7 +96,8 @@ impl Command {
     }
 }
 
-fn folder(cwd: &str) -> Result<Option<String>, KitError> {
+/// A `cwd`, normalised, if it is below the root.
+pub(super) fn folder(cwd: &str) -> Result<Option<String>, KitError> {
     let names = Vec::from_iter(paths::parts(cwd));
     if cwd.starts_with(['/', '~']) || cwd.contains(['{', '\0']) || names.contains(&"..") {
         return Err(Invalid.because(format!(

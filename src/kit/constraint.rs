@@ -20,6 +20,8 @@ pub struct Constraint {
     pub flag: Option<String>,
     /// The parameter's description and these demands, in words.
     pub note: Option<String>,
+    /// For another server's tool: the parameter's JSON Schema, which only that server enforces.
+    pub schema: Option<serde_json::Value>,
 }
 
 impl Constraint {
@@ -48,6 +50,7 @@ impl Constraint {
                     pattern,
                     flag: param.flag.clone(),
                     note: None,
+                    schema: None,
                 };
                 constraint.note = constraint.describe(param);
                 return Ok(constraint);

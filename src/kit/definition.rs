@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::KitError;
 use super::KitErrorKind::{Invalid, Name, NotFound};
 use super::file::{KitFile, LimitsTable, RulesTable};
-use super::{Grammar, OwnTool, Rules, Sandbox};
+use super::{Grammar, OwnTool, Rules, Sandbox, Server};
 use crate::base::Limits;
 use crate::base::glob::Scope;
 
@@ -23,6 +24,8 @@ pub struct Definition {
     /// The built-in tools, by name.
     pub tools: Vec<String>,
     pub own_tools: Vec<OwnTool>,
+    /// Their tools are among `own_tools`, once their stores are read.
+    pub servers: Vec<Arc<Server>>,
     pub max_level: u8,
     pub read: Scope,
     pub write: Scope,
@@ -48,6 +51,7 @@ impl Default for Definition {
             grammar: Cow::Borrowed(Grammar::standard()),
             tools: Vec::new(),
             own_tools: Vec::new(),
+            servers: Vec::new(),
             max_level: 3,
             read: Scope::default(),
             write: Scope::default(),
@@ -72,8 +76,13 @@ pub(super) fn set<T>(target: &mut T, value: Option<T>) {
 }
 
 impl Definition {
-    /// Lays one file over its parent. Files that it names are looked for in `folder`.
-    pub(super) fn extend(&mut self, file: KitFile, folder: &Path) -> Result<(), KitError> {
+    /// Lays one file, read from `path`, over its parent. Files that it names are looked for in `folder`.
+    pub(super) fn extend(
+        &mut self,
+        file: KitFile,
+        path: Option<&Path>,
+        folder: &Path,
+    ) -> Result<(), KitError> {
         if file.name.trim().is_empty() {
             return Err(Name.because("`name` is empty; give the kit a name"));
         }
@@ -109,6 +118,12 @@ impl Definition {
             self.own_tools
                 .retain(|inherited| inherited.signature.name != name);
             self.own_tools.push(tool);
+        }
+        for (name, table) in file.server {
+            let server = Server::new(&name, table, path)
+                .map_err(|why| why.at(format!("[server.{name}]")))?;
+            self.servers.retain(|inherited| inherited.name != name);
+            self.servers.push(Arc::new(server));
         }
         Ok(())
     }

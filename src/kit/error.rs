@@ -44,6 +44,10 @@ pub enum KitErrorKind {
     Rejected,
     /// The kit would let a command's effects escape the sandbox.
     Unconfined,
+    /// The stored tools of one of the kit's MCP servers are missing or stale. [`crate::Kit::sync`] mends that.
+    Unsynced,
+    /// One of the kit's MCP servers did not list its tools.
+    Server,
 }
 
 impl KitErrorKind {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::KitError;
 use super::KitErrorKind::{Syntax, Version};
+use super::server::ServerTable;
 use super::tool_table::ToolTable;
 use crate::base::{parse_size, suggest};
 
@@ -58,6 +59,10 @@ pub struct KitFile {
     #[serde(default)]
     #[schemars(with = "std::collections::BTreeMap<String, ToolTable>")]
     pub tool: IndexMap<String, ToolTable>,
+    /// Other MCP servers, whose tools programs may call.
+    #[serde(default)]
+    #[schemars(with = "std::collections::BTreeMap<String, ServerTable>")]
+    pub server: IndexMap<String, ServerTable>,
 }
 
 /// A count of bytes, or a size like `"256MiB"`.

@@ -50,6 +50,11 @@ pub fn names(root: &Path) -> Vec<String> {
 
 /// Loads a built-in kit, one of the project's, or a file.
 pub fn load(name: &str, root: &Path) -> Result<Definition, KitError> {
+    load_unsynced(name, root)?.with_server_tools(root)
+}
+
+/// As [`load`], without the tools of its servers.
+pub fn load_unsynced(name: &str, root: &Path) -> Result<Definition, KitError> {
     Loader {
         root,
         open: Vec::new(),
@@ -65,7 +70,8 @@ pub fn from_text(text: &str, root: &Path) -> Result<Definition, KitError> {
         root,
         open: Vec::new(),
     }
-    .fold(file, &label, root)
+    .fold(file, &label, None)?
+    .with_server_tools(root)
 }
 
 struct Loader<'a> {
@@ -78,7 +84,7 @@ impl Loader<'_> {
     fn named(&mut self, name: &str, beside: &Path) -> Result<Definition, KitError> {
         if let Some((_, text)) = BUILT_IN.iter().find(|(built_in, _)| *built_in == name) {
             let file = KitFile::parse(text).map_err(|why| why.in_kit(name))?;
-            return self.fold(file, name, self.root);
+            return self.fold(file, name, None);
         }
         let path = self.find(name, beside)?;
         let label = path
@@ -102,13 +108,19 @@ impl Loader<'_> {
                 file.name
             ))));
         }
-        let mut definition = self.fold(file, &label, absolute.parent().unwrap_or(self.root))?;
+        let mut definition = self.fold(file, &label, Some(&absolute))?;
         definition.sources.push(absolute.clone());
         definition.file = Some(absolute);
         Ok(definition)
     }
 
-    fn fold(&mut self, file: KitFile, label: &str, folder: &Path) -> Result<Definition, KitError> {
+    fn fold(
+        &mut self,
+        file: KitFile,
+        label: &str,
+        path: Option<&Path>,
+    ) -> Result<Definition, KitError> {
+        let folder = path.and_then(Path::parent).unwrap_or(self.root);
         let mut definition = match &file.extends {
             Some(parent) => self
                 .named(parent, folder)
@@ -116,7 +128,7 @@ impl Loader<'_> {
             None => Definition::default(),
         };
         definition
-            .extend(file, folder)
+            .extend(file, path, folder)
             .map_err(|why| why.in_kit(label))?;
         Ok(definition)
     }

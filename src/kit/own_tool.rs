@@ -1,10 +1,11 @@
-//! [`OwnTool`]: a tool that a kit defines in a `[tool.NAME]` table, a command or a saved program.
+//! [`OwnTool`]: a tool that a kit defines in a `[tool.NAME]` table, a command or a saved program,
+//! or that it takes from another MCP server.
 
 use std::path::{Path, PathBuf};
 
 use super::KitErrorKind::Invalid;
 use super::tool_table::ToolTable;
-use super::{Command, Constraint, Effect, KitError, Origin, Signature, pin};
+use super::{Command, Constraint, Effect, KitError, Origin, Remote, Signature, pin};
 use crate::base::{Budget, ToolError, Value};
 use crate::syntax::is_usable_name;
 
@@ -24,6 +25,8 @@ pub struct OwnTool {
 pub enum Action {
     /// Runs this in the sandbox.
     Command(Box<Command>),
+    /// Calls another MCP server.
+    Server(Remote),
     /// Runs this text, which came from this file.
     Program { file: PathBuf, text: String },
 }

@@ -31,7 +31,8 @@ impl Definition {
                     let digest = blake3::hash(text.replace("\r\n", "\n").as_bytes());
                     pin.insert("blake3".into(), digest.to_hex().as_str().into());
                 }
-                _ => {
+                Action::Server(_) => {}
+                Action::Command(_) => {
                     pin.insert("sandbox".into(), self.sandbox.written.clone().into());
                 }
             }

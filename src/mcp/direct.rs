@@ -95,8 +95,9 @@ pub fn schema(kit: &Kit, tool: &Signature) -> JsonObject {
     let mut own = kit.definition().own_tools.iter();
     let own = own.find(|own| own.signature.name == tool.name);
     let properties = tool.params.iter().enumerate().map(|(index, param)| {
-        let mut schema = shape(kit, tool, param);
         let constraint = own.map(|own| &own.constraints[index]);
+        let given = constraint.and_then(|constraint| constraint.schema.clone());
+        let mut schema = given.unwrap_or_else(|| shape(kit, tool, param));
         let meaning = match constraint {
             Some(constraint) => constraint.note.as_deref(),
             None => meaning(tool.name(), &param.name),

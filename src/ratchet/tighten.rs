@@ -220,9 +220,18 @@ impl Tightening<'_> {
                 old.into_iter().filter(|(key, _)| is_kept(key)).collect(),
             );
         }
+        let offers = || {
+            kits.iter()
+                .flat_map(|kit| &kit.servers)
+                .flat_map(|server| &server.offers)
+        };
         for lost in tools.iter().filter(|name| !tables.contains_key(*name)) {
+            let why = match offers().any(|offer| offer.name == *lost) {
+                true => "needs its [server] table and a `scantpy kit sync`",
+                false => "is no longer defined",
+            };
             notes.push(format!(
-                "the tool `{}` is no longer defined, and is left out",
+                "the tool `{}` {why}, and is left out",
                 one_line(lost, 80)
             ));
         }

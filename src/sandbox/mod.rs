@@ -25,6 +25,7 @@ use self::scratch::{Scratch, unstaged};
 use self::stage::Stage;
 use self::written::Baseline;
 use crate::base::ToolError;
+use crate::base::glob::Scope;
 use crate::kit::Sandbox;
 use crate::sys::layers::Fitness;
 use crate::workspace::Workspace;
@@ -55,8 +56,8 @@ pub struct Job<'a> {
     /// The folder that it starts in, from the root.
     pub cwd: Option<&'a str>,
     pub stdin: Option<&'a str>,
-    /// Whether its writes are needed, even if that takes a copy of the root.
-    pub keeps: bool,
+    /// The writes that are needed, even if that takes a copy of the root.
+    pub keep: Option<&'a Scope>,
 }
 
 /// Runs a command in the root as the workspace has it. What it writes stays in the [`Written`], which
@@ -89,7 +90,7 @@ pub fn run(workspace: &Workspace, job: &Job) -> Result<(Finished, Option<Written
         shown: &inside,
         secrets: &outside.secrets,
     };
-    let (finished, written) = match on_overlay(&stage, job.keeps, &attempt)? {
+    let (finished, written) = match on_overlay(&stage, job.keep, &attempt)? {
         Some(ran) => ran,
         None => on_copy(&stage, &outside, &attempt)?,
     };
@@ -109,10 +110,11 @@ type Attempt<'a> = dyn Fn(RootMount) -> Result<Finished, ToolError> + 'a;
 /// `None` if no overlay can be mounted.
 fn on_overlay(
     stage: &Stage,
-    keeps: bool,
+    keep: Option<&Scope>,
     attempt: &Attempt,
 ) -> Result<Option<(Finished, Option<Written>)>, ToolError> {
-    let Ok(changes) = stage.changes() else {
+    let keeps = keep.is_some();
+    let Ok(changes) = stage.changes(keep) else {
         return Ok(None);
     };
     let mounted = |written| {

@@ -7,9 +7,15 @@ use tempfile::TempDir;
 
 use crate::base::ToolError;
 use crate::sys::layers::{self, Fitness};
-use crate::sys::{self, Dir, DirAccess, Kind};
+use crate::sys::{self, Dir, DirAccess, Kind, Watchdog};
 
-pub struct Scratch(TempDir);
+/// It gives the sandbox a moment to end.
+const CLEAN_UP: &str = r#"sleep 1; chmod -R u+rwx "$1"; rm -rf "$1""#;
+
+pub struct Scratch {
+    folder: TempDir,
+    _watchdog: Option<Watchdog>,
+}
 
 impl Scratch {
     /// One in the usual place. An overlay's layers may not lie inside each other.
@@ -22,7 +28,12 @@ impl Scratch {
         let mut rated = Vec::from_iter(places(root).map(|place| (layers::fitness(&place), place)));
         rated.retain(|(fitness, _)| *fitness <= least);
         rated.sort_by_key(|(fitness, _)| *fitness);
-        rated.iter().find_map(|(_, place)| Self::within(place).ok())
+        let mut scratch = rated
+            .iter()
+            .find_map(|(_, place)| Self::within(place).ok())?;
+        // A build that is left behind could fill the memory.
+        scratch._watchdog = Watchdog::start(CLEAN_UP, scratch.path()).ok();
+        Some(scratch)
     }
 
     fn within(place: &Path) -> io::Result<Self> {
@@ -30,11 +41,14 @@ impl Scratch {
             .prefix("scantpy-")
             .tempdir_in(place)?;
         // The project may be in a folder that other users cannot enter.
-        sys::set_mode(folder.path(), 0o700).map(|()| Self(folder))
+        sys::set_mode(folder.path(), 0o700).map(|()| Self {
+            folder,
+            _watchdog: None,
+        })
     }
 
     pub fn path(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
     }
 }
 

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use super::scratch::{Scratch, unstaged};
 use super::survey::survey;
 use crate::base::ToolError;
-use crate::sys::{self, Kind, symlink};
+use crate::base::glob::Scope;
+use crate::sys::{self, Kind, OsError, Stat, symlink};
 use crate::workspace::{Pending, Workspace};
 
 /// The most that is copied between two looks at the clock.
@@ -24,7 +25,9 @@ pub struct Stage<'a> {
 
 impl Stage<'_> {
     /// A layer to put over the root. Every folder is listed for it, since any may hold a state folder.
-    pub fn changes(&self) -> Result<Scratch, ToolError> {
+    ///
+    /// It fails if the command could not write all that is in `keep`.
+    pub fn changes(&self, keep: Option<&Scope>) -> Result<Scratch, ToolError> {
         let layer = Scratch::outside(self.root).map_err(unstaged)?;
         let hide = |path: &Path| {
             let place = layer.path().join(path);
@@ -41,12 +44,25 @@ impl Stage<'_> {
             let is_visible = !secrets.contains(&path) && self.is_visible(path, kind);
             if !is_visible {
                 hide(path).map_err(unstaged)?;
+            } else if let Some(keep) = keep {
+                self.ensure_own(path, kind, keep)?;
             }
             Ok(is_visible)
         })?;
         // A command could still open their entries by name.
         (closed.iter().try_for_each(|folder| hide(folder))).map_err(unstaged)?;
         Ok(layer)
+    }
+
+    /// The sandbox knows one user and one group, and an overlay cannot change what another owns.
+    fn ensure_own(&self, path: &Path, kind: Kind, keep: &Scope) -> Result<(), ToolError> {
+        let name = self.workspace.policy().spell(path);
+        let matters = keep.allows(&name) || kind == Kind::Dir && keep.may_allow_under(&name);
+        let is_foreign = |stat: Stat| stat.owner != (sys::user(), sys::group());
+        match matters && Stat::at(&self.root.join(path)).is_ok_and(is_foreign) {
+            true => Err(ToolError::os(OsError::Forbidden, &name)),
+            false => Ok(()),
+        }
     }
 
     /// A whole copy of the root.

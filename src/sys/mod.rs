@@ -15,6 +15,7 @@ mod pipes;
 #[cfg(feature = "cli")]
 mod signals;
 mod stat;
+mod watchdog;
 
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
@@ -32,6 +33,7 @@ pub use pipes::TwoPipes;
 #[cfg(feature = "cli")]
 pub use signals::Interrupt;
 pub use stat::{Kind, Stat};
+pub use watchdog::Watchdog;
 
 /// The name that has these bytes.
 pub fn name_from_bytes(bytes: Vec<u8>) -> OsString {
@@ -54,6 +56,11 @@ pub fn umask() -> u32 {
     *UMASK
 }
 
+/// The group that this process's files get.
+pub fn group() -> u32 {
+    rustix::process::getegid().as_raw()
+}
+
 /// The process that started this one.
 #[cfg(feature = "cli")]
 pub fn parent_process() -> u32 {
@@ -61,7 +68,6 @@ pub fn parent_process() -> u32 {
 }
 
 /// The folder of what scantpy keeps for this user, outside any project.
-#[cfg(feature = "cli")]
 pub fn state_folder() -> Option<std::path::PathBuf> {
     let named = std::env::var_os("XDG_STATE_HOME").map(std::path::PathBuf::from);
     let named = named.filter(|folder| folder.is_absolute());

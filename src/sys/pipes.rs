@@ -6,6 +6,10 @@
 
 use std::io::{self, PipeReader, PipeWriter};
 
+/// Each write costs the writer a wait. After this many the pipes grow, and the order is only roughly kept.
+#[cfg(target_os = "linux")]
+const ORDERED_WRITES: u64 = 10_000;
+
 pub struct TwoPipes {
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     readers: [PipeReader; 2],
@@ -39,7 +43,7 @@ impl TwoPipes {
 
         use rustix::event::epoll::{self, EventFlags};
 
-        let mut is_open = [true; 2];
+        let (mut is_open, mut writes) = ([true; 2], 0);
         let mut buffer = [std::mem::MaybeUninit::uninit(); 2];
         while is_open.contains(&true) {
             let (events, _) = match epoll::wait(&self.poller, &mut buffer, None) {
@@ -56,6 +60,11 @@ impl TwoPipes {
                     return Ok(());
                 }
                 is_open[index] &= !flags.contains(EventFlags::HUP);
+                writes += 1;
+                for reader in self.readers.iter().filter(|_| writes == ORDERED_WRITES) {
+                    // A user's pipes have a quota, and a small one only costs time.
+                    let _ = rustix::pipe::fcntl_setpipe_size(reader, 1 << 20);
+                }
             }
         }
         Ok(())

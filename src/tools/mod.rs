@@ -1,5 +1,6 @@
 //! The native tools, over a `Workspace`. Each is a [`Native`]: its one declaration beside a typed
-//! function. The engine binds a call with [`bind`], and runs a kit's commands through [`command`].
+//! function. The engine binds a call with [`bind`], and runs a kit's commands through [`command`] and
+//! other MCP servers' tools through [`servers`].
 
 pub mod command;
 mod context;
@@ -17,6 +18,7 @@ mod open;
 mod python_glob;
 mod read;
 mod search;
+pub mod servers;
 
 use std::sync::LazyLock;
 

@@ -1,6 +1,6 @@
 //! `keep`: the writes of a command that join the run, with overlays and without.
 
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
 
 use serde_json::json;
 
@@ -121,6 +121,23 @@ fn changes_creations_deletions_and_modes_land_and_are_undone() {
         assert!(!project.path("src/d/deep").exists() && project.path("src/n/empty").is_dir());
         project.scantpy(&["undo"]).exits(0);
         assert_eq!((project.files(), bench.mode("src/d/b.py")), (before, mode));
+    });
+}
+
+#[test]
+fn a_file_of_another_group_is_changed_and_keeps_its_group() {
+    let probe = "f=$(mktemp); trap 'rm $f' EXIT; chgrp 4242 $f";
+    if lacks("the right to give a file away", &["sh", "-c", probe]) {
+        return;
+    }
+    in_both_sandboxes(|bench, project| {
+        let file = project.path("src/a.py");
+        chown(&file, None, Some(4242)).unwrap();
+        bench.tidy("printf new > src/a.py", &[]).exits(0);
+        assert_eq!(
+            (project.read("src/a.py"), file.metadata().unwrap().gid()),
+            ("new".into(), 4242)
+        );
     });
 }
 

@@ -93,6 +93,14 @@ fn a_broken_kit_names_its_fault() {
         ),
         ("name = 'k'\n[tool.t]\nprogram = 'gone.py'", "gone.py"),
         (
+            "name = 'k'\n[server.s]\ncommand = []\ntools.t = 'read'",
+            "`command`",
+        ),
+        (
+            "name = 'k'\n[server.s]\ncommand = ['s']\ntools.t = 'look'",
+            "\"read\", \"write\"",
+        ),
+        (
             "name = 'k'\n[tool.t]\nprogram = 'a.py'\nkeep = ['a']",
             "`keep` is for a command",
         ),

@@ -20,5 +20,6 @@ mod queries;
 mod run;
 mod saved;
 mod secrets;
+mod servers;
 mod stages;
 mod walks;

@@ -153,9 +153,7 @@ impl Taker<'_> {
         }
         let old = old.filter(|kind| *kind == Kind::File);
         let objection = self.objection(path, old, None);
-        if objection == Some(Reason::NotNamed)
-            && (old.is_none() || self.workspace.is_ignored(path, Kind::File)?)
-        {
+        if objection == Some(Reason::NotNamed) && !self.is_missed(path, old)? {
             return Ok(());
         }
         let read = |workspace: &Workspace| {
@@ -240,15 +238,18 @@ impl Taker<'_> {
         let Some(reason) = self.objection(path, old, flaw) else {
             return Ok(true);
         };
-        let is_missed = match old {
-            _ if reason != Reason::NotNamed => true,
-            Some(kind) => !self.workspace.is_ignored(path, kind)?,
-            None => false,
-        };
-        if is_missed {
+        if reason != Reason::NotNamed || self.is_missed(path, old)? {
             self.drop_change(path, reason);
         }
         Ok(false)
+    }
+
+    /// Whether a change that `keep` does not name is worth a warning. None tells of a hidden file.
+    fn is_missed(&self, path: &str, old: Option<Kind>) -> Result<bool> {
+        match old.filter(|_| self.workspace.may_read(path)) {
+            Some(kind) => Ok(!self.workspace.is_ignored(path, kind)?),
+            None => Ok(false),
+        }
     }
 
     /// Why a change cannot be kept. `old` is what stands at the path.

@@ -37,7 +37,7 @@ pub fn run(cx: &mut Context, sandbox: &Sandbox, tool: &OwnTool, args: &[Value]) 
         words: &words,
         cwd: command.cwd.as_deref(),
         stdin: stdin.as_deref(),
-        keeps: command.keep.is_some(),
+        keep: command.keep.as_ref(),
     };
     let started = SystemTime::now();
     let (finished, written) =
