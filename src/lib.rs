@@ -65,7 +65,7 @@ pub use base::{Cancel, Diagnostic, ErrorClass, Limits, Severity, ToolError, Valu
 pub use cli::main;
 pub use engine::{
     Applied, CallState, Commit, DeferredCall, History, Kit, Outcome, Plan, Program, ProgramBuilder,
-    RunError, RunOptions, ShownCommit, Status, ToolCall, UndoOptions, Usage,
+    RunError, RunOptions, Session, ShownCommit, Status, ToolCall, UndoOptions, Usage,
 };
 pub use grade::Grade;
 pub use kit::{Effect, KitError, KitErrorKind, Signature, Type};

@@ -160,14 +160,26 @@ impl Checker<'_> {
                 self.predefined(&self.resolution.variables[global.0 as usize].name)?,
             ))
         };
+        let fallbacks = self
+            .resolution
+            .globals
+            .iter()
+            .filter_map(fallback)
+            .collect();
+        // Messages and sessions go by the author's names. A helper that took one gets the other.
+        for (old, new) in self.rewriting.map_or(&[][..], |it| it.renamed()) {
+            for global in &self.resolution.globals {
+                let name = &mut self.resolution.variables[global.0 as usize].name;
+                if **name == **new {
+                    *name = old.as_str().into();
+                } else if **name == **old {
+                    *name = new.as_str().into();
+                }
+            }
+        }
         Ok(Checked {
             body,
-            fallbacks: self
-                .resolution
-                .globals
-                .iter()
-                .filter_map(fallback)
-                .collect(),
+            fallbacks,
             scopes: self.resolution.scopes,
             variables: self.resolution.variables,
             globals: self.resolution.globals,

@@ -44,6 +44,9 @@ pub trait Rewriting {
 
     /// What could not be rewritten, and any warnings, at their places in the author's text.
     fn diagnostics(&self) -> &[Diagnostic];
+
+    /// The globals that got other names: the author's, and the new one.
+    fn renamed(&self) -> &[(String, String)];
 }
 
 /// Parses a program, which must do something, and be small enough for the stages that follow.

@@ -6,8 +6,9 @@ use std::fmt::Write;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::toolbox::Unit;
 use super::{Applied, Status};
-use crate::base::{Audience, Diagnostic, Source, Stop, one_line, printable};
+use crate::base::{Audience, Diagnostic, Stop, one_line, printable};
 use crate::runtime::{Call, Cause, Failure, Link};
 
 /// A traceback shows this many calls at each end.
@@ -144,7 +145,7 @@ impl RunError {
     }
 
     /// A failure of the program itself.
-    pub(crate) fn of_run(failure: &Failure, source: &Source, audience: Audience) -> Self {
+    pub(super) fn of_run(failure: &Failure, unit: &Unit, audience: Audience) -> Self {
         let error = match &failure.cause {
             Cause::Raised(raised) => Self {
                 advice: raised.notes.clone(),
@@ -163,21 +164,20 @@ impl RunError {
             Cause::Denied(reason) => Self::new(Status::Denied, reason),
             Cause::Stop(stop) => Self::stopped(*stop, audience),
         };
-        let line = failure
-            .trace
-            .last()
-            .map(|call| source.line_number(call.span.start));
+        let mut places = failure.trace.iter().rev().map(|call| unit.home(call.span));
+        let own = places.find(|(source, _)| std::ptr::eq(*source, &unit.source));
+        let line = own.map(|(source, span)| source.line_number(span.start));
         Self {
             line,
-            report: report(failure, source, audience),
+            report: report(failure, unit, audience),
             ..error
         }
     }
 }
 
 /// The failure, after those that led to it.
-fn report(failure: &Failure, source: &Source, audience: Audience) -> String {
-    let mut parts = vec![describe(failure, source, audience)];
+fn report(failure: &Failure, unit: &Unit, audience: Audience) -> String {
+    let mut parts = vec![describe(failure, unit, audience)];
     let mut later = failure;
     while let Cause::Raised(raised) = &later.cause
         && let Some((link, earlier)) = &raised.earlier
@@ -190,7 +190,7 @@ fn report(failure: &Failure, source: &Source, audience: Audience) -> String {
                 "During handling of the above exception, another exception occurred:".to_owned()
             }
         });
-        parts.push(describe(earlier, source, audience));
+        parts.push(describe(earlier, unit, audience));
         later = earlier;
     }
     parts.reverse();
@@ -198,7 +198,7 @@ fn report(failure: &Failure, source: &Source, audience: Audience) -> String {
 }
 
 /// Python's own errors look as they do in Python. Ours have a code, and mark the call.
-fn describe(failure: &Failure, source: &Source, audience: Audience) -> String {
+fn describe(failure: &Failure, unit: &Unit, audience: Audience) -> String {
     let (code, text, notes) = match &failure.cause {
         Cause::Exit {
             message: Some(message),
@@ -220,24 +220,25 @@ fn describe(failure: &Failure, source: &Source, audience: Audience) -> String {
     match (code, failure.trace.split_last()) {
         (Some(code), Some((last, outer))) => {
             let mut lines = text.lines();
-            let found = Diagnostic::error(code, last.span, lines.next().unwrap_or_default());
+            let (source, span) = unit.home(last.span);
+            let found = Diagnostic::error(code, span, lines.next().unwrap_or_default());
             let notes: Vec<String> = lines
                 .map(str::to_owned)
                 .chain(notes.iter().cloned())
                 .collect();
-            traceback(outer, source) + &found.render(source, &notes, false)
+            traceback(outer, unit) + &found.render(source, &notes, false)
         }
         _ => {
             let notes: String = notes
                 .iter()
                 .flat_map(|note| ["\n".into(), printable(note)])
                 .collect();
-            format!("{}{text}{notes}", traceback(&failure.trace, source))
+            format!("{}{text}{notes}", traceback(&failure.trace, unit))
         }
     }
 }
 
-fn traceback(calls: &[Call], source: &Source) -> String {
+fn traceback(calls: &[Call], unit: &Unit) -> String {
     let mut text = String::new();
     let hidden = SHOWN_CALLS..calls.len().saturating_sub(SHOWN_CALLS);
     for (index, call) in calls.iter().enumerate() {
@@ -245,7 +246,8 @@ fn traceback(calls: &[Call], source: &Source) -> String {
             text.push_str("Traceback (most recent call last):\n");
         }
         if !hidden.contains(&index) {
-            let number = source.line_number(call.span.start);
+            let (source, span) = unit.home(call.span);
+            let number = source.line_number(span.start);
             let line = source.line(number).trim();
             let line = printable(&line[..line.floor_char_boundary(SHOWN_BYTES)]);
             let _ = writeln!(

@@ -10,7 +10,7 @@ use super::{DeferredCall, Kit};
 use crate::base::paths::Cwd;
 use crate::base::{Budget, Flush, Folder, OpenFile, Raise, Reply, Source, ToolError, Value};
 use crate::kit::{OwnTool, Signature};
-use crate::runtime::{self, Cause, Failure, Host, Inputs, Stream};
+use crate::runtime::{self, Cause, Failure, Host, Inputs, Kept, Stream};
 use crate::tools::servers::Servers;
 use crate::tools::{self, Arg, Context, State};
 use crate::workspace::Workspace;
@@ -29,6 +29,8 @@ pub struct Run<'a> {
     pub last_external: Option<(u64, String)>,
     pub deferred: Vec<DeferredCall>,
     pub finished_by: Option<String>,
+    /// What a session's program has left bound.
+    pub kept: Option<Kept>,
     pub trace: Trace,
     pub servers: Servers,
 }
@@ -55,14 +57,16 @@ impl Run<'_> {
         argv: &[String],
         wants_result: bool,
     ) -> Result<Value, Failure> {
+        let mut carry = (unit.step.as_ref()).map(|step| step.carry(&unit.checked));
         let inputs = Inputs {
             tools: &unit.signatures,
             params,
             argv,
             budget: Arc::clone(&self.budget),
             wants_result,
+            carry: carry.as_mut(),
         };
-        runtime::run(
+        let result = runtime::run(
             unit.compiled(),
             inputs,
             &mut Caller {
@@ -73,7 +77,12 @@ impl Run<'_> {
                 state: State::new(cwd),
                 savepoints: Vec::new(),
             },
-        )
+        );
+        self.kept = carry.map(|carry| carry.kept);
+        result.map_err(|mut failure| {
+            unit.step.iter().for_each(|step| step.explain(&mut failure));
+            failure
+        })
     }
 }
 

@@ -13,6 +13,7 @@ mod plan;
 mod program;
 pub mod prompt;
 mod run;
+mod session;
 #[cfg(feature = "cli")]
 mod shell;
 mod streams;
@@ -33,3 +34,4 @@ pub(crate) use plan::StoredPlan;
 pub use plan::{Applied, Plan};
 pub use program::{Program, ProgramBuilder};
 pub use run::RunOptions;
+pub use session::Session;

@@ -5,6 +5,7 @@ use std::io;
 use std::sync::Arc;
 
 use super::deferred::{self, Queue};
+use super::session::Update;
 use super::{DeferredCall, Kit, RunError, RunOptions, Status};
 use crate::base::{Audience, Stop};
 use crate::workspace::{self, About, Change, CommitError, Landed, Policy, Recovery, Watch};
@@ -33,6 +34,7 @@ pub struct Plan {
     /// What the history is to say of it.
     pub(super) about: About,
     pub(super) queue: Option<Arc<Queue>>,
+    pub(super) update: Option<Arc<Update>>,
 }
 
 /// A [`Plan`] that holds nothing open, and whose size is known.
@@ -104,6 +106,7 @@ impl Plan {
             changes: workspace::Plan::from_json(files, &policy)?,
             about: About::default(),
             queue: Queue::of(kit, &policy, &calls),
+            update: None,
         })
     }
 
@@ -120,7 +123,8 @@ impl Plan {
         }
     }
 
-    /// The form to store. It holds the new content of each file, and the deferred calls.
+    /// The form to store. It holds the new content of each file, and the deferred calls, but
+    /// nothing of a session.
     pub fn to_json(&self) -> String {
         deferred::stored::write(self.changes.to_json(), self.deferred())
     }
@@ -168,7 +172,11 @@ impl Plan {
     }
 
     pub(super) fn land(&self, about: &About, watch: &Watch) -> Result<Applied, RunError> {
-        let commit = || Ok(self.changes.commit(about, watch)?.into());
+        let files = || Ok(self.changes.commit(about, watch)?.into());
+        let commit = || match &self.update {
+            Some(update) => update.along_with(files),
+            None => files(),
+        };
         match &self.queue {
             Some(queue) => queue.after(commit, &watch.cancel),
             None => commit(),

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
+use super::session::Step;
 use super::toolbox::Unit;
-use super::{Kit, Outcome, RunOptions, encoding};
+use super::{Kit, Outcome, RunOptions, Session, encoding};
 use crate::base::glob::Glob;
 use crate::base::{Diagnostic, Source, Span, Value};
 use crate::grade::{self, Grade, Graded};
@@ -42,6 +43,7 @@ pub struct ProgramBuilder {
     pub(super) name: String,
     params: Vec<(String, Value)>,
     fix: bool,
+    session: Option<Session>,
 }
 
 impl Program {
@@ -57,6 +59,7 @@ impl Program {
             name: "<string>".to_owned(),
             params: Vec::new(),
             fix: false,
+            session: None,
         }
     }
 
@@ -179,11 +182,16 @@ impl ProgramBuilder {
         self
     }
 
+    pub(super) fn within(mut self, session: &Session) -> Self {
+        self.session = Some(session.clone());
+        self
+    }
+
     /// Checks and grades the text.
     pub fn build(&self, text: &str) -> Program {
         let source = Source::new(&self.name, text);
         let (kit, definition) = (&self.kit, self.kit.definition());
-        let (names, values): (Vec<&str>, Vec<&Value>) = self
+        let (mut names, mut values): (Vec<&str>, Vec<&Value>) = self
             .params
             .iter()
             .map(|(name, value)| (&**name, value))
@@ -192,6 +200,17 @@ impl ProgramBuilder {
         if let Some(problem) = unfit {
             return self.reject(source, vec![problem]);
         }
+        let fix = self.fix || definition.fix;
+        let step = (self.session.as_ref())
+            .map(|it| Step::new(it, &source, &names, fix, definition.limits));
+        let step = match step.transpose() {
+            Ok(step) => step,
+            Err(problems) => return self.reject(source, problems),
+        };
+        let kept = step.as_ref().map_or(&[][..], Step::params);
+        names.extend(kept.iter().map(|(name, _)| &**name));
+        values.extend(kept.iter().map(|(_, value)| value));
+        let relocate = |found: &mut Diagnostic| step.iter().for_each(|step| step.relocate(found));
         let context = check::Context {
             grammar: &definition.grammar,
             rules: &definition.rules,
@@ -200,14 +219,18 @@ impl ProgramBuilder {
             other_tools: tools::names(),
             params: &names,
         };
-        let unit = match super::checking::check(
-            source.text(),
-            &context,
-            self.fix || definition.fix,
-            definition.limits,
-        ) {
+        let check =
+            |text: &str, fix| super::checking::check(text, &context, fix, definition.limits);
+        let checked = match &step {
+            Some(step) => check(&step.text(), step.is_fixed()),
+            None => check(source.text(), fix),
+        };
+        let mut unit = match checked {
             Ok(checked) => kit.toolbox().join(source, checked),
-            Err(problems) => return self.reject(source, problems),
+            Err(mut problems) => {
+                problems.iter_mut().for_each(relocate);
+                return self.reject(source, problems);
+            }
         };
         let policy = std::cell::LazyCell::new(|| super::plan::unchecked_policy(kit));
         let setting = grade::Setting {
@@ -227,9 +250,11 @@ impl ProgramBuilder {
                 diagnostics.push(warning.clone());
             }
         }
-        diagnostics
-            .iter_mut()
-            .for_each(|found| found.locate(&unit.source));
+        for found in diagnostics {
+            relocate(found);
+            found.locate(&unit.source);
+        }
+        unit.step = step;
         self.finish(State::Graded(Box::new(unit), graded))
     }
 

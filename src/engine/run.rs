@@ -9,6 +9,7 @@ use super::deferred::Queue;
 use super::host::Run;
 use super::outcome::{ChangeCheck, Paths};
 use super::program::State;
+use super::session::Step;
 use super::streams::{Input, Streams};
 use super::toolbox::Unit;
 use super::trace::Trace;
@@ -155,6 +156,7 @@ fn execute(
         lacks_diff,
     } = options;
     let kit = &program.kit;
+    unit.step.iter().try_for_each(Step::ensure_current)?;
     let warnings = graded
         .grade
         .diagnostics
@@ -186,6 +188,7 @@ fn execute(
         external,
         deferred: Vec::new(),
         finished_by: None,
+        kept: None,
         trace: Trace::new(if is_on_console {
             0
         } else {
@@ -210,6 +213,7 @@ fn execute(
         .streams
         .flush(&budget)
         .and_then(|()| workspace.ensure_protected());
+    let kept = run.kept.take();
     record(run, outcome);
 
     let changes = (result.is_ok() && finished.is_ok()).then(|| workspace.plan());
@@ -223,8 +227,7 @@ fn execute(
         read: with_named(workspace.globs_read(), &graded.named_reads),
         written: with_named(workspace.globs_written(), &graded.named_writes),
     };
-    outcome.result =
-        result.map_err(|failure| RunError::of_run(&failure, &unit.source, kit.audience()))?;
+    outcome.result = result.map_err(|failure| RunError::of_run(&failure, unit, kit.audience()))?;
     finished.map_err(|why| match why {
         ToolError::Stop(stop) => RunError::stopped(stop, kit.audience()),
         ToolError::Denied(why) => RunError::new(Status::Denied, why),
@@ -250,7 +253,11 @@ fn execute(
             .map_err(|stop| RunError::of_diff(stop, kit.audience()))?;
     }
     let queue = Queue::of(kit, &policy, &outcome.deferred);
-    if !is_dry && changes.is_empty() && queue.is_none() {
+    let update = match unit.step.as_ref().zip(kept) {
+        Some((step, kept)) => step.update(kept)?,
+        None => None,
+    };
+    if !is_dry && changes.is_empty() && queue.is_none() && update.is_none() {
         return Ok(());
     }
     let about = About {
@@ -267,6 +274,7 @@ fn execute(
         changes,
         about,
         queue,
+        update,
     };
     match is_dry {
         true => outcome.plan = Some(plan),

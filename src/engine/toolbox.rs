@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, OnceLock};
 
-use crate::base::{Source, suggest};
+use super::session::Step;
+use crate::base::{Source, Span, suggest};
 use crate::check::{self, Checked};
 use crate::grade;
 use crate::kit::KitErrorKind::{Cycle, Invalid, Name, NotFound, Rejected};
@@ -40,6 +41,8 @@ pub struct Unit {
     pub signatures: Arc<Vec<Signature>>,
     /// By their indices in `signatures`.
     pub bodies: BTreeMap<usize, Body>,
+    /// Its part in a session, to whose text the spans in `checked` then refer.
+    pub step: Option<Step>,
     compiled: OnceLock<Compiled>,
 }
 
@@ -55,14 +58,28 @@ impl Unit {
             checked,
             signatures: Arc::clone(signatures),
             bodies,
+            step: None,
             compiled: OnceLock::new(),
         }
     }
 
     /// The bytecode, made at the first run, since many programs are only graded.
     pub fn compiled(&self) -> &Compiled {
-        self.compiled
-            .get_or_init(|| runtime::compile(&self.checked))
+        self.compiled.get_or_init(|| match self.step {
+            Some(_) => runtime::compile_keeping(&self.checked),
+            None => runtime::compile(&self.checked),
+        })
+    }
+
+    /// The text that one of its spans lies in, which may be an earlier program's, and the span there.
+    pub fn home(&self, span: Span) -> (&Source, Span) {
+        match self.step.as_ref().map(|step| (step, step.home(span))) {
+            Some((step, (source, span))) if std::ptr::eq(source, step.source()) => {
+                (&self.source, span)
+            }
+            Some((_, earlier)) => earlier,
+            None => (&self.source, span),
+        }
     }
 }
 

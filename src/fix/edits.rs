@@ -27,6 +27,8 @@ struct TextEdit {
 /// Replacements, any two of which are apart or nested.
 #[derive(Default)]
 pub struct Edits {
+    /// The globals that these edits give other names, old and new.
+    pub renamed: Vec<(String, String)>,
     prelude: Vec<(Span, String)>,
     edits: Vec<TextEdit>,
 }

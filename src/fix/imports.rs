@@ -159,8 +159,11 @@ impl<'t> Rewriter<'t> {
             .name(&alias.binding)
             .map(|name| name.slot);
         // A global falls back on the module of its own name until the program binds it.
-        let falls_back =
-            modules::is_value(&meaning) && meaning == name && matches!(slot, Some(Slot::Global(_)));
+        let is_first = uses.is_some_and(|uses| uses.mentions.first() == Some(&alias.binding.span));
+        let falls_back = is_first
+            && modules::is_value(&meaning)
+            && meaning == name
+            && matches!(slot, Some(Slot::Global(_)));
         if !is_read || falls_back || uses.is_some_and(|uses| uses.alias().is_some()) {
             return Ok(None);
         }

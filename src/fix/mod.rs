@@ -31,6 +31,7 @@ pub struct Fixed {
     /// What could not be rewritten, and any warnings. The spans refer to the original.
     pub diagnostics: Vec<Diagnostic>,
     origins: edits::Origins,
+    renamed: Vec<(String, String)>,
 }
 
 impl Rewriting for Fixed {
@@ -40,6 +41,10 @@ impl Rewriting for Fixed {
 
     fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
+    }
+
+    fn renamed(&self) -> &[(String, String)] {
+        &self.renamed
     }
 }
 
@@ -51,6 +56,7 @@ pub fn fix(text: &str, params: &[&str]) -> Fixed {
             text: text.to_owned(),
             diagnostics: vec![error.into()],
             origins: Default::default(),
+            renamed: Vec::new(),
         },
     }
 }
@@ -60,12 +66,14 @@ pub fn rewrite(text: &str, module: &Module, params: &[&str]) -> Fixed {
     syntax::with_stack(module.depth, || {
         let resolution = syntax::resolve(module, params);
         let facts = facts::Facts::of(module, &resolution, params.len(), rules::params_of);
-        let (edits, diagnostics) = walk::run(text, module, &facts);
+        let (mut edits, diagnostics) = walk::run(text, module, &facts);
+        let renamed = std::mem::take(&mut edits.renamed);
         let (text, origins) = edits.apply(text);
         Fixed {
             text,
             diagnostics,
             origins,
+            renamed,
         }
     })
 }

@@ -35,6 +35,9 @@ impl Rewriter<'_> {
         let new_name = self.unused(&format!("{name}_"), true);
         let grammar = Grammar::standard();
         let is_global = matches!(variables[id.0 as usize].slot, Slot::Global(_));
+        if is_global {
+            self.edits.renamed.push((name.to_owned(), new_name.clone()));
+        }
         if is_global && (grammar.has_builtin(name) || grammar.has_module(name)) {
             // Until the program binds it, the old name gave the builtin.
             self.edits

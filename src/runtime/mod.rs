@@ -10,6 +10,7 @@
 //! | `meter` | steps, memory and depth |
 //! | `code`, `compiler`, `vm` | the bytecode, its maker and its interpreter |
 //! | `session` | one run from start to end, and what crosses its boundary |
+//! | `kept` | values that outlive their run |
 
 mod builtins;
 mod code;
@@ -17,6 +18,7 @@ mod compiler;
 mod error;
 mod exc;
 mod host;
+mod kept;
 mod meter;
 mod modules;
 mod native;
@@ -28,8 +30,9 @@ mod value;
 mod vm;
 
 pub use code::Compiled;
-pub use compiler::compile;
+pub use compiler::{compile, compile_keeping};
 pub use host::{Host, Stream};
+pub use kept::{Carry, Group, Item, Kept, Provenance};
 pub use session::{Call, Cause, Failure, Inputs, Link, Raised, heap_room, run};
 
 /// What almost every file of natives needs.

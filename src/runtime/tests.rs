@@ -265,6 +265,7 @@ i = []; i += [map(len, i), functools.partial(len, i), slice(i)]
             argv: &[],
             budget: Arc::default(),
             wants_result: true,
+            carry: None,
         };
         let result = run(&compiled(&format!("{CYCLES}{ending}")), inputs, &mut Empty);
         assert_eq!((result.is_ok(), meter::in_use()), (succeeds, 0), "{ending}");

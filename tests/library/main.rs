@@ -2,6 +2,7 @@
 
 mod deferred;
 mod params;
+mod sessions;
 mod tools;
 
 use std::sync::{Arc, Mutex};

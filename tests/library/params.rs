@@ -18,6 +18,15 @@ fn json_arrives_as_python_would_load_it_and_each_run_has_its_own_copy() {
 }
 
 #[test]
+fn the_footprint_follows_the_paths_in_a_parameter() {
+    let (_root, kit) = project();
+    let builder = Program::builder(&kit).value("jobs", json!([{"to": "a.txt"}, {"to": "b.txt"}]));
+    let program = builder.build("for job in jobs:\n    write_file(job['to'], '')");
+    assert_eq!(program.grade().writes, ["a.txt", "b.txt"]);
+    assert_eq!(program.run().changes.len(), 2);
+}
+
+#[test]
 fn what_is_not_data_or_is_too_deep_is_rejected() {
     let (_root, kit) = project();
     let nested = |depth| (0..depth).fold(Value::None, |inner, _| Value::List(vec![inner]));

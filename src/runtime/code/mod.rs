@@ -52,6 +52,8 @@ pub enum Literal {
 pub struct Code {
     /// As a traceback shows it.
     pub name: Symbol,
+    /// Where a function's text starts.
+    pub start: u32,
     pub ops: Vec<Op>,
     /// One for each instruction.
     pub origins: Vec<Origin>,

@@ -40,6 +40,7 @@ impl<'a> Builder<'_, 'a> {
             &function.name,
             format!("{qualified}.<locals>."),
         );
+        inner.code.start = function.span.start;
         inner.parameters(&function.params);
         inner.statements(&function.body);
         inner.return_statement(None);

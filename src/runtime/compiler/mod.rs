@@ -45,10 +45,20 @@ struct Pass<'a> {
 
 /// Compiles a checked program. It cannot fail.
 pub fn compile(checked: &Checked) -> Compiled {
+    compile_sharing(checked, checked.params().len())
+}
+
+/// The same, for a run that keeps its globals. They must outlive the module's frame.
+pub fn compile_keeping(checked: &Checked) -> Compiled {
+    compile_sharing(checked, checked.globals().len())
+}
+
+/// The first `shared` globals do not live in the module's frame.
+fn compile_sharing(checked: &Checked, shared: usize) -> Compiled {
     let mut assumed = vec![VariableUse::default(); checked.variables().len()];
     for (position, global) in checked.globals().iter().enumerate() {
         assumed[global.0 as usize].shared =
-            position < checked.params().len() || checked.fallback(*global).is_some();
+            position < shared || checked.fallback(*global).is_some();
     }
     checked.with_stack(|| {
         let (compiled, usage) = pass(checked, assumed.clone());

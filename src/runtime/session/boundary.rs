@@ -51,7 +51,7 @@ pub fn call_tool(vm: &mut Vm, tool: usize, args: Args) -> Result<Value> {
 }
 
 /// The program's copy of a value from outside.
-pub(super) fn import(value: Owned) -> Result<Value> {
+pub fn import(value: Owned) -> Result<Value> {
     let _nested = meter::nest(" while receiving a value")?;
     meter::charge(1)?;
     let all = |items: Vec<Owned>| items.into_iter().map(import).collect::<Result<Vec<_>>>();
@@ -98,7 +98,7 @@ fn import_dict(
 
 /// The host's copy of a run's result. A part that is too deep, inside itself or unprintable becomes
 /// `...`.
-pub(super) fn export_result(value: &Value) -> Result<Owned> {
+pub fn export_result(value: &Value) -> Result<Owned> {
     Exporter {
         abridges: true,
         open: Vec::new(),

@@ -1,6 +1,6 @@
 //! [`run`]: one run of a compiled program, from its [`Inputs`] to a result or a [`Failure`].
 
-mod boundary;
+pub(super) mod boundary;
 mod failure;
 mod walk;
 
@@ -9,11 +9,12 @@ pub(super) use failure::exit_code;
 pub use failure::{Call, Cause, Failure, Link, Raised};
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::prelude::*;
 use super::vm::Loaded;
-use super::{Compiled, Host, modules};
-use crate::base::{self, Budget};
+use super::{Carry, Compiled, Host, modules};
+use crate::base::{self, Budget, Stop};
 use crate::kit::Signature;
 use crate::sys;
 
@@ -35,7 +36,7 @@ pub fn heap_room() -> Option<u64> {
 }
 
 /// What a run starts with.
-pub struct Inputs<'a> {
+pub struct Inputs<'a, 'c> {
     /// The tools that the program was checked against.
     pub tools: &'a [Signature],
     /// The parameters' values, in the order of their names in `check::Context`.
@@ -45,41 +46,54 @@ pub struct Inputs<'a> {
     pub budget: Arc<Budget>,
     /// Whether to convert the last expression's value. If not, the result is `None`.
     pub wants_result: bool,
+    /// For a program from [`super::compile_keeping`].
+    pub carry: Option<&'a mut Carry<'c>>,
 }
 
-/// Runs a program, on a stack of its own. `sys.exit(0)` is a normal end. A tool may call this
-/// again.
+/// Runs a program. `sys.exit(0)` is a normal end. A tool may call this again.
 pub fn run(
     program: &Compiled,
     inputs: Inputs,
     host: &mut dyn Host,
 ) -> Result<base::Value, Failure> {
+    let ended = enclosed(inputs.budget.clone(), || {
+        let loaded = Loaded::new(program);
+        let vm = &mut Vm::new(&loaded, host, inputs.tools, inputs.argv);
+        run_to_end(vm, inputs).map_err(|error| Failure::of(error, program))
+    });
+    ended.unwrap_or_else(|stop| Err(Failure::of(stop.into(), program)))
+}
+
+/// Does work on values, with a deep stack, a meter and a heap of its own. No value may outlive it.
+pub(super) fn enclosed<T>(budget: Arc<Budget>, work: impl FnOnce() -> T) -> Result<T, Stop> {
     // glibc returns freed memory to the kernel until it has seen a block this large freed. Without
     // this, a program that edits a long text spends half of its time in page faults. The block is
     // never touched.
-    let mut block = Vec::<u8>::new();
-    let _ = block.try_reserve_exact(16 << 20);
-    drop(std::hint::black_box(block));
+    static HAS_FREED_A_BLOCK: AtomicBool = AtomicBool::new(false);
+    if !HAS_FREED_A_BLOCK.swap(true, Relaxed) {
+        let mut block = Vec::<u8>::new();
+        let _ = block.try_reserve_exact(16 << 20);
+        drop(std::hint::black_box(block));
+    }
     let stack = sys::address_space_left().map_or(STACK_BYTES, stack_bytes);
     if stack < SMALLEST_STACK {
-        return Err(Failure::of(base::Stop::AddressSpace.into(), program));
+        return Err(Stop::AddressSpace);
     }
-    stacker::grow(stack, || {
-        let _meter = meter::Scope::enter(inputs.budget.clone());
+    Ok(stacker::maybe_grow(stack, stack, || {
+        let _meter = meter::Scope::enter(budget);
         let _heap = heap::Scope::enter();
-        let loaded = Loaded::new(program);
-        let vm = &mut Vm::new(&loaded, host, inputs.tools, inputs.argv);
-        run_to_end(vm, inputs.params, inputs.wants_result)
-            .map_err(|error| Failure::of(error, program))
-    })
+        work()
+    }))
 }
 
-fn run_to_end(vm: &mut Vm, params: Vec<base::Value>, wants_result: bool) -> Result<base::Value> {
+fn run_to_end(vm: &mut Vm, inputs: Inputs) -> Result<base::Value> {
     meter::settle()?;
-    let params = params
-        .into_iter()
-        .map(boundary::import)
-        .collect::<Result<_>>()?;
+    let params = inputs.params.into_iter().map(boundary::import);
+    let mut params = params.collect::<Result<_>>()?;
+    let passengers = match &inputs.carry {
+        Some(carry) => carry.unpack(vm.compiled().codes.len(), &mut params)?,
+        None => Vec::new(),
+    };
     let (last, given) = match vm.run_module(params) {
         Ok(last) => (last, None),
         Err(error) if failure::exit_code(&error) == Some(0) => (Value::None, None),
@@ -88,9 +102,12 @@ fn run_to_end(vm: &mut Vm, params: Vec<base::Value>, wants_result: bool) -> Resu
     modules::io::flush_all(vm)?;
     let result = match given {
         Some(result) => result,
-        None if wants_result => boundary::export_result(&last)?,
+        None if inputs.wants_result => boundary::export_result(&last)?,
         None => base::Value::None,
     };
+    if let Some(carry) = inputs.carry {
+        carry.pack(vm, &passengers)?;
+    }
     // Work that was charged without a check is still within the limits, or the run fails.
     meter::settle()?;
     Ok(result)

@@ -11,6 +11,10 @@ impl Attributes {
         self.0.iter().position(|(known, _)| known.as_str() == name)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn get(&self, name: &str) -> Option<Value> {
         self.position(name)
             .map(|position| self.0[position].1.clone())

@@ -137,6 +137,14 @@ impl<'a> Vm<'a> {
         self.run_frame(0, code, &mut vec![Value::Unbound; code.registers], &mut 0)
     }
 
+    pub fn compiled(&self) -> &'a Compiled {
+        self.program.compiled
+    }
+
+    pub fn globals(&self) -> &[Value] {
+        &self.globals
+    }
+
     /// This run's one `T`, made on first use: a module's cache, the standard streams, the open
     /// files.
     pub fn state<T: Default + 'static>(&mut self) -> Rc<T> {

@@ -33,16 +33,16 @@ static FORWARDS: Type = Type::named("collections._deque_iterator");
 static BACKWARDS: Type = Type::named("collections._deque_reverse_iterator");
 
 #[derive(Default)]
-struct Deque {
-    items: RefCell<VecDeque<Value>>,
-    maxlen: Option<usize>,
+pub struct Deque {
+    pub items: RefCell<VecDeque<Value>>,
+    pub maxlen: Option<usize>,
     /// Counts the changes that an iterator cannot survive.
     version: Cell<u64>,
     held: RefCell<Held>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum End {
+pub enum End {
     Front,
     Back,
 }
@@ -60,10 +60,7 @@ fn new(vm: &mut Vm, iterable: Option<&Value>, maxlen: Option<&Value>) -> Result<
         ),
         Some(_) => return Err(Error::type_error("an integer is required")),
     };
-    let deque = Deque {
-        maxlen,
-        ..Deque::default()
-    };
+    let deque = Deque::bounded(maxlen);
     if let Some(iterable) = iterable {
         deque.extend(vm, End::Back, iterable)?;
     }
@@ -71,6 +68,13 @@ fn new(vm: &mut Vm, iterable: Option<&Value>, maxlen: Option<&Value>) -> Result<
 }
 
 impl Deque {
+    pub fn bounded(maxlen: Option<usize>) -> Deque {
+        Deque {
+            maxlen,
+            ..Deque::default()
+        }
+    }
+
     fn len(&self) -> usize {
         self.items.borrow().len()
     }
@@ -110,7 +114,7 @@ impl Deque {
         Ok(())
     }
 
-    fn push_all(&self, end: End, items: Vec<Value>) -> Result<()> {
+    pub fn push_all(&self, end: End, items: Vec<Value>) -> Result<()> {
         items.into_iter().try_for_each(|item| self.push(end, item))
     }
 
@@ -134,10 +138,7 @@ impl Deque {
 
     /// A new deque with the same `maxlen`.
     fn with_items(&self, items: Vec<Value>) -> Result<Deque> {
-        let deque = Deque {
-            maxlen: self.maxlen,
-            ..Deque::default()
-        };
+        let deque = Deque::bounded(self.maxlen);
         deque.push_all(End::Back, items).map(|()| deque)
     }
 

@@ -2,7 +2,7 @@
 //! operators are in `types::dict`.
 
 pub mod counter;
-mod deque;
+pub mod deque;
 pub mod named_tuple;
 
 use crate::runtime::prelude::*;

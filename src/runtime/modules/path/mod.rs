@@ -60,7 +60,7 @@ static POSIX_PATH: Type = Type {
 pub struct Path(Str);
 
 impl Path {
-    fn parse(text: &str) -> Path {
+    pub fn parse(text: &str) -> Path {
         meter::charge_later(8 * text.len());
         let (root, rest) = split_root(text);
         Path(assemble(root, names(rest)).into())

@@ -169,3 +169,24 @@ fn escape(pattern: &Value) -> Result<Value> {
     }
     Ok(text.like(escaped))
 }
+
+/// The source and the flags of a compiled pattern.
+pub fn pattern_parts(value: &Value) -> Option<(Value, u32)> {
+    let regex = value.downcast::<Regex>()?;
+    Some((regex.source(), regex.pattern().flags().0))
+}
+
+/// Undoes [`pattern_parts`].
+pub fn pattern_of(source: &Value, flags: u32) -> Result<Value> {
+    Regex::new(source, Flags(flags)).map(Value::from)
+}
+
+/// The number of a flag such as `re.I`.
+pub fn flag_bits(value: &Value) -> Option<u32> {
+    value.downcast::<RegexFlag>().map(|flag| flag.0.0)
+}
+
+/// Undoes [`flag_bits`].
+pub fn flag_of(bits: u32) -> Value {
+    RegexFlag(Flags(bits)).into()
+}

@@ -26,7 +26,7 @@ pub(super) static PATTERN: Type = Type {
         "subn" => (replace::subn)(vm, self, repl, string, count = 0),
     },
     getters: natives! {
-        "pattern" => (|regex: &Regex| regex.0.source.value())(self),
+        "pattern" => (Regex::source)(self),
         "flags" => (|regex: &Regex| regex.pattern().flags().0.cast_signed())(self),
         "groups" => (|regex: &Regex| regex.pattern().groups())(self),
         groupindex(self),
@@ -87,6 +87,10 @@ impl Regex {
     #[inline]
     pub fn pattern(&self) -> &Pattern {
         &self.0.pattern
+    }
+
+    pub fn source(&self) -> Value {
+        self.0.source.value()
     }
 
     /// A template for this pattern, parsed.

@@ -1,0 +1,80 @@
+//! [`Reach`]: the session's names that one program can read, by itself or through earlier functions.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::names::{Bundle, Entry, Names};
+use super::script::{Agenda, Mention, Role, Script};
+use crate::base::Span;
+
+#[derive(Default)]
+pub struct Reach {
+    /// Each name that it may read before it binds it, with the first place in the program that leads there.
+    pub read: BTreeMap<String, Span>,
+    /// The globals that it or those functions may bind, and those that they may unbind.
+    pub bound: BTreeSet<String>,
+    pub unbound: BTreeSet<String>,
+    /// Whether any of that needs `fix`.
+    pub is_fixed: bool,
+    /// The bundles of the names that are read.
+    pub bundles: Vec<Arc<Bundle>>,
+    addresses: foldhash::HashSet<usize>,
+}
+
+impl Reach {
+    /// `params` are bound before the program starts.
+    pub fn of(names: &Names, script: &Script, agenda: &Agenda, params: &[&str]) -> Self {
+        let mut reach = Self {
+            bound: params.iter().map(|&name| name.to_owned()).collect(),
+            ..Self::default()
+        };
+        for (index, first) in script.mentions.iter().enumerate() {
+            let is_rebound =
+                |it: &Mention| agenda.rebound.get(&it.name).is_some_and(|at| *at <= index);
+            let mut pending = vec![(first, first.is_own)];
+            while let Some((mention, is_own)) = pending.pop() {
+                let name = &*mention.name;
+                // What may be unbound is read too, so that its absence at the end means just that.
+                let is_read = match mention.role {
+                    Role::Read => !is_own,
+                    Role::Bind => false,
+                    Role::Unbind => {
+                        reach.unbound.insert(name.to_owned());
+                        true
+                    }
+                };
+                if mention.role != Role::Read {
+                    reach.bound.insert(name.to_owned());
+                }
+                if !is_read || params.contains(&name) || reach.read.contains_key(name) {
+                    continue;
+                }
+                reach.read.insert(name.to_owned(), first.span);
+                let further = reach.follow(names.get(name)).iter();
+                pending.extend(further.map(|mention| (mention, is_rebound(mention))));
+            }
+        }
+        let stars = names.keys().take_while(|name| name.starts_with('*'));
+        for name in stars {
+            reach.read.insert(name.to_string(), Span::default());
+            reach.is_fixed = true;
+        }
+        reach
+    }
+
+    /// Takes in an entry, and gives the mentions of its function.
+    fn follow<'n>(&mut self, entry: Option<&'n Entry>) -> &'n [Mention] {
+        self.is_fixed |= matches!(entry, Some(Entry::Import(_)));
+        let Some(Entry::Value(bundle, member)) = entry else {
+            return &[];
+        };
+        if self.addresses.insert(Arc::as_ptr(bundle).addr()) {
+            self.bundles.push(Arc::clone(bundle));
+        }
+        let Some((_, written, _)) = bundle.function(*member) else {
+            return &[];
+        };
+        self.is_fixed |= written.script.is_fixed;
+        &written.script.mentions[written.definition().mentions.clone()]
+    }
+}

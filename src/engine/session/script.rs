@@ -1,0 +1,241 @@
+//! [`Script`]: a program's text as its author wrote it, with what a session must know of it.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use crate::base::{Source, Span};
+use crate::syntax::ast::{Expr, ExprKind, Function, Ident, Import, Module, Stmt, StmtKind};
+use crate::syntax::visit::{self, Visitor};
+use crate::syntax::{self, Resolution, Slot, Symbol};
+
+pub struct Script {
+    pub source: Source,
+    /// Whether it went through `fix`, as its functions and imports then must again.
+    pub is_fixed: bool,
+    /// Those of globals, and of names that it does not bind. A function's are together.
+    pub mentions: Vec<Mention>,
+    /// By the offsets at which they start.
+    pub definitions: HashMap<u32, Definition>,
+}
+
+pub struct Mention {
+    pub name: Symbol,
+    pub span: Span,
+    pub role: Role,
+    /// Whether the script is sure to have bound the name by then.
+    pub is_own: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Read,
+    Bind,
+    /// `del`, or the end of an `except`.
+    Unbind,
+}
+
+/// A `def` or a `lambda`.
+pub struct Definition {
+    pub span: Span,
+    /// A `def`'s.
+    pub name: Option<Span>,
+    pub defaults: Vec<Span>,
+    /// Those of its body.
+    pub mentions: Range<usize>,
+}
+
+/// What matters only while a script is the session's next program.
+#[derive(Default)]
+pub struct Agenda {
+    /// The names that the top level binds outside any block, with the count of mentions before that.
+    pub rebound: HashMap<Symbol, usize>,
+    /// Each global that an import binds, with a statement that imports it alone. `from a import *`
+    /// binds the name `*a`.
+    pub imports: Vec<(String, String)>,
+}
+
+impl Script {
+    pub fn of(source: Source, module: &Module, is_fixed: bool) -> (Self, Agenda) {
+        syntax::with_stack(module.depth, || {
+            let mut reader = Reader {
+                resolution: syntax::resolve(module, &[]),
+                script: Self {
+                    source,
+                    is_fixed,
+                    mentions: Vec::new(),
+                    definitions: HashMap::default(),
+                },
+                agenda: Agenda::default(),
+                sure: Default::default(),
+                role: Role::Bind,
+                depth: 0,
+                is_in_function: false,
+            };
+            module.body.iter().for_each(|stmt| reader.stmt(stmt));
+            (reader.script, reader.agenda)
+        })
+    }
+
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        2 * self.source.text().len() + 2 * size_of::<Mention>() * self.mentions.len()
+    }
+}
+
+struct Reader<'t> {
+    resolution: Resolution<'t>,
+    script: Script,
+    agenda: Agenda,
+    /// The globals that are sure to have been bound, in the order in which they became so.
+    sure: indexmap::IndexSet<&'t str>,
+    /// What the targets in hand are for.
+    role: Role,
+    /// How many blocks are open.
+    depth: usize,
+    is_in_function: bool,
+}
+
+impl<'t> Reader<'t> {
+    fn is_global(&self, ident: &Ident) -> bool {
+        (self.resolution.name(ident)).is_none_or(|name| matches!(name.slot, Slot::Global(_)))
+    }
+
+    fn mention(&mut self, ident: &Ident, role: Role) {
+        if self.is_global(ident) {
+            self.script.mentions.push(Mention {
+                name: ident.name.clone(),
+                span: ident.span,
+                role,
+                is_own: self.sure.contains(&*ident.name),
+            });
+        }
+    }
+
+    fn assure(&mut self, ident: &'t Ident) {
+        if !self.is_in_function && self.sure.insert(&ident.name) && self.depth == 0 {
+            (self.agenda.rebound).insert(ident.name.clone(), self.script.mentions.len());
+        }
+    }
+
+    fn assure_target(&mut self, target: &'t Expr) {
+        match &target.kind {
+            ExprKind::Name(ident) => self.assure(ident),
+            ExprKind::Starred(inner) => self.assure_target(inner),
+            ExprKind::List(items) | ExprKind::Tuple(items) => {
+                items.iter().for_each(|item| self.assure_target(item));
+            }
+            _ => {}
+        }
+    }
+
+    /// A block that starts with these targets bound. What it binds is not sure after it.
+    fn block_with(&mut self, targets: impl IntoIterator<Item = &'t Expr>, body: &'t [Stmt]) {
+        let before = self.sure.len();
+        self.depth += 1;
+        targets.into_iter().for_each(|it| self.assure_target(it));
+        body.iter().for_each(|stmt| self.stmt(stmt));
+        self.depth -= 1;
+        self.sure.truncate(before);
+    }
+
+    fn define(&mut self, span: Span, name: Option<&'t Ident>, function: &'t Function) {
+        let defaults = || function.params.iter().flat_map(|(_, _, default)| default);
+        defaults().for_each(|default| self.expr(default));
+        if let Some(name) = name {
+            self.binding(name);
+            self.assure(name);
+        }
+        let first = self.script.mentions.len();
+        let was_in_function = std::mem::replace(&mut self.is_in_function, true);
+        self.function(function);
+        self.is_in_function = was_in_function;
+        let definition = Definition {
+            span,
+            name: name.map(|name| name.span),
+            defaults: defaults().map(|default| default.span).collect(),
+            mentions: first..self.script.mentions.len(),
+        };
+        self.script.definitions.insert(span.start, definition);
+    }
+
+    fn import(&mut self, import: &'t Import) {
+        if let Some(module) = import.from.as_ref().filter(|_| import.aliases.is_empty()) {
+            let statement = format!("from {module} import *");
+            self.agenda.imports.push((format!("*{module}"), statement));
+        }
+        for alias in &import.aliases {
+            self.binding(&alias.binding);
+            self.assure(&alias.binding);
+            let text = &self.script.source.text()[alias.span.range()];
+            let statement = match &import.from {
+                Some(module) => format!("from {module} import ({text})"),
+                None => format!("import {text}"),
+            };
+            if self.is_global(&alias.binding) {
+                (self.agenda.imports).push((alias.binding.name.to_string(), statement));
+            }
+        }
+    }
+}
+
+impl<'t> Visitor<'t> for Reader<'t> {
+    fn block(&mut self, body: &'t [Stmt]) {
+        self.block_with([], body);
+    }
+
+    fn stmt(&mut self, stmt: &'t Stmt) {
+        match &stmt.kind {
+            StmtKind::Def(name, function) => self.define(stmt.span, Some(name), function),
+            StmtKind::Import(import) => self.import(import),
+            StmtKind::Assign(targets, _) => {
+                visit::walk_stmt(self, stmt);
+                targets.iter().for_each(|it| self.assure_target(it));
+            }
+            StmtKind::AnnAssign(target, Some(_)) => {
+                visit::walk_stmt(self, stmt);
+                self.assure_target(target);
+            }
+            StmtKind::AugAssign(target, ..) => {
+                (target.as_name().into_iter()).for_each(|name| self.mention(name, Role::Read));
+                visit::walk_stmt(self, stmt);
+            }
+            StmtKind::Delete(_) => {
+                self.role = Role::Unbind;
+                visit::walk_stmt(self, stmt);
+                self.role = Role::Bind;
+            }
+            StmtKind::Try(it) => {
+                let names = it.handlers.iter().flat_map(|handler| &handler.name);
+                names.for_each(|name| self.mention(name, Role::Unbind));
+                visit::walk_stmt(self, stmt);
+            }
+            StmtKind::Loop(it) => {
+                self.expr(&it.subject);
+                it.target.iter().for_each(|target| self.target(target));
+                self.block_with(&it.target, &it.body);
+                self.block(&it.orelse);
+            }
+            StmtKind::With(items, body) => {
+                for (context, target) in items {
+                    self.expr(context);
+                    target.iter().for_each(|target| self.target(target));
+                }
+                self.block_with(items.iter().flat_map(|(_, target)| target), body);
+            }
+            _ => visit::walk_stmt(self, stmt),
+        }
+    }
+
+    fn expr(&mut self, expr: &'t Expr) {
+        match &expr.kind {
+            ExprKind::Name(ident) => self.mention(ident, Role::Read),
+            ExprKind::Lambda(function) => self.define(expr.span, None, function),
+            _ => visit::walk_expr(self, expr),
+        }
+    }
+
+    fn binding(&mut self, ident: &'t Ident) {
+        self.mention(ident, self.role);
+    }
+}

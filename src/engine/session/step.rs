@@ -1,0 +1,221 @@
+//! [`Step`]: one program's part in a session, from what it reads to the [`Update`] that it leaves.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::names::{Bundle, Entry, Names, Written};
+use super::prelude::{Home, Prelude};
+use super::reach::Reach;
+use super::script::Script;
+use super::{Session, Update};
+use crate::base::{Diagnostic, Limits, Source, Span, Value, suggest};
+use crate::check::{self, Checked};
+use crate::engine::RunError;
+use crate::runtime::{Carry, Cause, Failure, Kept, Provenance};
+
+const KEPT_KINDS: &str = "a session keeps plain data, and functions that are bound to a name; make it again in this program";
+
+pub struct Step {
+    session: Session,
+    script: Arc<Script>,
+    reach: Reach,
+    prelude: Prelude,
+    imports: BTreeMap<String, String>,
+    /// What each name that the program depends on stood for when it was graded.
+    seen: Arc<BTreeMap<String, Option<Entry>>>,
+}
+
+impl Step {
+    /// `params` are the program's own.
+    pub fn new(
+        session: &Session,
+        source: &Source,
+        params: &[&str],
+        is_fixed: bool,
+        limits: Limits,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let module = check::parse(source.text(), super::super::checking::most_tokens(limits))?;
+        let (mut script, agenda) = Script::of(source.clone(), &module, is_fixed);
+        let names = session.snapshot();
+        let reach = Reach::of(&names, &script, &agenda, params);
+        script.is_fixed |= reach.is_fixed;
+        let lost = lost_reads(&names, &reach);
+        if !lost.is_empty() {
+            return Err(lost);
+        }
+        let prelude = Prelude::of(&names, &reach, params);
+        let passengers = prelude.passengers.iter().map(|(name, ..)| name);
+        let seen = reach.read.keys().chain(&prelude.bound).chain(passengers);
+        let seen = seen.map(|name| (name.clone(), names.get(&**name).cloned()));
+        Ok(Self {
+            session: session.clone(),
+            script: Arc::new(script),
+            imports: agenda.imports.into_iter().collect(),
+            seen: Arc::new(seen.collect()),
+            reach,
+            prelude,
+        })
+    }
+
+    /// What is checked in place of the program's text. The checked tree's spans refer to it.
+    pub fn text(&self) -> String {
+        [&self.prelude.text, self.script.source.text()].concat()
+    }
+
+    pub fn is_fixed(&self) -> bool {
+        self.script.is_fixed
+    }
+
+    /// The parameters that follow the program's own, for the checker and the grader.
+    pub fn params(&self) -> &[(String, Value)] {
+        &self.prelude.outlines
+    }
+
+    /// The text that a span lies in, and the span there.
+    pub fn home(&self, span: Span) -> (&Source, Span) {
+        match self.prelude.home(span) {
+            Home::Program(span) => (&self.script.source, span),
+            Home::Prelude(_, Some((script, span))) => (&script.source, span),
+            Home::Prelude(piece, None) => (&self.script.source, piece.cause),
+        }
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.script.source
+    }
+
+    /// Moves a diagnostic into the program. One about an earlier function marks what leads to that.
+    pub fn relocate(&self, found: &mut Diagnostic) {
+        if found.code == "unknown-name" {
+            let (source, span) = self.home(found.span);
+            let names = self.session.names();
+            let name = source.text().get(span.range()).unwrap_or_default();
+            if let Some(nearest) = suggest::closest(name, names.iter().map(|name| &**name)) {
+                *found = found
+                    .clone()
+                    .with_help(format!("did you mean `{nearest}`?"));
+            }
+        }
+        found.span = match self.prelude.home(found.span) {
+            Home::Program(span) => span,
+            Home::Prelude(piece, copy) => {
+                if copy.is_some() {
+                    found.message += &format!(" (in `{}`, from an earlier program)", piece.name);
+                }
+                piece.cause
+            }
+        };
+    }
+
+    /// Fails if the session has moved on from what the grade was made for.
+    pub fn ensure_current(&self) -> Result<(), RunError> {
+        super::ensure_unchanged(&self.session.snapshot(), &self.seen)
+    }
+
+    pub fn carry<'a>(&'a self, checked: &'a Checked) -> Carry<'a> {
+        let globals = checked.globals().iter().enumerate();
+        let named = globals.map(|(position, &global)| (&*checked.variable(global).name, position));
+        // The others are the prelude's parameters, and what `fix` has added.
+        let is_authors = |name: &str| self.reach.bound.contains(name) || self.is_loaded(name);
+        Carry {
+            groups: self.reach.bundles.iter().map(|it| &it.group).collect(),
+            params: &self.prelude.params,
+            passengers: &self.prelude.passengers,
+            wanted: named.filter(|(name, _)| is_authors(name)).collect(),
+            kept: Kept::default(),
+        }
+    }
+
+    fn is_loaded(&self, name: &str) -> bool {
+        matches!(self.seen.get(name), Some(Some(Entry::Value(..))))
+    }
+
+    /// Adds the reason to a `NameError` for a name that was not kept.
+    pub fn explain(&self, failure: &mut Failure) {
+        if let Cause::Raised(raised) = &mut failure.cause
+            && raised.class == "NameError"
+            && let Some(name) = raised.message.split('\'').nth(1)
+            && let Some(Some(Entry::Lost(why))) = self.seen.get(name)
+        {
+            raised.message += &format!(": the session did not keep it, since it {why}");
+            raised.notes.push(KEPT_KINDS.to_owned());
+        }
+    }
+
+    /// What a successful run changes in the session, if anything.
+    pub fn update(&self, kept: Kept) -> Result<Option<Arc<Update>>, RunError> {
+        if kept.is_overfull {
+            return Err(super::overfull(&self.session.kit()));
+        }
+        // The later of these replace the earlier.
+        let mut changes = BTreeMap::new();
+        changes.extend(self.reach.unbound.iter().map(|name| (name.clone(), None)));
+        let imports = self.imports.iter();
+        changes
+            .extend(imports.map(|(name, it)| (name.clone(), Some(Entry::Import((**it).into())))));
+        let lost = kept.lost.into_iter();
+        changes.extend(lost.map(|(name, why)| (name, Some(Entry::Lost(why.into())))));
+        let carried: Vec<_> = (self.reach.bundles.iter().flat_map(|it| &it.functions)).collect();
+        for group in kept.groups {
+            let functions = group.functions.iter().map(|function| match *function {
+                Provenance::Text(start) => self.written(start),
+                Provenance::Carried(number) => carried[number].clone(),
+            });
+            let functions = functions.collect();
+            let bundle = self.as_before(Bundle { group, functions });
+            changes.extend(
+                bundle
+                    .entries()
+                    .map(|(name, it)| (name.to_owned(), Some(it))),
+            );
+        }
+        changes.retain(|name, entry| self.seen.get(name) != Some(entry));
+        if changes.is_empty() {
+            return Ok(None);
+        }
+        let update = Update {
+            session: self.session.clone(),
+            seen: Arc::clone(&self.seen),
+            changes,
+        };
+        update.applied_to(&self.session.snapshot(), &self.session.kit())?;
+        Ok(Some(Arc::new(update)))
+    }
+
+    fn written(&self, start: u32) -> Option<Written> {
+        let (script, Span { start, .. }) = match self.prelude.home(Span { start, end: start }) {
+            Home::Program(span) => (&self.script, span),
+            Home::Prelude(_, copy) => copy?,
+        };
+        let script = Arc::clone(script);
+        (script.definitions.contains_key(&start)).then_some(Written { script, start })
+    }
+
+    /// A bundle that was only read stays the same one, so that what else has read it is not outdated.
+    fn as_before(&self, new: Bundle) -> Arc<Bundle> {
+        match self.seen.get(&new.group.members[0].0) {
+            Some(Some(Entry::Value(old, _)))
+                if old.group.is_like(&new.group) && old.functions == new.functions =>
+            {
+                Arc::clone(old)
+            }
+            _ => Arc::new(new),
+        }
+    }
+}
+
+/// A problem for each name that is read, was not kept, and cannot be bound anew.
+fn lost_reads(names: &Names, reach: &Reach) -> Vec<Diagnostic> {
+    let unbound = reach
+        .read
+        .iter()
+        .filter(|(name, _)| !reach.bound.contains(*name));
+    let problems = unbound.filter_map(|(name, &cause)| match names.get(&**name)? {
+        Entry::Lost(why) => {
+            let message = format!("the session did not keep `{name}`, since it {why}");
+            Some(Diagnostic::error("not-kept", cause, message).with_help(KEPT_KINDS))
+        }
+        _ => None,
+    });
+    problems.collect()
+}

@@ -1,0 +1,339 @@
+//! Sessions: what they keep, how their programs are graded, and what they say of the rest.
+
+use std::sync::{Arc, OnceLock};
+
+use scantpy::{Effect, Limits, Outcome, Program, Session, Signature, Status, Type, Value};
+use serde_json::json;
+
+use crate::deferred::posting;
+use crate::tools::answering;
+use crate::{assert_has, dry, project, result, with};
+
+fn fixed(session: &Session, text: &str) -> Outcome {
+    session.builder().fix(true).build(text).run()
+}
+
+/// Programs, with `---` between them. A session must print what one program of them all does.
+const STORIES: &[&str] = &[
+    "x = 1\n---\nx += 1\n---\nprint(x)",
+    "a = [1]\nb = {'k': a}\nc = (a, a)\n---\na.append(2)\n---\nb['k'].append(3)\n---\nprint(a, b, c, c[0] is c[1] is a)",
+    "a = []\nt = (a,)\na.append(t)\n---\nprint(t[0][0] is t)\n---\nprint(a)",
+    "a = b = []\n---\na = 1\n---\nb.append(a)\n---\nprint(a, b)",
+    "x = [None, ..., True, -0.0, float('nan'), 10**30, 'é' * 300, b'\\xff', range(1, 9, 2), {3, 1}, frozenset([(1,)])]\n---\nprint(x)",
+    "c = collections.Counter('aab')\nd = collections.defaultdict(list)\no = collections.OrderedDict(a=1)\nq = collections.deque([1], 2)\n---\nd[1].append(c['z'])\nq.extend([2, q])\n---\nprint(c, d, o, q)",
+    "p = Path('a/b.txt')\nr = [re.compile('(?m)a+', re.I), re.compile(b'x')]\nf = re.M | re.S\nn = len\nm = json\n---\nprint([p, p.stem], r, r[0].findall('bAa'), f, n('ab'), m.dumps(1))",
+    "def f():\n    return g() + x\ndef g():\n    return 1\nx = 10\n---\ndef g():\n    return 2\n---\nx = 20\nprint(f())",
+    "def f():\n    return 1\nh = k = f\n---\ndef f():\n    return 2\n---\nprint(f(), h(), h is k)",
+    "n = 1\ndef f(a=n, *, b=(n, 2), seen=[]):\n    seen.append(a)\n    return seen, b\n---\nn = 2\nf()\n---\nprint(f(3))",
+    "log = []\ndef f(to=log):\n    to.append(len(to))\n---\nlog.append('x')\n---\nf()\n---\nprint(log)",
+    "def count():\n    global n, last\n    n += 1\n    last = n\nn = 0\n---\ncount()\n---\ncount()\n---\nprint(n, last)",
+    "for i in range(2):\n    if i:\n        def f(a=i):\n            return \"\"\"\n x\n\"\"\", a  # why\n---\nprint(f())\n---\nprint(f())",
+    "if True:\n    def f():\n        return 1\nelse:\n    def f():\n        return 2\n---\nprint(f())",
+    "fs = [lambda a, b=2: (a *\n b)]\nf = fs.pop()\n---\nprint(f(4))",
+    "def make():\n    return lambda: x\nx = 1\n---\ng = make()\n---\nx = 2\nprint(g())",
+    "def f(n):\n    return n and n + f(n - 1)\n---\nprint(f(4))",
+    "x = 1\n---\nif False:\n    x = 2\nfor x in []:\n    pass\n---\nprint(x)",
+    "x = e = 1\n---\nx = 2\ndel x\ntry:\n    1 / 0\nexcept Exception as e:\n    pass\n---\nfor get in [lambda: x, lambda: e]:\n    try:\n        get()\n    except NameError:\n        print('gone')\nx = e = 0",
+    "max = 3\nkept_0 = 4\n---\nprint(max, kept_0)\ndel max\n---\nprint(max(1, 2))",
+    "import os.path as p, json as j\nfrom collections import (Counter as C, deque)\n---\nprint(p.join('a', 'b'), j.dumps(C('a')), deque())",
+    "from math import *\n---\nprint(floor(pi))",
+    "import glob\ndef f():\n    n = 0\n    while n < 2:\n        n += 1\n    return glob.glob('*.md'), n\n---\nprint(f())",
+    "_ = 'mine'\nn = 0\n---\nwhile n < 2:\n    n += 1\n---\nprint(_, n)",
+    "import os\nexists = os.path.exists('nothing')\n---\nprint(exists, os.path.exists('.'))\n---\nprint(exists)",
+    "from copy import deepcopy\na = [[1]]\n---\nb = deepcopy(a)\nb[0].append(2)\n---\nprint(a, deepcopy(b))",
+    "json = 1\n---\nimport json\n---\nprint(json.dumps([]))\n---\njson = 2\n---\nprint(json)",
+    "f = open('a.txt', 'w')\nf.close()\n---\nwith open('a.txt') as f:\n    print([f.read()])",
+    "x = []\nfor _ in range(50_000):\n    x = [x]\n---\nprint(len(x))",
+];
+
+#[test]
+fn programs_in_a_session_do_what_one_program_would() {
+    for story in STORIES {
+        let (_root, kit) = project();
+        let whole = Program::builder(&kit).fix(true);
+        let whole = whole.build(&story.replace("---\n", "")).run();
+        assert!(!whole.stdout.is_empty(), "{story}\n{:?}", whole.error);
+        let (session, mut printed) = (kit.session(), String::new());
+        for text in story.split("---\n") {
+            let outcome = fixed(&session, text);
+            assert_eq!(outcome.status, Status::Ok, "{story}\n{:?}", outcome.error);
+            printed += &outcome.stdout;
+        }
+        assert_eq!(printed, whole.stdout, "{story}");
+    }
+}
+
+/// Random statements that alias, change, rebind and call. Some programs fail, and must leave no trace.
+#[test]
+fn generated_sessions_agree_with_one_program_and_stay_within_their_grades() {
+    const START: &str = "a, b, c = ['a'], ['b'], ['c']\ndef f():\n    return a\ng = lambda: b\n";
+    const FORMS: [&str; 12] = [
+        "X = Y",
+        "X = ['nN']",
+        "X.append('nN')",
+        "X = [Y[-1]]",
+        "X = F()",
+        "F = G",
+        "def F():\n    return X",
+        "def F(own=X):\n    own.append('nN')\n    return own",
+        "def F():\n    global X\n    X = ['nN']\n    write_file(Y[-1], '')\n    return Y",
+        "for X in [Y][:N % 2]:\n    X.append('nN')",
+        "write_file(X[-1], '')",
+        "write_file(F()[-1], '')",
+    ];
+    for seed in 0..60 {
+        let ((_root, kit), mut random) = (project(), fastrand::Rng::with_seed(seed));
+        let (session, mut story) = (kit.session(), START.to_owned());
+        result(session.run(START));
+        for _ in 0..8 {
+            let mut text = String::new();
+            for _ in 0..random.usize(1..4) {
+                let mut line = random.choice(FORMS).unwrap().to_owned();
+                for (hole, fillings) in [
+                    ('X', "abc"),
+                    ('Y', "abc"),
+                    ('F', "fg"),
+                    ('G', "fg"),
+                    ('N', "012345"),
+                ] {
+                    line = line.replace(hole, &fillings[random.usize(..fillings.len())..][..1]);
+                }
+                text += &(line + "\n");
+            }
+            let ending = if random.usize(..4) == 0 { "1 / 0" } else { "" };
+            let outcome = session.program(&format!("{text}{ending}")).run_with(dry());
+            if ending.is_empty() {
+                let plan = outcome.plan();
+                plan.unwrap_or_else(|| panic!("{story}{text}{:?}", outcome.error))
+                    .apply()
+                    .unwrap();
+                story += &text;
+            } else {
+                assert_eq!(
+                    outcome.error.unwrap().kind,
+                    "ZeroDivisionError",
+                    "{story}{text}"
+                );
+            }
+        }
+        let last = "repr([a, b, c, a is b, b is c, a is c, f is g, f(), g()])";
+        let whole = Program::new(&kit, &format!("{story}{last}")).run_with(dry());
+        assert_eq!(
+            result(session.program(last).run_with(dry())),
+            result(whole),
+            "{story}"
+        );
+    }
+}
+
+#[test]
+fn a_program_is_graded_with_the_functions_that_it_can_reach() {
+    let (_root, kit) = project();
+    let session = kit.session();
+    let writes = |text| session.program(text).grade().writes.clone();
+    let level = |text| session.program(text).grade().level;
+    let start = "out = Path('out')\nkinds = ['md']\ndef save(name, kinds=kinds):\n    write_file(out / name, '')\n\
+        def job():\n    save('a')";
+    result(session.run(start));
+    assert_eq!(writes("job()"), ["out/a"]);
+    assert_eq!(level("kinds.append(out)"), Some(0));
+    assert_eq!(level("def save(name):\n    pass\njob()"), Some(0));
+    assert_eq!(level("job()\ndef save(name):\n    pass"), Some(3));
+    assert_eq!(level("if not out:\n    save = print\njob()"), Some(3));
+
+    result(session.run("old = save\ndef save(name):\n    return name"));
+    session.set("out", "elsewhere").unwrap();
+    assert_eq!(level("job()"), Some(0));
+    result(session.run("out = Path(out)\nsave = old"));
+    assert_eq!(writes("job()"), ["elsewhere/a"]);
+
+    session.set_kit(kit.with_max_level(2));
+    let error = session.run("pass\njob()").error.unwrap();
+    assert_eq!((error.status, error.line), (Status::Denied, Some(2)));
+    assert_has(&error.message, "(in `save`, from an earlier program)");
+}
+
+#[test]
+fn a_name_that_was_not_kept_says_why() {
+    let (_root, kit) = project();
+    for (text, why) in [
+        (
+            "max = (n for n in [1])",
+            "is an object of the type `generator`",
+        ),
+        (
+            "max = {1: [re.match('', '')]}",
+            "holds an object of the type `re.Match`",
+        ),
+        ("max = [lambda: 1]", "holds a function"),
+        (
+            "max = (lambda n: lambda: n)(1)",
+            "is a function that uses a variable",
+        ),
+        (
+            "def max():\n    pass\nmax.args = 1",
+            "is a function with attributes",
+        ),
+        (
+            "max = collections.namedtuple('P', 'x')(1)",
+            "is a named tuple",
+        ),
+        (
+            "import copy\nmax = copy.deepcopy",
+            "is a function of Python's library",
+        ),
+        (
+            "max = ()\nfor _ in range(20_000):\n    max = (max,)",
+            "holds tuples that nest too deeply",
+        ),
+    ] {
+        let session = kit.session();
+        result(session.run("max = 1"));
+        result(fixed(&session, &format!("{text}\nother = 2")));
+        let error = session.run("other\nmax([1])").error.unwrap();
+        assert_eq!((error.status, error.line), (Status::Rejected, Some(2)));
+        assert_has(
+            &error.message,
+            &format!("did not keep `max`, since it {why}"),
+        );
+        assert_eq!(result(session.run("max = 1\nmax + other")), Value::Int(3));
+    }
+    let session = kit.session();
+    result(session.run("total = 1\nit = iter([])"));
+    assert_has(
+        &session.run("it = list(it)").error.unwrap().message,
+        "did not keep it, since it is",
+    );
+    assert_has(
+        &session.run("totl").error.unwrap().report,
+        "did you mean `total`?",
+    );
+}
+
+#[test]
+fn a_traceback_shows_each_line_of_its_own_program() {
+    let (_root, kit) = project();
+    let session = kit.session();
+    let first = "x = 0\n\ndef share(n=1 + 1):\n    return n / x";
+    result(session.builder().name("first").build(first).run());
+    let error = session
+        .builder()
+        .name("second")
+        .build("x\nshare()")
+        .run()
+        .error
+        .unwrap();
+    assert_eq!(error.line, Some(2));
+    assert_eq!(
+        error.report,
+        "Traceback (most recent call last):\n  File \"second\", line 2, in <module>\n    share()\n  \
+         File \"first\", line 4, in share\n    return n / x\nZeroDivisionError: division by zero"
+    );
+}
+
+#[test]
+fn a_session_moves_on_only_when_the_files_do() {
+    let (root, kit, seen) = posting();
+    let session = kit.session();
+    session.set("log", json!([1])).unwrap();
+    let program = session.program("log.append(2)\nwrite_file('a', '')\npost(log)");
+    let outcome = program.run_with(dry());
+    std::fs::write(root.path().join("a"), "theirs").unwrap();
+    assert_eq!(
+        outcome.plan().unwrap().apply().unwrap_err().status,
+        Status::Conflict
+    );
+    assert_eq!(
+        result(session.run("other = len(log)\nlog")),
+        json!([1]).into()
+    );
+    std::fs::remove_file(root.path().join("a")).unwrap();
+    outcome.plan().unwrap().apply().unwrap();
+    assert_eq!(session.get("log"), Some(json!([1, 2]).into()));
+    assert_eq!(session.names(), ["log", "other"]);
+    assert_eq!(seen.take().len(), 1);
+
+    assert_has(&program.run().error.unwrap().message, "`log` has changed");
+    let outcome = session
+        .program("log.clear()\nwrite_file('b', '')")
+        .run_with(dry());
+    session.set("log", 0_i64).unwrap();
+    assert_eq!(
+        outcome.plan().unwrap().apply().unwrap_err().status,
+        Status::Conflict
+    );
+    assert!(!root.path().join("b").exists());
+}
+
+#[test]
+fn an_early_end_keeps_what_was_bound_by_then() {
+    let (_root, kit) = project();
+    let session = answering(kit).session();
+    result(session.builder().value("a", 1_i64).build("b = 2").run());
+    assert_eq!(
+        result(session.run("a = 3\nanswer(a + 1)\nb = 0")),
+        Value::Int(4)
+    );
+    result(session.run("c = 5\nsys.exit()\na = 0"));
+    assert_eq!(result(session.run("[a, b, c]")), json!([3, 2, 5]).into());
+}
+
+#[test]
+fn what_is_kept_is_bounded() {
+    let (root, kit) = project();
+    let mut limits = Limits::default();
+    limits.max_memory = 4 << 20;
+    let session = kit.with_limits(limits).session();
+    result(session.run("a = 'a' * 3_000_000\nmany = [a] * 1000"));
+    let error = session
+        .run("b = 'b' * 3_000_000\nwrite_file('f', '')")
+        .error
+        .unwrap();
+    assert_eq!(error.status, Status::Limit);
+    assert_has(&error.message, "the session would keep more than");
+    assert!(!root.path().join("f").exists());
+    assert_eq!(
+        session.set("b", "b".repeat(3_000_000)).unwrap_err().status,
+        Status::Limit
+    );
+    assert!(session.run("1").usage.peak_memory < 10_000);
+    result(session.run("del a, many"));
+    result(session.run("b = 'b' * 3_000_000"));
+    assert_eq!(session.names(), ["b"]);
+}
+
+#[test]
+fn a_value_that_cannot_be_bound_is_refused() {
+    let (_root, kit) = project();
+    let session = kit.session();
+    let unhashable = Value::Dict(vec![(Value::List(Vec::new()), Value::None)]);
+    assert_has(
+        &session.set("x", unhashable).unwrap_err().message,
+        "unhashable",
+    );
+    assert_has(
+        &session.set("x y", 1_i64).unwrap_err().message,
+        "cannot name",
+    );
+    assert_eq!(session.get("x"), None);
+}
+
+#[test]
+fn a_tool_may_use_the_session_that_calls_it() {
+    let ((_root, kit), own) = (project(), Arc::new(OnceLock::<Session>::new()));
+    let handle = Arc::downgrade(&own);
+    let inner = Signature::new("inner", "").param("text", Type::Str);
+    let kit = with(kit, inner.effect(Effect::Read), move |_, args| {
+        let session = handle.upgrade().unwrap().get().unwrap().clone();
+        Ok(result(session.run(args[0].as_str().unwrap())))
+    });
+    let session = own.get_or_init(|| kit.session());
+    result(session.run("x = 1"));
+    result(session.run("y = x + inner('z = x + 1\\nz')"));
+    assert_eq!(result(session.run("[x, y, z]")), json!([1, 3, 2]).into());
+    assert_eq!(
+        session.run("x += inner('x = 7\\n1')").status,
+        Status::Conflict
+    );
+    assert_eq!(session.get("x"), Some(Value::Int(7)));
+}
