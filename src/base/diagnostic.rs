@@ -126,7 +126,7 @@ impl Diagnostic {
         let group = level
             .primary_title(printable(&self.message))
             .id(self.code.as_str())
-            .element(snippet)
+            .elements((!source.text().is_empty()).then_some(snippet))
             .elements(help.chain(notes));
         let renderer = if colour {
             Renderer::styled()

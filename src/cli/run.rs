@@ -73,12 +73,14 @@ impl Args {
     }
 
     /// The agent did not write `scantpy`, and cannot change its flags.
-    fn name_the_way_round(&self, status: Status) {
-        if self.moved && status != Status::Error {
+    fn name_the_way_round(&self, error: &RunError) {
+        if self.moved && error.status != Status::Error {
             console::note(&format!(
                 "scantpy ran this in place of your command, and stopped it; to run the real one, \
                  send the command again with `{OPT_OUT}` as its first line"
             ));
+        } else if error.kind == "LeftToShell" {
+            console::note("run this line in the shell itself");
         }
     }
 }
@@ -90,7 +92,7 @@ pub fn run(args: &Args) -> Exit {
         Err(error) if args.json => return Ok(refuse_as_json(error)),
         Err(error) => {
             console::failure(&error.report);
-            args.name_the_way_round(error.status);
+            args.name_the_way_round(&error);
             return Ok(code(error.status));
         }
     };
@@ -138,7 +140,7 @@ pub fn run(args: &Args) -> Exit {
         return Ok(ExitCode::SUCCESS);
     };
     interrupt.pass_on();
-    args.name_the_way_round(error.status);
+    args.name_the_way_round(error);
     Ok(if args.passes_exit_on() {
         error.python_exit.into()
     } else {
@@ -184,7 +186,7 @@ fn report(program: &Program, outcome: &Outcome, args: &Args) {
     warnings.iter().for_each(|warning| console::warn(warning));
     match &outcome.error {
         Some(error) => {
-            if !outcome.grade.is_allowed() {
+            if !outcome.grade.is_allowed() && !args.is_shell() {
                 console::say(&program.render(Diagnostic::is_error, console::is_coloured()));
             } else if !(args.passes_exit_on() && error.is_bare_exit) {
                 console::failure(&error.report);

@@ -112,6 +112,11 @@ impl RunError {
         self
     }
 
+    /// A shell line met something that it cannot do as the shell would.
+    pub(super) fn left_to_the_shell(why: &str) -> Self {
+        Self::new(Status::Rejected, format!("left to the shell: {why}")).named("LeftToShell")
+    }
+
     pub(crate) fn stopped(stop: Stop, audience: Audience) -> Self {
         let error = Self::new(Status::Limit, stop.worded(audience));
         if stop == Stop::Cancelled {

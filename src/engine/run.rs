@@ -32,6 +32,8 @@ pub struct RunOptions {
     expected_changes: Option<usize>,
     is_on_console: bool,
     lacks_diff: bool,
+    /// Whether the result has to be the one that the shell would give.
+    pub(super) is_shell: bool,
 }
 
 impl RunOptions {
@@ -154,6 +156,7 @@ fn execute(
         expected_changes,
         is_on_console,
         lacks_diff,
+        is_shell,
     } = options;
     let kit = &program.kit;
     unit.step.iter().try_for_each(Step::ensure_current)?;
@@ -237,6 +240,9 @@ fn execute(
         )
         .named("OSError"),
     })?;
+    if is_shell && let Some(why) = workspace.unlike_the_shell() {
+        return Err(RunError::left_to_the_shell(&why));
+    }
     let Some(changes) = changes else {
         return Ok(());
     };

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use indexmap::IndexSet;
+
 use super::{Outcome, Program, ProgramBuilder, RunError, RunOptions, Status};
-use crate::base::{Diagnostic, Source, Span};
+use crate::base::{Diagnostic, Source, Span, printable};
 use crate::shell::{LEFT_TO_THE_SHELL, Refusal, Translation};
 
 impl ProgramBuilder {
@@ -31,14 +33,28 @@ impl ProgramBuilder {
 
 impl Program {
     /// Runs a translation. One that meets what it cannot do exactly ends as rejected, having changed nothing.
-    pub(crate) fn run_shell(&self, options: RunOptions) -> Outcome {
+    pub(crate) fn run_shell(&self, mut options: RunOptions) -> Outcome {
+        options.is_shell = true;
         let mut outcome = self.run_with(options);
-        if let Some(error) = &outcome.error
-            && error.kind == "NotImplementedError"
-            && error.message.starts_with(LEFT_TO_THE_SHELL)
-        {
-            let left = RunError::new(Status::Rejected, &error.message).named("LeftToShell");
+        let Some(error) = &mut outcome.error else {
+            return outcome;
+        };
+        let why = error.message.strip_prefix(LEFT_TO_THE_SHELL);
+        if let Some(why) = why.filter(|_| error.kind == "NotImplementedError") {
+            let left = RunError::left_to_the_shell(why);
             outcome.fail(left);
+        } else if matches!(error.status, Status::Denied | Status::Limit) {
+            // Whoever wrote the line has no use for an excerpt of its translation.
+            let causes = error
+                .message
+                .lines()
+                .map(|cause| format!("error: {}", printable(cause)));
+            let advice = error
+                .advice
+                .iter()
+                .map(|help| format!("help: {}", printable(help)));
+            let lines: IndexSet<String> = causes.chain(advice).collect();
+            error.report = Vec::from_iter(lines).join("\n");
         }
         outcome
     }

@@ -1,10 +1,11 @@
 //! Writes and copies with the results that the shell and `cp` have, where those differ from Python's.
 //!
 //! A new file has the mode that the umask gives, even in the place of one that the run has deleted.
-//! What cannot have the same result, such as a write to one name of a hard link, is `Unsupported`.
+//! What cannot have the same result, such as a write to one name of a hard link, is an `OSError`.
 
 use super::access::{Last, Place};
 use super::entries::counterpart;
+use super::modes::mode_of;
 use super::node::{File, Kind, Node};
 use super::{Result, Transfer, Workspace, WritePath};
 use crate::base::ToolError;
@@ -58,10 +59,7 @@ impl Workspace {
         let found = match self.overlay.written(&place.real) {
             Some(node) => {
                 let origin = node.file().and_then(|file| file.origin.as_deref());
-                let (mode, links) = (
-                    super::modes::mode_of(node),
-                    origin.map(|origin| origin.stat.links),
-                );
+                let (mode, links) = (mode_of(node), origin.map(|origin| origin.stat.links));
                 node.kind()
                     .map(|kind| (kind, mode.unwrap_or(0o777), links.unwrap_or(1)))
             }
@@ -86,6 +84,28 @@ impl Workspace {
             }
             found => Ok(found),
         }
+    }
+
+    /// Why the pending writes would not land as the shell's would, if so.
+    pub fn unlike_the_shell(&self) -> Option<String> {
+        let bits = |node| mode_of(node).map(|mode| mode & 0o777);
+        self.overlay.slots().iter().find_map(|(path, slot)| {
+            let why = match (&slot.before, &slot.now) {
+                (Node::Dir(_), Node::Dir(_)) if bits(&slot.before) != bits(&slot.now) => {
+                    "would keep the mode of the folder that it replaces"
+                }
+                (Node::Dir(_), Node::Dir(_)) => return None,
+                (_, Node::Dir(Some(new))) if new.mode & 0o700 != 0o700 => {
+                    "would not stay read-only"
+                }
+                (before, now @ Node::File(file)) => {
+                    let is_linked = file.origin.as_ref()?.stat.links > 1;
+                    (is_linked && !now.same_as(before)).then_some("would lose a hard link")?
+                }
+                _ => return None,
+            };
+            Some(format!("{path} {why}"))
+        })
     }
 
     /// Writes exactly these bytes. It makes no folder.

@@ -224,3 +224,19 @@ fn here_documents() {
         )
     });
 }
+
+/// The parser is not bash's, so whatever it takes must mean the same in both.
+#[test]
+fn syntax() {
+    const MARKS: &str = " | | | |\t|\n|\r|;|&&|&|>|>|>>|<|<<<|(|)|{ | }|#|\\|\\\n|'|\"|1|2|x|x|a|=|!|$|\u{a0}|\u{c}|\
+        echo |echo |: |v=|for v in a|; do |; done|2>&1|<<E\nx\nE\n";
+    try_lines(200, 10, |writer| {
+        let marks = writer.several(6, "", |this| this.pick(MARKS).to_owned());
+        [
+            writer.pick("echo |echo x|echo x > o|"),
+            &marks,
+            writer.pick("|x| x"),
+        ]
+        .concat()
+    });
+}

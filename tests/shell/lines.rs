@@ -31,7 +31,7 @@ fn writes_are_exact() {
         tee -a b <<< "more"
         printf '%-4s|%03d\xff\n' a 1 b > out; echo -en 'a\tb\0101' >> out
         printf '%s\n' *.txt > list; echo d/* >> list
-        > a; : >> new; cat /dev/null > b
+        echo {} > a; > b; : >> new; cat /dev/null > b
         echo x > odd/[id]/page.tsx
         { echo first; cat a; } > new && mv new a
         rm run.sh && echo x > run.sh
@@ -47,7 +47,7 @@ fn file_commands_are_exact() {
         mv a.txt b.txt 'two words.md' link dangling d/
         mv d e && mv b locked && mv -t e run.sh
         cp shared run.sh locked e && cp -p shared kept && cp a run.sh
-        cp -r d new && cp -a d/. e && cp -r d/* odd/ && cp link plain
+        cp -r d new && cp -r d/. e && cp -a d kept && cp -r d/* odd/ && cp link plain
         rm -rf d link to-d missing a/x *.none && rm locked && rm -- odd/-f
         cd odd && rm -r -- *
         mkdir -p new/{x,y}/z{1..3} d to-d && rmdir e && rmdir -p new/x/z1 2>/dev/null || true
@@ -67,6 +67,7 @@ fn failures_have_the_usual_status_and_change_nothing() {
         rm a missing
         touch new && mv a missing/a
         mv a a
+        mv dangling .
         mv * d
         cp d new
         cp a b run.sh
@@ -109,9 +110,10 @@ fn python_takes_its_place_in_a_line() {
 fn what_cannot_be_exact_is_refused_by_name() {
     let project = plant(&awkward());
     std::fs::hard_link(project.path("b"), project.path("twin")).unwrap();
+    std::fs::hard_link(project.path("b"), project.path("odd/triplet")).unwrap();
     let before = survey(&project);
     let cases = [
-        ("rm a && make", "`make`"),
+        ("rm a && make 2>&1 | tail", "`make`"),
         ("echo $(date) > a", "command substitution"),
         ("echo $USER > a", "`$USER`"),
         ("rm missing && x=1; echo $x > a", "`$x`"),
@@ -121,6 +123,9 @@ fn what_cannot_be_exact_is_refused_by_name() {
         ("chmod 4755 run.sh", "permission bits"),
         ("git apply <<E\nx\nE", "no tool applies a patch"),
         ("if true; then rm a; fi", "`if`"),
+        ("cat > a <<$'E'\nx\nE\n$E", "tag"),
+        ("mv -n b link/", "last slash"),
+        ("v='x y'; echo $v.$ > a", "lone `$`"),
         ("rm a &", "background"),
         ("cat > a <<E\nno end", "syntax"),
         ("touch {1..99999}", "10,000"),
@@ -137,6 +142,11 @@ fn what_cannot_be_exact_is_refused_by_name() {
         ("rm a; echo x > locked", "locked"),
         ("echo x >> b", "hard link"),
         ("mv b new", "hard link"),
+        ("mv odd new", "new/triplet would lose a hard link"),
+        (
+            "mkdir -p new && chmod 700 new && mv -T new e",
+            "e would keep the mode",
+        ),
         ("chmod +x b", "hard link"),
         ("cat a >> a", "in use"),
         ("cat link | tee a", "in use"),
@@ -151,7 +161,8 @@ fn what_cannot_be_exact_is_refused_by_name() {
     }
     run(&project, "echo x > link")
         .exits(4)
-        .says("leads through a link");
+        .says("leads through a link")
+        .omits("shell_write");
     assert_eq!(survey(&project), before);
 }
 

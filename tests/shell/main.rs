@@ -30,7 +30,7 @@ fn awkward() -> Tree {
         ("d/x.txt", file("x\n")),
         ("d/sub/y.txt", moded("y\n", 0o775)),
         ("d/sub/up", link("../a")),
-        ("e", Entry::Dir(0o755)),
+        ("e", Entry::Dir(0o775)),
         ("odd/-f", file("dash\n")),
         ("odd/[id]/page.tsx", file("page\n")),
         ("odd/b/inner", file("a folder named as a file is\n")),

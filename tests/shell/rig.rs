@@ -70,6 +70,11 @@ pub fn seeds(usual: u64) -> std::ops::Range<u64> {
 /// A project that holds the tree.
 pub fn plant(tree: &Tree) -> Project {
     let project = Project::new(&[]);
+    fill(&project, tree);
+    project
+}
+
+fn fill(project: &Project, tree: &Tree) {
     for (path, entry) in tree {
         let full = project.path(path);
         fs::create_dir_all(full.parent().unwrap()).unwrap();
@@ -82,7 +87,6 @@ pub fn plant(tree: &Tree) -> Project {
             fs::set_permissions(&full, Permissions::from_mode(*mode)).unwrap();
         }
     }
-    project
 }
 
 /// All that is in a project, apart from scantpy's state.
@@ -135,18 +139,21 @@ pub fn compare(tree: &Tree, line: &str) -> Verdict {
     let marks = [
         "error[not-translated]",
         "error: left to the shell",
-        "error[denied]",
-        "error[outside-root]",
+        "error: cannot ",
+        "leads through a link",
     ];
     if matches!(ours.status.code(), Some(3 | 4)) && marks.iter().any(|mark| said.contains(mark)) {
         assert_eq!(after, before, "a refused line changed files: {line}");
         return Verdict::Refused(said.into_owned());
     }
 
-    let twin = plant(tree);
+    // bash gets the same path, which a line may spell.
+    fs::rename(project.root(), project.path("../ours")).unwrap();
+    fs::create_dir(project.root()).unwrap();
+    fill(&project, tree);
     let mut bash = Command::new("bash");
     bash.args(["-c", "--", line]);
-    let theirs = run(bash, &twin);
+    let theirs = run(bash, &project);
     let their_errors = String::from_utf8_lossy(&theirs.stderr);
     let context = format!(
         "\nline: {line}\nas a string: {line:?}\nscantpy said: {said}\nbash said: {their_errors}"
@@ -163,7 +170,7 @@ pub fn compare(tree: &Tree, line: &str) -> Verdict {
     let is_mixed = line.contains(" | ") && own.len() == other.len();
     assert!(own == other || is_mixed, "the errors{context}");
     let (expected, verdict) = match theirs.status.success() {
-        true => (survey(&twin), Verdict::Same),
+        true => (survey(&project), Verdict::Same),
         false => (before.clone(), Verdict::Failed),
     };
     for path in after.keys().chain(expected.keys()) {

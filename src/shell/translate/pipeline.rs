@@ -2,11 +2,14 @@
 
 use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item};
 
+use super::parameter::name_length;
 use super::print::Content;
 use super::streams::{Errors, Input, NULL, OutputFile, Sink, Streams};
 use super::text::{Arg, list};
 use super::{Refusal, Result, Translator};
 use crate::shell::is_python;
+
+const COMMANDS: &str = ": cat cd chmod cp echo mkdir mv perl printf rm rmdir sed tee touch true";
 
 /// A command, with its words expanded.
 pub struct Stage {
@@ -36,9 +39,8 @@ impl Stage {
     }
 }
 
-fn other_program(name: &str, args: &[Arg]) -> Refusal {
-    let applies = name == "git" && args.first().and_then(Arg::known) == Some("apply");
-    if applies || matches!(name, "patch" | "apply_patch") {
+fn other_program(name: &str) -> Refusal {
+    if matches!(name, "patch" | "apply_patch" | "git apply") {
         let message = format!("`{name}` cannot be translated, since no tool applies a patch");
         return Refusal::new("a patch", message);
     }
@@ -71,14 +73,29 @@ impl Translator<'_> {
         if let Some(name) = &command.word_or_name {
             stage.args = self.arguments(&name.value)?;
         }
+        // Whatever else such a command holds, its name is the better reason.
+        if let Some(name) = stage.args.first().and_then(Arg::known)
+            && !(COMMANDS.split(' ').any(|known| known == name) || is_python(name))
+        {
+            let next = command.suffix.iter().flat_map(|suffix| &suffix.0).next();
+            let applies = matches!(next, Some(Item::Word(word)) if word.value == "apply");
+            return Err(other_program(if name == "git" && applies {
+                "git apply"
+            } else {
+                name
+            }));
+        }
         let mut redirects = Vec::new();
         for item in prefix.chain(command.suffix.iter().flat_map(|suffix| &suffix.0)) {
             match item {
                 Item::Word(word) | Item::AssignmentWord(_, word) => {
                     // `{name}>file` is a redirection, which the parser does not know.
-                    if word.value.starts_with('{')
-                        && word.value.ends_with('}')
-                        && !word.value.contains([',', '.'])
+                    let inside = word
+                        .value
+                        .strip_prefix('{')
+                        .and_then(|rest| rest.strip_suffix('}'));
+                    if inside
+                        .is_some_and(|name| name_length(name) > 0 && !name.contains([',', '.']))
                     {
                         return Err(Refusal::of("a word in braces"));
                     }
@@ -171,7 +188,7 @@ impl Translator<'_> {
                 "cd" => this.cd(args, is_final),
                 _ => this
                     .file_command(name, args)
-                    .unwrap_or_else(|| Err(other_program(name, args))),
+                    .unwrap_or_else(|| Err(other_program(name))),
             })?,
         }
         Ok(true)
@@ -231,13 +248,9 @@ impl Translator<'_> {
                 Ok(())
             }
             "sed" | "perl" => self.edit_stream(name, args, stage, in_use),
-            _ => {
-                let mut refusal = other_program(name, args);
-                if refusal.reason != "a patch" {
-                    refusal.message += " in this place of a pipe, or with a redirection of a file";
-                }
-                Err(refusal)
-            }
+            _ => Err(Refusal::of(format!(
+                "`{name}` in this place of a pipe, or with a file redirected"
+            ))),
         }
     }
 

@@ -50,6 +50,12 @@ fn odd() -> Refusal {
     Refusal::of("a redirection of this form")
 }
 
+/// Whether the parser ends a here-document at the line at which bash does.
+fn is_plain_tag(tag: &str) -> bool {
+    let tag = tag.strip_prefix('\\').unwrap_or(tag);
+    !(tag.contains(['$', '\\', '`']) || tag.contains('"') && tag.contains('\''))
+}
+
 impl Translator<'_> {
     /// Applies one redirection.
     pub(super) fn redirect(
@@ -59,6 +65,9 @@ impl Translator<'_> {
         streams: &mut Streams,
     ) -> Result<()> {
         let source = match redirect {
+            IoRedirect::HereDocument(_, here) if !is_plain_tag(&here.here_end.value) => {
+                return Err(Refusal::of("a here-document's tag of this form"));
+            }
             IoRedirect::HereDocument(None | Some(0), here) if here.requires_expansion => {
                 Input::Text(self.here_document(&here.doc.value)?)
             }

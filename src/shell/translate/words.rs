@@ -50,6 +50,10 @@ impl Translator<'_> {
         let mut args = Vec::new();
         for word in braces::expand(word)? {
             let atoms = self.atoms(&word, Context::Argument)?;
+            // bash does not split some such words.
+            if atoms.contains(&Atom::Gap) && atoms.contains(&Atom::Bare('$')) {
+                return Err(Refusal::of("a lone `$` in a word that is split"));
+            }
             for field in atoms.split(|atom| *atom == Atom::Gap) {
                 if !field.is_empty() {
                     args.push(self.glob(field)?);
@@ -157,7 +161,11 @@ impl Translator<'_> {
             return Err(Refusal::of("a continued line after `$`"));
         }
         if inside.is_empty() && !text.starts_with('{') {
-            atoms.push(Atom::Quoted('$'));
+            atoms.push(if is_quoted {
+                Atom::Quoted('$')
+            } else {
+                Atom::Bare('$')
+            });
             return Ok(rest);
         }
         let splits = context == Context::Argument;
