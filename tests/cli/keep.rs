@@ -259,6 +259,34 @@ fn the_limits_hold_and_a_killed_command_keeps_nothing() {
 }
 
 #[test]
+fn its_writes_are_cleared_away_though_scantpy_is_killed() {
+    let probe = ["sh", "-c", "bwrap --help | grep -q overlay"];
+    if lacks_sandbox() || lacks("bubblewrap 0.11", &probe) {
+        return;
+    }
+    let (project, name) = (
+        Project::new(&[("../k.toml", KIT)]),
+        format!("left-{}", std::process::id()),
+    );
+    let is_left = || {
+        let places = [project.path(".."), "/var/tmp".into(), "/dev/shm".into()];
+        let mut entries = places
+            .iter()
+            .flat_map(std::fs::read_dir)
+            .flatten()
+            .flatten();
+        entries.any(|entry| entry.path().join("upper").join(&name).exists())
+    };
+    let program = format!("tidy('touch {name}; sleep 600')");
+    let mut scantpy = project.command(&["run", "--kit=../k.toml", "-c", &program]);
+    let mut scantpy = scantpy.env("TMPDIR", project.path("..")).spawn().unwrap();
+    wait_until(is_left);
+    scantpy.kill().unwrap();
+    scantpy.wait().unwrap();
+    wait_until(|| !is_left());
+}
+
+#[test]
 fn an_edit_on_the_disk_while_it_runs_is_not_overwritten() {
     in_both_sandboxes(|bench, project| {
         let name = format!("formatter-{}", std::process::id());

@@ -193,15 +193,16 @@ fn built_in_names_cannot_be_taken() {
     insta::assert_snapshot!(project.scantpy(&["kit", "list"]).exits(0).stdout);
 }
 
+/// `kit show` for a sample of an earlier release.
+pub fn show_stored(name: &str) -> String {
+    let kit = repository("tests/cli/stored").join(name);
+    let shown = Project::new(&[]).scantpy(&["kit", "show", kit.to_str().unwrap()]);
+    shown.exits(0).stdout
+}
+
 #[test]
 fn the_first_version_of_the_format_loads_whole() {
-    let kit = repository("tests/cli/stored/kit-v1.toml");
-    insta::assert_snapshot!(
-        Project::new(&[])
-            .scantpy(&["kit", "show", kit.to_str().unwrap()])
-            .exits(0)
-            .stdout
-    );
+    insta::assert_snapshot!(show_stored("kit-v1.toml"));
 }
 
 #[test]

@@ -6,7 +6,8 @@ use scantpy::{Cancel, Kit, KitErrorKind, Program, RunOptions, Status};
 use serde_json::json;
 
 use crate::commands::{is_running, wait_until};
-use crate::support::{Project, Ran, lacks, repository};
+use crate::kits::show_stored;
+use crate::support::{Project, Ran, lacks};
 
 const KIT: &str = r#"
 name = "k"
@@ -251,13 +252,7 @@ fn a_store_with_sorted_keys_gives_the_same_signatures() {
 
 #[test]
 fn the_first_version_of_the_store_opens_whole() {
-    let kit = repository("tests/cli/stored/servers-v1.toml");
-    insta::assert_snapshot!(
-        Project::new(&[])
-            .scantpy(&["kit", "show", kit.to_str().unwrap()])
-            .exits(0)
-            .stdout
-    );
+    insta::assert_snapshot!(show_stored("servers-v1.toml"));
 }
 
 #[test]
