@@ -23,6 +23,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! | to | see |
+//! |---|---|
+//! | approve a change before it lands | [`Plan`] |
+//! | give a program data | [`ProgramBuilder::value`] |
+//! | add a tool of your own | [`Tool`] |
+//! | hold a tool's calls back until the commit | [`DeferredCall`] |
+//! | keep variables and functions between programs | [`Session`] |
+//! | stop a run | [`Cancel`] |
+//!
 //! Without the default feature `cli`, the crate builds without the command line and the servers.
 
 #![cfg_attr(

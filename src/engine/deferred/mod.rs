@@ -20,7 +20,34 @@ use crate::workspace::{Policy, Workspace};
 ///
 /// The calls are made in order, and together have the kit's `timeout` anew. The first that fails ends
 /// them, with the error `DeferredCallFailed`; the commit and the calls before it stand.
+///
+/// ```
+/// use scantpy::{CallState, Context, Kit, Program, RunOptions, Signature, Tool, ToolError, Type, Value};
+///
+/// struct Announce;
+///
+/// impl Tool for Announce {
+///     fn signature(&self) -> Signature {
+///         Signature::new("announce", "Tells the team.").param("text", Type::Str).deferred()
+///     }
+///
+///     fn call_with(&self, _: &mut Context, args: Vec<Value>) -> Result<Value, ToolError> {
+///         println!("{}", args[0].as_str().unwrap_or_default());
+///         Ok(Value::None)
+///     }
+/// }
+///
+/// let root = tempfile::tempdir()?;
+/// let kit = Kit::load("edit", root.path())?.with_tool(Announce)?;
+/// let program = Program::new(&kit, "announce('2.0 is out')\nwrite_file('VERSION', '2.0')");
+/// let outcome = program.run_with(RunOptions::default().dry_run(true));
+/// let plan = outcome.plan().ok_or("the program failed")?;
+/// assert_eq!(plan.deferred()[0].state, CallState::Queued);
+/// assert_eq!(plan.apply()?.deferred[0].state, CallState::Done);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[schemars(description = "A call of a deferred tool, which is made after the commit.")]
 #[non_exhaustive]
 pub struct DeferredCall {
     /// The tool's name.

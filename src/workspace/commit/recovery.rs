@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::io;
 
 use super::journal::{self, Act, Direction, Journal, Purpose, Unreadable};
-use super::project::Home;
+use super::project::{Home, project_of};
 use super::store::Store;
 use super::swap::Swapper;
 use super::{CommitError, Result, Watch};
@@ -68,7 +68,10 @@ pub fn lock_and_recover(policy: &Policy, watch: &Watch) -> Result<(Vec<Home>, Op
 
 /// Ends whatever was cut short in the root's project, if anything was.
 pub fn recover(policy: &Policy, watch: &Watch) -> Result<Option<Recovery>> {
-    if !Home::all(policy)?.iter().any(Store::is_busy) {
+    let root = policy.folder();
+    let project = Some(project_of(&root)).filter(|project| *project != root);
+    let is_idle = Store::is_idle(&root) && project.is_none_or(Store::is_idle);
+    if is_idle || !Home::all(policy)?.iter().any(Store::is_busy) {
         return Ok(None);
     }
     // The lock tells a commit that is under way from one whose process is dead.

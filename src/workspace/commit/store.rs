@@ -10,6 +10,7 @@
 //! | `kept-N` | one that holds files which nothing brings back, left for the user |
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use super::journal::{self, Act};
 use super::project::Home;
@@ -83,6 +84,14 @@ impl Filed {
 }
 
 impl<'a> Store<'a> {
+    /// Whether [`Store::is_busy`] cannot hold for a home in this folder. Every run asks, so it opens nothing.
+    pub fn is_idle(folder: &Path) -> bool {
+        let is_absent =
+            |path: &Path| Stat::at(path).is_err_and(|why| why.kind() == io::ErrorKind::NotFound);
+        let state = folder.join(STATE);
+        is_absent(&state) || (Act::ALL.iter()).all(|act| is_absent(&state.join(act.name())))
+    }
+
     /// Whether something is under way, or was cut short. It needs no lock.
     pub fn is_busy(home: &Home) -> bool {
         let state = home.disk.root().below(STATE, DirAccess::Pass);
