@@ -16,6 +16,7 @@ fn fixed(session: &Session, text: &str) -> Outcome {
 /// Programs, with `---` between them. A session must print what one program of them all does.
 const STORIES: &[&str] = &[
     "x = 1\n---\nx += 1\n---\nprint(x)",
+    "p = Path('a')\n---\nPath = 1\nprint([p])\n---\nprint(p, Path)",
     "a = [1]\nb = {'k': a}\nc = (a, a)\n---\na.append(2)\n---\nb['k'].append(3)\n---\nprint(a, b, c, c[0] is c[1] is a)",
     "a = []\nt = (a,)\na.append(t)\n---\nprint(t[0][0] is t)\n---\nprint(a)",
     "a = b = []\n---\na = 1\n---\nb.append(a)\n---\nprint(a, b)",
@@ -136,6 +137,12 @@ fn a_program_is_graded_with_the_functions_that_it_can_reach() {
         def job():\n    save('a')";
     result(session.run(start));
     assert_eq!(writes("job()"), ["out/a"]);
+    assert_eq!(writes("global job, out; job()"), ["out/a"]);
+    let importing = session
+        .builder()
+        .fix(true)
+        .build("from pathlib import Path\njob()");
+    assert_eq!(importing.grade().writes, ["out/a"]);
     assert_eq!(level("kinds.append(out)"), Some(0));
     assert_eq!(level("def save(name):\n    pass\njob()"), Some(0));
     assert_eq!(level("job()\ndef save(name):\n    pass"), Some(3));

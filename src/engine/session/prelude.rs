@@ -70,8 +70,9 @@ impl Prelude {
                 prelude.write(name, cause, &format!("{statement}\n"));
             }
         }
-        let has_path = !names.contains_key("Path") || matches!(names["Path"], Entry::Import(_));
-        let has_path = has_path && !reach.bound.contains("Path");
+        let is_hidden =
+            reach.read.contains_key("Path") && matches!(names.get("Path"), Some(Entry::Value(..)));
+        let has_path = !is_hidden && !params.contains(&"Path");
         for (position, bundle) in reach.bundles.iter().enumerate() {
             let live = bundle.entries().enumerate().filter(|(_, (name, entry))| {
                 matches!(entry, Entry::Value(..))

@@ -53,6 +53,8 @@ pub struct Agenda {
     /// Each global that an import binds, with a statement that imports it alone. `from a import *`
     /// binds the name `*a`.
     pub imports: Vec<(String, String)>,
+    /// The `global` statements outside any function.
+    pub declarations: Vec<Span>,
 }
 
 impl Script {
@@ -188,6 +190,7 @@ impl<'t> Visitor<'t> for Reader<'t> {
         match &stmt.kind {
             StmtKind::Def(name, function) => self.define(stmt.span, Some(name), function),
             StmtKind::Import(import) => self.import(import),
+            StmtKind::Global(_) if !self.is_in_function => self.agenda.declarations.push(stmt.span),
             StmtKind::Assign(targets, _) => {
                 visit::walk_stmt(self, stmt);
                 targets.iter().for_each(|it| self.assure_target(it));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::names::{Bundle, Entry, Names, Written};
 use super::prelude::{Home, Prelude};
 use super::reach::Reach;
-use super::script::Script;
+use super::script::{Agenda, Script};
 use super::{Session, Update};
 use crate::base::{Diagnostic, Limits, Source, Span, Value, suggest};
 use crate::check::{self, Checked};
@@ -20,7 +20,7 @@ pub struct Step {
     script: Arc<Script>,
     reach: Reach,
     prelude: Prelude,
-    imports: BTreeMap<String, String>,
+    agenda: Agenda,
     /// What each name that the program depends on stood for when it was graded.
     seen: Arc<BTreeMap<String, Option<Entry>>>,
 }
@@ -50,7 +50,7 @@ impl Step {
         Ok(Self {
             session: session.clone(),
             script: Arc::new(script),
-            imports: agenda.imports.into_iter().collect(),
+            agenda,
             seen: Arc::new(seen.collect()),
             reach,
             prelude,
@@ -59,7 +59,14 @@ impl Step {
 
     /// What is checked in place of the program's text. The checked tree's spans refer to it.
     pub fn text(&self) -> String {
-        [&self.prelude.text, self.script.source.text()].concat()
+        let (mut text, mut from) = (self.prelude.text.clone(), 0);
+        let own = self.script.source.text();
+        // These do nothing, but may not come after the prelude's use of their names.
+        for span in self.agenda.declarations.iter().map(|span| span.range()) {
+            text.extend([&own[from..span.start], "pass", &" ".repeat(span.len() - 4)]);
+            from = span.end;
+        }
+        text + &own[from..]
     }
 
     pub fn is_fixed(&self) -> bool {
@@ -150,7 +157,7 @@ impl Step {
         // The later of these replace the earlier.
         let mut changes = BTreeMap::new();
         changes.extend(self.reach.unbound.iter().map(|name| (name.clone(), None)));
-        let imports = self.imports.iter();
+        let imports = self.agenda.imports.iter();
         changes
             .extend(imports.map(|(name, it)| (name.clone(), Some(Entry::Import((**it).into())))));
         let lost = kept.lost.into_iter();
