@@ -101,6 +101,8 @@ impl Plan {
     /// The kit must have the tools of its deferred calls. Each plan that is read makes those calls anew.
     pub fn from_json(json: &[u8], kit: &Kit) -> Result<Self, RunError> {
         let policy = writing_policy(kit)?;
+        let text = crate::base::text::decode(json);
+        let json = text.as_deref().map_or(json, str::as_bytes);
         let (files, calls) = deferred::stored::read(json, kit)?;
         Ok(Self {
             changes: workspace::Plan::from_json(files, &policy)?,

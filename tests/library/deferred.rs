@@ -205,7 +205,7 @@ fn a_stored_plan_keeps_its_calls_exactly() {
     let text = "x = {1: (b'\\xff', 10**30, 0.1, float('inf'), None)}\nfor _ in range(98):\n    x = [x]\npost(x)";
     let outcome = Program::new(&kit, text).run_with(dry());
     let json = outcome.plan().unwrap().to_json();
-    let plan = Plan::from_json(json.as_bytes(), &kit).unwrap();
+    let plan = Plan::from_json(format!("\u{feff}{json}").as_bytes(), &kit).unwrap();
     assert_eq!(plan.deferred(), outcome.deferred);
     plan.apply().unwrap();
     assert_eq!(seen.take().len(), 1);
