@@ -16,12 +16,14 @@ import interpreter
 import ratchet
 import sandbox
 import scaling
+import shell
 import trees
 from harness import REPOSITORY, Row
 
 TOPICS: dict[str, Callable[[], Iterator[Row]]] = {
     "interpreter": interpreter.measure,
     "editing": editing.measure,
+    "shell": shell.measure,
     "history": history.measure,
     "trees": trees.measure,
     "scaling": scaling.measure,

@@ -7,9 +7,12 @@
 mod flatten;
 mod guard;
 mod inline;
+mod perl;
 mod python;
 mod quoting;
 mod refusal;
+mod regex;
+mod sed;
 mod stream;
 mod translate;
 

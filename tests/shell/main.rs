@@ -3,6 +3,8 @@
 mod generated;
 mod lines;
 mod rig;
+mod sed;
+mod sed_grammar;
 #[path = "../support/mod.rs"]
 mod support;
 

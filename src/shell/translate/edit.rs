@@ -5,9 +5,13 @@ use super::streams::Errors;
 use super::text::Arg;
 use super::{Refusal, Result, Translator, python};
 use crate::shell::stream::Stream;
+use crate::shell::{perl, sed};
 
-fn stream_of(tool: &str, _args: &[Option<&str>], _name: &str) -> Result<Stream> {
-    Err(Refusal::of(format!("`{tool}`")))
+fn stream_of(tool: &str, args: &[Option<&str>], name: &str) -> Result<Stream> {
+    match tool {
+        "sed" => sed::translate(args, name),
+        _ => perl::translate(args, name),
+    }
 }
 
 /// A command whose function is yet to be defined.
