@@ -169,6 +169,11 @@ impl Many {
         Ok(texts.map(|text| self.language.label(text)).collect())
     }
 
+    /// Another file, in the language of these.
+    pub fn read_also(&self, file: &Path) -> Result<ProgramText, RunError> {
+        Ok(self.language.label(ProgramText::read(file)?))
+    }
+
     fn texts(&self) -> Result<Vec<ProgramText>, RunError> {
         match &self.text {
             Some(text) => Ok(vec![ProgramText::given(text)]),

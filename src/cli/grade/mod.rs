@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::options::{Bindings, Bounds};
 use super::{Exit, code, console, input};
 use crate::base::one_line;
-use crate::engine::{Program, Status};
+use crate::engine::Status;
 use crate::grade::Grade;
 
 #[derive(clap::Args)]
@@ -24,9 +24,12 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["paths", "text", "snapshot", "shell"])]
     jsonl: bool,
     /// Compare the grades with those in this file, and exit with 1 if they differ
-    #[arg(long, value_name = "FILE", requires = "paths", conflicts_with = "text")]
+    #[arg(long, value_name = "FILE", conflicts_with = "text")]
     snapshot: Option<PathBuf>,
-    /// Rewrite the snapshot
+    /// Also grade every program that the snapshot lists, as is done when none is named
+    #[arg(long, requires = "snapshot")]
+    all: bool,
+    /// Store these grades in the snapshot, and drop the programs whose files are gone
     #[arg(long, requires = "snapshot")]
     update: bool,
     #[command(flatten)]
@@ -43,18 +46,25 @@ struct Named<'a> {
 }
 
 pub fn run(args: &Args) -> Exit {
-    let builder = args.bindings.builder(&args.bounds.kit()?);
+    let kit = args.bounds.kit()?;
+    let builder = args.bindings.builder(&kit);
     if args.jsonl {
         return stream::serve(&builder);
     }
-    let programs: Vec<Program> = args
-        .input
-        .read()?
-        .iter()
-        .map(|text| text.build(&builder))
-        .collect();
+    let is_named = !args.input.paths.is_empty();
+    let texts = match args.snapshot {
+        Some(_) if !is_named => Vec::new(),
+        _ => args.input.read()?,
+    };
+    let mut programs = Vec::from_iter(texts.iter().map(|text| text.build(&builder)));
     if let Some(file) = &args.snapshot {
-        return snapshot::run(&programs, file, args.update);
+        let stored = snapshot::Stored::open(file, args.update, args.update && is_named)?;
+        if args.all || !is_named {
+            for other in stored.others(&programs) {
+                programs.push(args.input.read_also(&other)?.build(&builder));
+            }
+        }
+        return stored.compare(&programs, &kit);
     }
     match (&programs[..], args.json, args.input.is_single()) {
         ([only], true, true) => console::print_json(only.grade())?,
