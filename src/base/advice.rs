@@ -33,6 +33,8 @@ pub enum Remedy {
     ReadOutside,
     WriteOutside,
     WiderScope,
+    /// Bounding what a program may `read`, or `write`.
+    NarrowerScope(&'static str),
     HigherLevel,
     /// With the limit's name in a kit.
     HigherLimit(&'static str),
@@ -114,6 +116,9 @@ fn on_command_line(remedy: &Remedy) -> Cow<'static, str> {
         Remedy::ReadOutside => "`--read-root` opens another folder for reading".into(),
         Remedy::WriteOutside => "write below the root, or choose another with `--root`".into(),
         Remedy::WiderScope => "name a path in the scope, or use a kit with a wider one".into(),
+        Remedy::NarrowerScope(verb) => {
+            format!("a scope such as `--{verb} 'docs/**'` gives the bound").into()
+        }
         Remedy::HigherLevel => "raise the limit (`--max-level`, or the kit's `max_level`)".into(),
         Remedy::HigherLimit(name) => format!("raise --{}", name.replace('_', "-")).into(),
         Remedy::Fix => "pass `--fix` to have it rewritten".into(),
@@ -146,6 +151,9 @@ fn over_mcp(remedy: &Remedy) -> Cow<'static, str> {
         Remedy::ReadOutside => "read it with the host's own tools".into(),
         Remedy::WriteOutside => "write below the root, or with the host's own tools".into(),
         Remedy::WiderScope => "name a path in the scope, which only the user can widen".into(),
+        Remedy::NarrowerScope(verb) => {
+            format!("only a narrower {verb} scope, which the user sets, gives a bound").into()
+        }
         Remedy::HigherLevel => "use another tool for that part".into(),
         Remedy::HigherLimit(_) => "split the work into several calls".into(),
         Remedy::Fix => "ask the user for a server that takes ordinary Python".into(),

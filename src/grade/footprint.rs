@@ -33,6 +33,8 @@ pub(super) struct Half<'a> {
     pub literals: Vec<Literal>,
     /// Each value that may be any path, with the tool that gets it.
     pub losses: Vec<(Loss, &'a str)>,
+    /// The first call that reaches a path.
+    pub first: Option<Span>,
     /// Each with whether it starts from a current folder below the root.
     seen: HashSet<(Text, Extent, bool)>,
     /// How many globs with wildcards start in each folder.
@@ -172,24 +174,17 @@ impl<'a> Footprint<'a> {
             } else {
                 &mut self.reads
             };
+            half.first.get_or_insert(span);
             let loss = match place {
                 Place::Lost(loss) => Some(Loss {
                     span: caller.unwrap_or(loss.span),
                     ..*loss
                 }),
-                Place::Named(path, extent) => half.add(path, *extent, span, self.start),
-                Place::Matching(glob) => {
-                    half.extend(glob.clone().normal(), self.start);
-                    None
-                }
-                Place::Rooted(glob) => {
-                    half.insert(glob.clone());
-                    None
-                }
-                Place::Everything => {
-                    half.insert(Glob::everything());
-                    None
-                }
+                _ => half.reach(place, span, self.start).map(|cause| {
+                    let is_own = matches!(signature.origin, Origin::Command | Origin::Host);
+                    let is_declared = is_own && !matches!(place, Place::Named(..));
+                    Loss::new(span, if is_declared { Cause::Declared } else { cause })
+                }),
             };
             loss.into_iter()
                 .for_each(|loss| half.lose(loss, signature.name()));
@@ -229,15 +224,8 @@ impl<'a> Footprint<'a> {
             (&mut self.reads, effects.reader),
             (&mut self.writes, effects.writer),
         ] {
-            tool.into_iter().for_each(|tool| {
-                half.lose(
-                    Loss {
-                        span,
-                        cause: Cause::Budget,
-                    },
-                    tool,
-                )
-            });
+            tool.into_iter()
+                .for_each(|tool| half.lose(Loss::new(span, Cause::Budget), tool));
         }
         let (writes, executes) = (effects.writer.is_some(), !effects.executes.is_empty());
         Conduct {
@@ -257,34 +245,62 @@ impl<'a> Half<'a> {
         self.losses.push((loss, tool));
     }
 
-    fn insert(&mut self, mut glob: Glob) {
-        if !glob.is_literal() && !self.globs.covers(&glob) {
-            let crowd = self.crowds.entry(glob.prefix()).or_default();
-            *crowd += 1;
-            if *crowd > MAX_CROWD {
-                glob = Glob::literal(&glob.prefix()).with_descendants();
+    /// Adds a place, and says why if that takes in every path.
+    fn reach(&mut self, place: &Place, span: Span, start: Start) -> Option<Cause> {
+        let (globs, cause) = match place {
+            Place::Lost(loss) => return Some(loss.cause),
+            Place::Named(path, extent) => {
+                let Some(globs) = self.globs_of(path, *extent, span, start) else {
+                    return Some(Cause::Budget);
+                };
+                let respelt = globs.into_iter().flat_map(|glob| start.respell(glob));
+                (
+                    respelt.collect(),
+                    if path.climbs() {
+                        Cause::Climb
+                    } else {
+                        Cause::Listing
+                    },
+                )
             }
+            Place::Matching(glob) => (start.respell(glob.clone().normal()), Cause::Listing),
+            Place::Rooted(glob) => (vec![glob.clone()], Cause::Declared),
+            Place::Everything => return Some(Cause::Listing),
+        };
+        if globs.iter().any(Glob::is_everything) {
+            return Some(cause);
         }
-        self.globs.insert(glob);
+        let mut is_crowded_root = false;
+        for mut glob in globs {
+            if !glob.is_literal() && !self.globs.covers(&glob) {
+                let crowd = self.crowds.entry(glob.prefix()).or_default();
+                *crowd += 1;
+                if *crowd > MAX_CROWD {
+                    glob = Glob::literal(&glob.prefix()).with_descendants();
+                    is_crowded_root |= glob.is_everything();
+                }
+            }
+            self.globs.insert(glob);
+        }
+        is_crowded_root.then_some(Cause::Budget)
     }
 
-    fn extend(&mut self, glob: Glob, start: Start) {
-        start
-            .respell(glob)
-            .into_iter()
-            .for_each(|glob| self.insert(glob));
-    }
-
-    /// Adds a path, unless it cannot be written as globs.
-    fn add(&mut self, path: &Text, extent: Extent, span: Span, start: Start) -> Option<Loss> {
+    /// The globs that a path adds, unless it cannot be written as globs.
+    fn globs_of(
+        &mut self,
+        path: &Text,
+        extent: Extent,
+        span: Span,
+        start: Start,
+    ) -> Option<Vec<Glob>> {
         let root = start.own_root();
         // The empty path names no file.
-        if (path.as_literal() == Some("") && extent == Extent::File)
+        if (path.exact().is_some_and(|path| path.is_empty()) && extent == Extent::File)
             || !self
                 .seen
                 .insert((path.clone(), extent, start.cwd.is_some()))
         {
-            return None;
+            return Some(Vec::new());
         }
         if let Some(path) = path.as_literal() {
             let own = root.normalize(path);
@@ -297,20 +313,12 @@ impl<'a> Half<'a> {
                 span,
             });
         }
-        let globs: Option<Vec<Glob>> = match extent {
+        match extent {
             Extent::File | Extent::Entry => path.globs(root),
             Extent::Subtree => path.subtree(root),
             Extent::Children => {
                 paths::join(path, &Text::name()).and_then(|children| children.first()?.globs(root))
             }
-        };
-        let Some(globs) = globs else {
-            return Some(Loss {
-                span,
-                cause: Cause::Budget,
-            });
-        };
-        globs.into_iter().for_each(|glob| self.extend(glob, start));
-        None
+        }
     }
 }

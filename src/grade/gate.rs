@@ -1,22 +1,20 @@
-//! What the [`Setting`] makes of a footprint: the gate's refusals, the narrowing to the scope, and
-//! the notes on what was lost.
+//! What the [`Setting`] makes of a footprint: the gate's refusals, and the narrowing to the scope.
 
 use super::Setting;
-use super::flow::{Cause, Extent};
+use super::flow::Extent;
 use super::footprint::{Half, Literal};
 use super::report::level_name;
 use crate::base::glob::{Glob, GlobSet, Scope};
 use crate::base::{Diagnostic, Help, Remedy, Span, one_line, paths};
 use crate::kit::Access;
 
-/// The most diagnostics of one kind, for the reads or for the writes.
+/// The most refusals of one kind, for the reads or for the writes.
 const MAX_REFUSALS: usize = 20;
-const MAX_NOTES: usize = 3;
 
 /// Where reads, or writes, are allowed.
 pub(super) struct Bounds<'a> {
     access: Access,
-    scope: &'a Scope,
+    pub(super) scope: &'a Scope,
     /// The folders outside the root that are open too.
     outside: GlobSet,
 }
@@ -37,7 +35,7 @@ impl<'a> Bounds<'a> {
         }
     }
 
-    fn verb(&self) -> &'static str {
+    pub(super) fn verb(&self) -> &'static str {
         if self.access == Access::Read {
             "read"
         } else {
@@ -92,43 +90,6 @@ impl<'a> Bounds<'a> {
             .take(MAX_REFUSALS)
             .map(refuse)
             .collect()
-    }
-
-    /// Adds a note for each place at which the footprint was lost, unless it has one.
-    pub(super) fn note_losses(&self, half: &Half, notes: &mut Vec<Diagnostic>) {
-        let limit = notes.len() + MAX_NOTES;
-        for (loss, tool) in &half.losses {
-            if notes.len() == limit || notes.iter().any(|note| note.span == loss.span) {
-                continue;
-            }
-            let (why, help) = match loss.cause {
-                Cause::Input => (
-                    "this value is not known before the run, and goes into a path for",
-                    Help::with("name the files, pass them with ", Remedy::Params).then(
-                        ", or take them from `find_files` or `search`; \
-                     a fixed prefix does not help, since unknown text may hold `..`",
-                    ),
-                ),
-                Cause::Unmodelled => (
-                    "the grade cannot follow this operation, whose result goes into a path for",
-                    "build the path with `+`, an f-string, `os.path` or `Path`".into(),
-                ),
-                Cause::Escaped => (
-                    "the grade cannot follow what this does to a container or a function that supplies paths to",
-                    "pass a copy such as `list(paths)`, and call your own functions directly"
-                        .into(),
-                ),
-                Cause::Budget => (
-                    "there are too many possibilities here for the paths of",
-                    "select the files with one `find_files` glob, or split the program".into(),
-                ),
-            };
-            let message = format!(
-                "the {} footprint widens to `**`: {why} `{tool}`",
-                self.verb()
-            );
-            notes.push(Diagnostic::note("wide-footprint", loss.span, message).with_help(help));
-        }
     }
 }
 

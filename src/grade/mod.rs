@@ -1,12 +1,13 @@
 //! [`grade`] says what a checked program can touch, and whether the gate lets it run.
 //!
 //! `effects` sums the tools that it names. `flow` follows its paths, over the strings of `text`, and
-//! `footprint` turns them into globs. `gate` holds those against the scopes.
+//! `footprint` turns them into globs. `gate` holds those against the scopes, and `notes` says why one is wide.
 
 mod effects;
 mod flow;
 mod footprint;
 mod gate;
+mod notes;
 mod report;
 mod text;
 
@@ -105,8 +106,9 @@ pub fn grade(program: &dyn Unit, setting: &Setting) -> Graded {
         ))
     }));
     let mut notes = Vec::new();
-    write_bounds.note_losses(&writes, &mut notes);
-    read_bounds.note_losses(&reads, &mut notes);
+    let (shown_reads, shown_writes) = (read_bounds.narrow(&reads), write_bounds.narrow(&writes));
+    notes::add(&write_bounds, &writes, &shown_writes, &mut notes);
+    notes::add(&read_bounds, &reads, &shown_reads, &mut notes);
     diagnostics.extend(notes);
 
     let mut tools: Vec<String> = program
@@ -123,8 +125,8 @@ pub fn grade(program: &dyn Unit, setting: &Setting) -> Graded {
         w: effects.w,
         d: effects.d,
         tools,
-        reads: read_bounds.narrow(&reads),
-        writes: write_bounds.narrow(&writes),
+        reads: shown_reads,
+        writes: shown_writes,
         executes: owned(&effects.executes),
         external: owned(&effects.external),
         ..Grade::invalid(diagnostics)

@@ -85,6 +85,8 @@ pub enum Condition {
 pub enum Returns {
     /// Anything; text in it is unknown.
     Data,
+    /// A string, which is unknown.
+    Text,
     /// A list of the paths reached. In Python's dialect, they are spelt as in Python.
     Paths,
     /// A list of the names in the folder.
@@ -97,8 +99,10 @@ pub enum Returns {
     Walk,
     /// A record whose `path` is the path reached.
     Info,
-    /// A list of records. This field of each is a path or a list of them, which the grade takes for unknown.
-    Records(&'static str),
+    /// A list of records whose `path` is at or below the path reached.
+    Changes,
+    /// A list of records whose `files` are.
+    Commits,
     /// A file object whose `name` is the argument.
     File,
 }

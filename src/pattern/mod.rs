@@ -13,6 +13,7 @@ mod flags;
 mod lines;
 mod literals;
 mod matcher;
+mod outline;
 mod parse;
 mod search;
 mod set;

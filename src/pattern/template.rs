@@ -44,6 +44,14 @@ impl Template {
         self.pieces.len()
     }
 
+    /// Each of those: a text, or else the number of a group.
+    pub fn outline(&self) -> impl Iterator<Item = Result<&[u8], usize>> {
+        self.pieces.iter().map(|piece| match piece {
+            TemplatePiece::Text(text) => Ok(&text[..]),
+            TemplatePiece::Group(group) => Err(*group),
+        })
+    }
+
     /// The parts of the replacement for one match in `subject`. An unmatched group is empty.
     pub fn expand<'a>(
         &'a self,

@@ -72,8 +72,10 @@ pub fn respell_reply(cwd: &Cwd, signature: &Signature, mut reply: Result<Reply>)
         (Ok(Reply::Value(Value::Dict(texts))), Returns::ByPath) => {
             texts.iter_mut().for_each(|(path, _)| respell(path, back));
         }
-        (Ok(Reply::Value(record)), Returns::Info) => respell_field(record, "path", back),
-        (Ok(Reply::Value(records)), Returns::Records(key)) => respell_field(records, key, back),
+        (Ok(Reply::Value(records)), Returns::Info | Returns::Changes) => {
+            respell_field(records, "path", back)
+        }
+        (Ok(Reply::Value(records)), Returns::Commits) => respell_field(records, "files", back),
         (Ok(Reply::Value(Value::Record(fields))), Returns::Matches) => {
             for (name, value) in fields {
                 match &**name {

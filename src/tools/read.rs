@@ -24,7 +24,8 @@ pub(super) fn tools() -> Vec<Native> {
             .keyword("end_line", Type::Int, Value::None)
             .keyword("encoding", Type::Str, Value::None)
             .keyword("like", Type::Str, Value::None)
-            .reads("path"),
+            .reads("path")
+            .returns(Returns::Text),
         ),
         Native::new(
             file_read_batch,

@@ -1,4 +1,4 @@
-//! `scantpy grade`: several programs, the stream and snapshots.
+//! `scantpy grade`: several programs, and the stream.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
@@ -7,12 +7,9 @@ use serde_json::{Value, json};
 
 use crate::support::Project;
 
-const DOCS: &str = "for p in find_files('docs/*.md'):\n    write_file(p, '')\n";
-const SAMPLE: &str = include_str!("snapshot-v1.toml");
-const COMPARE: [&str; 4] = ["grade", "jobs", "--snapshot", "grades.toml"];
-const UPDATE: [&str; 5] = ["grade", "jobs", "--snapshot", "grades.toml", "--update"];
+pub const DOCS: &str = "for p in find_files('docs/*.md'):\n    write_file(p, '')\n";
 
-fn jobs() -> Project {
+pub fn jobs() -> Project {
     Project::new(&[("jobs/docs.py", DOCS), ("jobs/broken.py", "import socket")])
 }
 
@@ -88,66 +85,34 @@ fn the_stream_answers_each_line_before_the_next_and_survives_bad_ones() {
 }
 
 #[test]
-fn a_snapshot_of_version_1_is_written_and_read() {
-    let project = jobs();
-    project.scantpy(&COMPARE).exits(2).says("--update");
-    project
-        .scantpy(&UPDATE)
-        .exits(0)
-        .says("jobs/docs.py is new");
-    assert_eq!(project.read("grades.toml"), SAMPLE);
-    project.write(
-        "grades.toml",
-        format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n")),
-    );
-    project.scantpy(&COMPARE).exits(0);
-
-    let mut elsewhere = project.command(&["grade", ".", "--snapshot", "../grades.toml"]);
+fn the_paths_from_git_stay_below_the_one_that_was_given() {
+    let project = Project::new(&[("old.txt", "1\n2\n3\n"), ("src/a", ""), ("top", "")]);
+    let script = "git init -q && git config user.name n && git config user.email n@example.com && git config log.follow true \
+        && git add . && git commit -qm one && git mv old.txt src/new.txt && git commit -qm two && echo x | tee src/a top";
+    let mut git = std::process::Command::new("sh");
     assert!(
-        elsewhere
-            .current_dir(project.path("jobs"))
+        git.args(["-c", script])
+            .current_dir(project.root())
             .output()
             .unwrap()
             .status
             .success()
     );
-}
-
-#[test]
-fn a_snapshot_says_which_program_got_wider() {
-    let project = jobs();
-    project.write("grades.toml", SAMPLE);
-    project.write("jobs/docs.py", format!("{DOCS}write_file('src/a.rs', '')"));
-    assert_eq!(
-        project.scantpy(&COMPARE).exits(1).stdout,
-        "jobs/docs.py got wider\n  + writes  src/a.rs\n"
-    );
-    project.write("jobs/docs.py", DOCS.replace('*', "a*"));
-    project
-        .scantpy(&COMPARE)
-        .exits(1)
-        .says("jobs/docs.py got narrower");
-    std::fs::remove_file(project.path("jobs/broken.py")).unwrap();
-    project
-        .scantpy(&UPDATE)
-        .exits(0)
-        .says("jobs/broken.py is gone");
-    project.scantpy(&COMPARE).exits(0);
-}
-
-#[test]
-fn an_update_mends_a_damaged_snapshot_and_spares_any_other_file() {
-    let project = jobs();
-    for (other, reason) in [
-        (SAMPLE.replace("version = 1", "version = 2"), "upgrade"),
-        ("[package]\n".to_owned(), "some other file"),
+    let logged = "find_files()\nfor commit in git_log('src/new.txt'):\n    for p in commit.files:\n        write_file(p, '')";
+    let changed = "for change in git_diff():\n    if change.path.endswith('p'):\n        write_file(change.path, '')";
+    for (program, cwd, path) in [
+        (logged, ".", "src/new.txt"),
+        (changed, ".", "top"),
+        (changed, "src", "top"),
     ] {
-        project.write("grades.toml", &other);
-        project.scantpy(&UPDATE).exits(2).says(reason);
-        assert_eq!(project.read("grades.toml"), other);
+        let outcome = project
+            .run(program, &["--dry-run", "--json", "--cwd", cwd])
+            .exits(0)
+            .json();
+        let changes = outcome["changes"].as_array().unwrap();
+        assert_eq!(
+            Vec::from_iter(changes.iter().map(|change| &change["path"])),
+            [path]
+        );
     }
-    project.write("grades.toml", format!("{SAMPLE}<<<<<<< HEAD\n"));
-    project.scantpy(&COMPARE).exits(2).says("--update");
-    project.scantpy(&UPDATE).exits(0);
-    assert_eq!(project.read("grades.toml"), SAMPLE);
 }

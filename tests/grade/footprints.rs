@@ -1,4 +1,5 @@
-//! How tight grades are, and what happens at the edges of their budgets. Most cases are in `footprints.txt`.
+//! How tight grades are, and what happens at the edges of their budgets. Most cases are in `footprints.txt`
+//! and `computed.txt`.
 
 use scantpy::{Grade, Kit, Program, Severity};
 
@@ -23,7 +24,8 @@ fn codes(grade: &Grade) -> Vec<&str> {
 #[test]
 fn each_case_has_its_grade() {
     let mut wrong = Vec::new();
-    for case in include_str!("footprints.txt").split("\n=== ").skip(1) {
+    let files = [include_str!("footprints.txt"), include_str!("computed.txt")];
+    for case in files.iter().flat_map(|file| file.split("\n=== ").skip(1)) {
         let (title, case) = case.split_once('\n').unwrap();
         let mut parts = case.split("\n--- ");
         let grade = grade(parts.next().unwrap());
@@ -43,8 +45,16 @@ fn each_case_has_its_grade() {
                     .join(" ")
             ),
         ];
-        let missing =
-            parts.filter(|expected| !facts.iter().any(|fact| fact.trim() == expected.trim()));
+        let holds = |expected: &str| match expected.split_once([' ', '\n']) {
+            Some(("help", advice)) => grade
+                .diagnostics
+                .iter()
+                .filter_map(|note| note.help.as_ref())
+                .any(|help| help.contains(advice.trim())),
+            Some(("advised", program)) => grade_with(&kit(), program).writes != ["**"],
+            _ => facts.iter().any(|fact| fact.trim() == expected.trim()),
+        };
+        let missing = parts.filter(|expected| !holds(expected));
         wrong.extend(
             missing.map(|expected| {
                 format!("{title}: expected {:?}, found {facts:?}", expected.trim())
@@ -103,6 +113,17 @@ fn text_that_doubles_at_each_branch_does_not_cost_the_footprint() {
 }
 
 #[test]
+fn costly_work_on_names_does_not_cost_the_plain_paths() {
+    let steps = lines(1_000, |n| {
+        format!("p = p.strip('x{n}').center(9).removeprefix('a{n}')")
+    });
+    let wide = r"[\0-\N{PILE OF POO}]".repeat(40);
+    let patterns = lines(100, |n| format!("re.match(r'(?i){wide}{n}', 'a')"));
+    let text = format!("p = find_files('a/**/*.py')[0]\n{steps}{patterns}write_file('out', p)");
+    assert_eq!(grade(&text).writes, ["out"]);
+}
+
+#[test]
 fn past_its_budgets_the_analysis_gives_everything() {
     let shifts = lines(100, |n| format!("    v{n} = v{}", n + 1));
     let slow = format!(
@@ -130,6 +151,82 @@ fn a_footprint_is_narrowed_to_the_scope() {
     let grade = grade_with(&kit, "for p in find_files('**/*.py'):\n    delete_file(p)");
     assert!(grade.is_allowed());
     assert_eq!(grade.writes, ["docs/**/*.py"]);
+}
+
+#[test]
+fn a_note_speaks_of_what_the_scope_leaves() {
+    let kit = kit().with_write_scope(&["src/"]).unwrap();
+    let messages = |text| {
+        Vec::from_iter(
+            grade_with(&kit, text)
+                .diagnostics
+                .into_iter()
+                .map(|note| note.message),
+        )
+    };
+    assert_eq!(
+        messages("write_file(read_file('n'), '')"),
+        [
+            "the write footprint widens to all of the write scope (src/**): this value is not known before the run, and goes into a path for `write_file`"
+        ]
+    );
+    assert_eq!(
+        messages("for p in find_files('docs/*'):\n    write_file(p, '')"),
+        [
+            "no write can succeed: all that the program may write (docs/*) is outside the write scope (src/**)"
+        ]
+    );
+    assert_eq!(
+        codes(&grade_with(&kit, "write_file('a', '')")),
+        ["outside-scope"]
+    );
+}
+
+#[test]
+fn a_computed_path_is_left_to_the_run_to_judge() {
+    let kit = kit().with_write_scope(&["A"]).unwrap();
+    for names in [
+        "['a'.title(), 'b'.title()]",
+        r#"json.loads('{"A": 1, "/b": 2}')"#,
+    ] {
+        let grade = grade_with(
+            &kit,
+            &format!(
+                "for name in {names}:\n    if len(name) < 0 or name < 'B':\n        write_file(name, '')"
+            ),
+        );
+        assert_eq!(
+            (grade.is_allowed(), grade.writes),
+            (true, vec!["A".to_owned()])
+        );
+    }
+}
+
+#[test]
+fn paths_are_followed_through_a_parameter_of_any_size() {
+    let writes = |count: usize| {
+        let jobs = Vec::from_iter(
+            (0..count).map(|n| serde_json::json!({"to": format!("out/{n}.txt"), "text": "../x"})),
+        );
+        let builder = Program::builder(&kit()).value("jobs", serde_json::json!(jobs));
+        builder
+            .build("for job in jobs:\n    write_file(job['to'], job['text'])")
+            .grade()
+            .writes
+            .clone()
+    };
+    assert_eq!(writes(2), ["out/0.txt", "out/1.txt"]);
+    assert_eq!(writes(50_000), ["**"]);
+}
+
+/// The grade takes it that a change of case leaves a proper name proper.
+#[test]
+fn no_character_turns_into_a_dot_or_a_slash() {
+    let text = "s = ' '.join(map(chr, [*range(48, 0xD800), *range(0xE000, 0x1F000)]))\n\
+        for t in s.lower(), s.upper(), s.title(), s.casefold(), s.swapcase():\n    \
+        assert '.' not in t and '/' not in t and '  ' not in t";
+    let outcome = Program::new(&kit(), text).run();
+    assert!(outcome.error.is_none(), "{:?}", outcome.error);
 }
 
 #[test]

@@ -7,6 +7,8 @@
 
 use fastrand::Rng;
 
+use crate::texts;
+
 /// The files that programs run on. Many of the names are traps for one operation or another.
 pub const FILES: &[&str] = &[
     "t/u/src/a.py",
@@ -26,6 +28,12 @@ pub const FILES: &[&str] = &[
     "t/u/docs/*.md",
     "t/u/docs/deep/..md",
     "t/u/docs/deep/é.md",
+    "t/u/docs/ßİ.MD",
+    "t/u/docs/ ..",
+    "t/u/docs/_",
+    "t/u/docs/...",
+    "t/u/src/..x/x../..src/x.py",
+    "t/u/src/pkg/..__..",
     "top.py",
     "...py",
 ];
@@ -173,6 +181,7 @@ const LIST_LEAVES: &[&str] = &[
     r#"[f"o/o/{a}x" for a in "a/."]"#,
     r#"find_files("./t/u/src/**", like="recursive-glob")"#,
     r#"find_files("**/", "t/u/src/", like="pathlib")"#,
+    r#"find_files("**", like="pathlib")"#,
     r#"find_files("t/u/src/{..,k}/*", like="glob")"#,
     r#"[b for a in list_dir("t/u") for b in find_files(f"t/u/{a}/*.py", like="glob")]"#,
     r#"[a for a in find_files("t/u/**") if a.endswith((".md", "."))]"#,
@@ -210,6 +219,10 @@ const LISTS: &[&str] = &[
     "list(groups)",
     r#"groups[<P>]"#,
     "list(file_read_batch(<L>))",
+    r#"[m.file for m in found if m.file.endswith(".md")]"#,
+    r#"[m["file"] for m in found if m["file"].startswith("t/u/docs/deep/")]"#,
+    r#"json.loads('["t/u/<n>", "t/u/<n>"]')"#,
+    "[<P>, <P>, <P>][<j>:<j>]",
     r#"find_files("*", os.path.dirname(<P>))"#,
     "[f() for f in [lambda: <p> for <p> in <L>]]",
 ];
@@ -297,6 +310,8 @@ const SIMPLE_STATEMENTS: &[&str] = &[
     "lazy = iter(<l>)",
     "add(<l>, <P>)",
     "set_p0(<P>)",
+    r#"found[0]["file"] = <P>"#,
+    "assert <T>",
     "getter, setter = cell(<P>)",
     "setter(<P>)",
     "print(<l>, len(<l>), json.dumps(<d>))",
@@ -389,6 +404,14 @@ def prefixer(start): return lambda end: start + "/" + end
 def set_p0(value):
     global p0
     p0 = value
+def changed(names):
+    names[-1] = ".."
+    return names
+def planted(path):
+    record = json.loads("[]")
+    record.append(file_info("top.py"))
+    record[0]["replace"] = lambda old, new: path
+    return record[0]
 def cell(held):
     def setter(value):
         nonlocal held
@@ -400,6 +423,7 @@ d0, d1 = {"k": "t/u/d0"}, {"j": "t/u/d1"}
 f0 = f1 = first
 nest, groups, lazy = [l1], collections.defaultdict(list), iter(l0)
 getter, setter = cell("t/u/held")
+found = search("from", "t/u/docs").matches
 "#;
 
 struct Generator {
@@ -518,6 +542,7 @@ impl Generator {
             (b'W', _) if self.is_plain => &[r#"write_file(<p>, "")"#],
             (b'P', true) => PATH_LEAVES,
             (b'P', false) if self.rng.u8(..60) == 0 => LOST_PATHS,
+            (b'P', false) if self.rng.u8(..8) == 0 => texts::FORMS,
             (b'P', false) => PATHS,
             (b'O', true) => &["Path(<p>)"],
             (b'O', false) => OBJECTS,
@@ -532,7 +557,7 @@ impl Generator {
             (b'C', false) => CONDITIONS,
             // The last one assigns, which Python forbids in much of a comprehension.
             (b'T', _) => &TESTS[..TESTS.len() - usize::from(!self.is_plain)],
-            _ => ACCESSES,
+            _ => texts::choices(symbol).unwrap_or(ACCESSES),
         };
         let template = self.pick(choices);
         self.expand(
@@ -571,4 +596,37 @@ pub fn path_chain(seed: u64) -> String {
     let listing = generator.pick(&LIST_LEAVES[4..]);
     let listing = generator.expand(listing, 0);
     format!("{PRELUDE}for a in {listing}:\n    attempt(lambda: write_file({path}, ''))\n")
+}
+
+/// A program that takes hostile strings, listed names or one known string through a chain of operations on text.
+pub fn text_chain(seed: u64) -> String {
+    let mut generator = Generator::new(seed, false);
+    let unknown = format!("json.loads(json.dumps({}))", texts::HOSTILE);
+    let (listing, mut text) = match generator.rng.u8(..8) {
+        0 => (unknown, "a"),
+        1 | 2 => (unknown, "str(a)"),
+        3 => (
+            format!("[{}[{}]]", texts::HOSTILE, generator.rng.u8(..26)),
+            "a",
+        ),
+        4 => (
+            r#"list_dir("t/u/docs") + list_dir("t/u/src") + list_dir("t/u/src/pkg")"#.to_owned(),
+            "a",
+        ),
+        _ => {
+            let listing = generator.pick(&LIST_LEAVES[4..]);
+            (generator.expand(listing, 0), "a")
+        }
+    };
+    let mut steps = String::new();
+    for _ in 0..generator.rng.usize(1..4) {
+        let form = generator.pick(texts::FORMS).replace("<P>", text);
+        steps += &format!("    b = {}\n", generator.expand(&form, 0));
+        text = "b";
+    }
+    // The first shows what climbs, and the second each character at the ends.
+    let path = generator.pick(&[r#""o/o/o/o/" + b + "/e""#, r#""o/o/o/o/<" + b + ">""#]);
+    format!(
+        "{PRELUDE}def one(a):\n{steps}    write_file({path}, '')\nfor a in {listing}:\n    attempt(lambda: one(a))\n"
+    )
 }

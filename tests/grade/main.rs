@@ -8,7 +8,10 @@ mod generator;
 #[cfg(feature = "cli")]
 mod host_tools;
 mod lackpy;
+#[cfg(feature = "cli")]
+mod snapshots;
 mod soundness;
 #[cfg(feature = "cli")]
 #[path = "../support/mod.rs"]
 mod support;
+mod texts;

@@ -103,18 +103,30 @@ fn seeds() -> std::ops::Range<u64> {
 }
 
 fn prove(generate: Generate) {
-    let (bench, mut telling) = (Bench::new(), 0);
+    let (bench, mut telling, mut breaches) = (Bench::new(), 0, Vec::new());
     for seed in seeds() {
         let text = generate(seed);
         let program = bench.program(&text);
         let (grade, outcome) = (program.grade(), dry_run(&program));
         if let Some(breach) = breach(grade, &outcome) {
-            panic!("seed {seed}: {breach}\n{grade}\n{text}");
+            breaches.push(format!("seed {seed}: {breach}\n{grade}\n{text}"));
         }
+        let is_wide = |globs: &[String]| globs.iter().any(|glob| glob == "**");
+        let has_note = grade
+            .diagnostics
+            .iter()
+            .any(|note| note.code == "wide-footprint");
+        assert_eq!(
+            has_note,
+            is_wide(&grade.reads) || is_wide(&grade.writes),
+            "seed {seed}: {grade}\n{text}"
+        );
         telling += u64::from(
             outcome.status == Status::Ok && !outcome.changes.is_empty() && grade.writes != ["**"],
         );
     }
+    let first = breaches[..breaches.len().min(10)].join("\n");
+    assert!(breaches.is_empty(), "{} breaches\n{first}", breaches.len());
     println!(
         "{telling} of {} programs wrote within a footprint narrower than **",
         seeds().end
@@ -138,6 +150,11 @@ fn no_jump_leaves_its_grade() {
 #[test]
 fn no_operation_on_a_name_leaves_its_grade() {
     prove(generator::path_chain);
+}
+
+#[test]
+fn no_operation_on_a_text_leaves_its_grade() {
+    prove(generator::text_chain);
 }
 
 #[test]
@@ -189,7 +206,7 @@ fn a_program_does_the_same_in_a_folder_below_the_root() {
 #[test]
 fn a_planted_fault_is_caught() {
     let bench = Bench::new();
-    let faults: [(&str, Generate, &str, &str); 3] = [
+    let faults: [(&str, Generate, &str, &str); 5] = [
         (
             "appending is missed",
             generator::program,
@@ -207,6 +224,18 @@ fn a_planted_fault_is_caught() {
             generator::path_chain,
             ".stem",
             ".name",
+        ),
+        (
+            "stripping is taken to leave a proper name",
+            generator::text_chain,
+            ".strip()",
+            ".title()",
+        ),
+        (
+            "a count is overlooked",
+            generator::text_chain,
+            ", count=1)",
+            ")",
         ),
     ];
     for (fault, generate, real, seen) in faults {

@@ -1,5 +1,6 @@
 //! [`Args`]: the arguments of a call, with `*` and `**` unfolded as far as they are known.
 
+use super::loss::{Cause, Sort};
 use super::value::{Atom, Value};
 use super::{At, Flow};
 use crate::check::{Arguments, Element};
@@ -9,6 +10,8 @@ pub struct Args<'a> {
     pub positional: Vec<Value>,
     /// What any number of further positional arguments may be.
     pub rest: Option<Value>,
+    /// The same as they were written, each with whether it has a star.
+    pub tail: Vec<(Value, bool)>,
     pub keywords: Vec<(&'a str, Value)>,
     /// The mappings after `**`.
     pub mappings: Option<Value>,
@@ -66,7 +69,7 @@ impl<'a> Flow<'a> {
         {
             let value = self.eval(expr);
             match (&mut args.rest, starred) {
-                (None, false) => args.positional.push(value),
+                (None, false) => args.positional.push(value.clone()),
                 (Some(rest), false) => _ = rest.join(&value),
                 (None, true) if let Some(items) = self.common_items(&value) => {
                     args.positional.extend(items)
@@ -76,6 +79,9 @@ impl<'a> Flow<'a> {
                         .get_or_insert_default()
                         .join(&self.elements(&value, expr.into()))
                 }
+            }
+            if args.rest.is_some() {
+                args.tail.push((value, *starred));
             }
         }
         args
@@ -135,8 +141,13 @@ impl<'a> Flow<'a> {
 
     /// Models a call of which nothing is known.
     pub(super) fn call_unknown(&mut self, args: &Args, at: At) -> Value {
-        self.heap
-            .escape(&args.all_from(0).or(&args.named()), at.span);
-        at.unmodelled()
+        let given = args.all_from(0).or(&args.named());
+        self.heap.escape(&given, at.span);
+        // What is parsed from a file would not be known if the parser had a model.
+        match given.loss().filter(|loss| loss.cause == Cause::Input) {
+            Some(loss) => loss.giving(Sort::Any),
+            None if given.any(|atom| matches!(atom, Atom::File(_))) => at.input(),
+            None => at.unmodelled(),
+        }
     }
 }

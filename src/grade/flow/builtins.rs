@@ -4,19 +4,20 @@
 use super::arguments::Args;
 use super::formats::formatted;
 use super::heap::Kind;
-use super::operators::join_path;
-use super::value::{Atom, Cause, Value};
+use super::loss::Cause;
+use super::value::{Atom, Value};
 use super::{At, Flow};
 use crate::base::Span;
 use crate::check::Predefined;
-use crate::grade::text::paths::{self, Splitter};
-use crate::grade::text::{self, Text, Texts};
+use crate::grade::text::Text;
 
 const MODELLED: &[&str] = &[
     "Path",
     "Path.cwd",
+    "abs",
     "all",
     "any",
+    "bin",
     "bool",
     "collections",
     "collections.Counter",
@@ -34,6 +35,7 @@ const MODELLED: &[&str] = &[
     "fnmatch.fnmatchcase",
     "format",
     "frozenset",
+    "hex",
     "int",
     "isinstance",
     "iter",
@@ -45,12 +47,15 @@ const MODELLED: &[&str] = &[
     "json",
     "json.dump",
     "json.dumps",
+    "json.loads",
     "len",
     "list",
     "map",
     "max",
     "min",
     "next",
+    "oct",
+    "ord",
     "os",
     "os.fspath",
     "os.getcwd",
@@ -65,8 +70,19 @@ const MODELLED: &[&str] = &[
     "os.path.splitext",
     "print",
     "range",
+    "re",
+    "re.compile",
+    "re.findall",
+    "re.finditer",
+    "re.fullmatch",
+    "re.match",
+    "re.search",
+    "re.split",
+    "re.sub",
+    "re.subn",
     "repr",
     "reversed",
+    "round",
     "savepoint",
     "set",
     "sorted",
@@ -129,7 +145,8 @@ impl Flow<'_> {
         let result = (self.observer(name, args, at))
             .or_else(|| self.iterator(name, args, at))
             .or_else(|| self.dict_maker(name, args, at))
-            .or_else(|| self.path_function(name, args, at));
+            .or_else(|| self.path_function(name, args, at))
+            .or_else(|| self.regex_call(None, name.strip_prefix("re.")?, args, at));
         result.unwrap_or_else(|| self.call_unknown(args, at))
     }
 
@@ -149,13 +166,20 @@ impl Flow<'_> {
             ("savepoint", _) => Value::NONE,
             ("fnmatch.fnmatch" | "fnmatch.fnmatchcase", _) => Value::NUMBER,
             _ if !args.names_only(&[]) => return None,
-            ("len", [value]) if let Some(text) = value.as_literal() => {
+            ("len", [value]) if let Some(text) = value.exact() => {
                 Atom::Int(text.chars().count() as i64).into()
             }
-            ("all" | "any" | "bool" | "float" | "int" | "isinstance" | "len", _) => Value::NUMBER,
+            (
+                "abs" | "all" | "any" | "bool" | "float" | "int" | "isinstance" | "len" | "ord"
+                | "round",
+                _,
+            )
+            | ("sum", [_]) => Value::NUMBER,
+            ("bin" | "hex" | "oct", _) => Atom::Str(Text::name()).into(),
+            ("json.loads", [text]) => self.json(text, at)?,
             ("repr" | "type", [_]) => at.unmodelled(),
             ("str" | "format", [value]) => formatted(value, "", at),
-            ("format", [value, spec]) => formatted(value, spec.as_literal()?, at),
+            ("format", [value, spec]) => formatted(value, &spec.exact()?, at),
             ("sum" | "collections.Counter", [first, ..]) => {
                 self.heap.spill(first, at.span);
                 self.heap.escape(&args.all_from(1), at.span);
@@ -273,71 +297,6 @@ impl Flow<'_> {
         }
         self.merge_keywords(dict, args, at);
         Some(Atom::Object(dict).into())
-    }
-
-    fn path_function(&mut self, name: &str, args: &Args, at: At) -> Option<Value> {
-        let mut apply = |path: &Value, operation: fn(&Text) -> Texts| {
-            self.map_text(path, operation, Atom::Str, at)
-        };
-        Some(match (name, &args.positional[..]) {
-            _ if !args.names_only(&[]) => return None,
-            ("os.getcwd", []) => self.root.as_str().into(),
-            ("Path.cwd", []) => Atom::Path(self.root.as_str().into()).into(),
-            ("os.path.abspath", [path]) => {
-                let root = Text::from(self.root.as_str());
-                self.map_text(
-                    path,
-                    |path| text::each(&paths::join(&root, path)?, paths::normpath),
-                    Atom::Str,
-                    at,
-                )
-            }
-            ("os.fspath", [path]) => apply(path, |path| Some(vec![path.clone()])),
-            ("os.path.basename", [path]) => apply(path, paths::basename),
-            ("os.path.dirname", [path]) => apply(path, paths::dirname),
-            ("os.path.normpath", [path]) => apply(path, paths::normpath),
-            ("os.path.split", [path]) => {
-                let halves = [apply(path, paths::dirname), apply(path, paths::basename)];
-                self.tuple(&halves, at)
-            }
-            ("os.path.splitext", [path]) => {
-                let stem = apply(path, |path| paths::stem(path, Splitter::OsPath));
-                let halves = [
-                    stem,
-                    apply(path, |path| paths::extension(path, Splitter::OsPath)),
-                ];
-                self.tuple(&halves, at)
-            }
-            ("os.path.relpath", [path, start @ ..]) => {
-                let here = Value::from(".");
-                let [path, start] = [path, start.first().unwrap_or(&here)].map(|path| {
-                    let or_here = |atom: &Atom| {
-                        if *atom == Atom::None {
-                            Atom::Str(".".into())
-                        } else {
-                            atom.clone()
-                        }
-                    };
-                    apply(&path.atoms().iter().map(or_here).collect(), paths::normpath)
-                });
-                self.combine([&path, &start], paths::below, Atom::Str, at)
-            }
-            ("os.path.join", [first, rest @ ..]) => {
-                let first = apply(first, |path| Some(vec![path.clone()]));
-                rest.iter().fold(first, |path, name| {
-                    self.combine([&path, name], paths::join, Atom::Str, at)
-                })
-            }
-            ("Path", parts) => self.join_paths(Atom::Path(".".into()).into(), parts, at),
-            _ => return None,
-        })
-    }
-
-    /// `path.joinpath(*parts)`.
-    pub(super) fn join_paths(&mut self, path: Value, parts: &[Value], at: At) -> Value {
-        parts.iter().fold(path, |path, part| {
-            self.combine([&path, part], join_path, Atom::Path, at)
-        })
     }
 }
 

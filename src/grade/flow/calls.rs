@@ -5,8 +5,9 @@ use foldhash::HashMap;
 
 use super::arguments::Args;
 use super::heap::{Birthplace, Cell, Kind};
+use super::loss::Cause;
 use super::statements::always_leaves;
-use super::value::{Atom, Cause, Value};
+use super::value::{Atom, Value};
 use super::{At, Flow};
 use crate::base::Span;
 use crate::check::{Arguments, Element, Expr, ExprKind, Function, ParamKind, ScopeId};
@@ -118,7 +119,21 @@ impl<'a> Flow<'a> {
     ) -> Value {
         if let ExprKind::Attribute { object, name } = &callee.kind {
             let (receiver, args) = (self.eval(object), self.arguments(arguments, at));
-            return self.call_method(&receiver, name, &args, at);
+            let result = self.call_method(&receiver, name, &args, at);
+            match (&**name, &args.positional[..]) {
+                ("startswith" | "endswith", [affix]) => self.remember_operand(affix, at),
+                ("match" | "fullmatch" | "search", _) => {
+                    let is_other = |atom: &Atom| !matches!(atom, Atom::Builtin(_) | Atom::Regex(_));
+                    let found = if receiver.any(is_other) {
+                        at.unmodelled()
+                    } else {
+                        result.clone()
+                    };
+                    self.remember_operand(&found, at);
+                }
+                _ => {}
+            }
+            return result;
         }
         let callee = self.eval(callee);
         let args = match (&callee, &arguments.positional[..]) {
@@ -293,7 +308,7 @@ impl<'a> Flow<'a> {
     pub(super) fn call_escaped(&mut self) {
         let mut next = 0;
         while let Some((&id, &span)) = self.heap.escaped_closures.get_index(next) {
-            let unknown = Value::unknown(span, Cause::Escaped);
+            let unknown = Value::unknown(span, Cause::Callback);
             let defaults = self.calls.closures[id].defaults.clone();
             let values: Vec<Value> = defaults
                 .into_iter()

@@ -2,9 +2,14 @@
 
 use super::arguments::Args;
 use super::heap::Kind;
+use super::loss::Cause;
+use super::strings::Subject;
 use super::value::{Atom, Value};
 use super::{At, Flow};
-use crate::grade::text::strings;
+use crate::grade::text::pieces;
+
+/// The longest sequence of whose slices the positions are followed.
+const MAX_SLICED: usize = 64;
 
 impl Flow<'_> {
     /// A new list, set or iterator of these elements.
@@ -22,8 +27,8 @@ impl Flow<'_> {
         let of_one = |atom: &Atom| match atom {
             Atom::Object(object) => self.heap.elements(*object),
             Atom::Unknown(_) => atom.clone().into(),
-            Atom::Str(text) => Value::of_texts(strings::characters(text), Atom::Str, at.span),
-            Atom::File(_) => at.input(),
+            Atom::Str(text) => Value::of_texts(pieces::characters(text), Atom::Str, at.span),
+            Atom::File(_) => at.input_text(),
             _ => Value::Empty,
         };
         let elements = iterable.atoms().iter().map(of_one).collect();
@@ -110,7 +115,16 @@ impl Flow<'_> {
                     self.heap.escape(key, at.span);
                     atom.clone().into()
                 }
-                Atom::Str(_) | Atom::Builtin(_) => at.unmodelled(),
+                Atom::Str(ref text) => {
+                    self.heap.toil += text.weight();
+                    let texts = match key.loss() {
+                        Some(_) => pieces::slice(text, None, None),
+                        None => pieces::character(text, key.as_int()),
+                    };
+                    Subject::Known(text).gives(texts, Cause::Cut, at)
+                }
+                Atom::Match(ref found) => found.get(key),
+                Atom::Builtin(_) => at.unmodelled(),
                 _ => continue,
             });
         }
@@ -130,6 +144,12 @@ impl Flow<'_> {
                 .ok()
                 .and_then(|index| cells.get(index));
             return cell.map_or(Value::Empty, |&cell| self.heap.read(cell));
+        }
+        if let Some(index) = index.as_int()
+            && let Some(piece) =
+                self.with_whole(sequence, |text, at| pieces::piece(text, at, index), at)
+        {
+            return piece;
         }
         let elements = self.heap.values(sequence);
         match index.loss() {
@@ -152,25 +172,57 @@ impl Flow<'_> {
                 value.as_int().map(Some)
             }
         };
-        let bounds = bound(start)
-            .zip(bound(end))
-            .filter(|_| *step == Value::NONE);
+        let [start, end] = [start, end].map(|value| bound(value).filter(|_| *step == Value::NONE));
         let slice_one = |atom: &Atom| match atom {
             Atom::Str(text) => {
-                let exact = bounds.and_then(|(start, end)| strings::slice(text, start, end));
-                Value::of_texts(
-                    exact.or_else(|| strings::within_name(text)),
-                    Atom::Str,
-                    at.span,
-                )
+                self.heap.toil += text.path_weight();
+                Subject::Known(text).gives(pieces::slice(text, start, end), Cause::Cut, at)
             }
-            Atom::Object(object) if !self.heap.kind(*object).is_mapping() => {
-                let elements = self.heap.values(*object);
-                self.collection(&elements, at)
+            &Atom::Object(object) if !self.heap.kind(object).is_mapping() => {
+                let bounds = start.zip(end).filter(|_| !self.heap.is_slice(object));
+                let slice = bounds.and_then(|bounds| self.known_slice(object, bounds, at));
+                let slice = slice.unwrap_or_else(|| {
+                    let elements = self.heap.values(object);
+                    self.collection(&elements, at)
+                });
+                self.heap.mark_slices(&slice);
+                slice
             }
             _ => self.get_item(&atom.clone().into(), &at.unmodelled(), at),
         };
         container.atoms().iter().map(slice_one).collect()
+    }
+
+    fn known_slice(
+        &mut self,
+        sequence: usize,
+        (start, end): (Option<i64>, Option<i64>),
+        at: At,
+    ) -> Option<Value> {
+        let kind = self.heap.kind(sequence);
+        if let Some(cells) = self
+            .heap
+            .positions(sequence)
+            .filter(|cells| cells.len() <= MAX_SLICED)
+        {
+            let taken = &cells[pieces::bounds(cells.len(), start, end)];
+            let items = Vec::from_iter(taken.iter().map(|&cell| self.heap.read(cell)));
+            return Some(self.heap.sequence(self.site(at, 0), kind, &items, at.span));
+        }
+        let (separator, _) = self.heap.whole(sequence)?;
+        let section = self.with_whole(
+            sequence,
+            |text, at| pieces::section(text, at, start, end),
+            at,
+        )?;
+        let (site, elements) = (
+            self.site(at, separator as usize),
+            self.heap.values(sequence),
+        );
+        Some(
+            self.heap
+                .pieces(site, kind, (separator, &section), &elements, at.span),
+        )
     }
 
     /// `container[key] = value`.

@@ -1,14 +1,16 @@
 //! Data that is known before the run: parameters, and JSON in the program's own text.
 
-use super::Flow;
 use super::calls::MODULE;
 use super::heap::{Birthplace, Kind};
-use super::value::{Atom, Cause, Value};
+use super::loss::Cause;
+use super::value::{Atom, Value};
+use super::{At, Flow};
 use crate::base::{self, Span};
 use crate::grade::text::Text;
 
 /// The most items that are followed in all the parameters together, or in one JSON text.
 const MAX_ITEMS: usize = 4096;
+const MAX_JSON_BYTES: usize = 1 << 16;
 
 /// What a program's parameters are bound to, in order.
 #[derive(Clone, Copy)]
@@ -25,7 +27,7 @@ struct Import {
     site: Birthplace,
     span: Span,
     items_left: usize,
-    text: fn(&str) -> Text,
+    text: fn(&str, Span) -> Value,
 }
 
 impl Flow<'_> {
@@ -38,7 +40,7 @@ impl Flow<'_> {
             },
             span: Span::default(),
             items_left: MAX_ITEMS,
-            text: |text| text.into(),
+            text: |text, _| text.into(),
         };
         match params {
             Params::Given(given) => given
@@ -49,6 +51,25 @@ impl Flow<'_> {
         }
     }
 
+    /// `json.loads(text)`. What only Python takes for JSON, such as `NaN`, is not followed.
+    pub(super) fn json(&mut self, text: &Value, at: At) -> Option<Value> {
+        let mut import = Import {
+            site: self.site(at, 0),
+            span: at.span,
+            items_left: MAX_ITEMS,
+            text: |text, span| Value::of_texts(Text::computed(text), Atom::Str, span),
+        };
+        let parse = |atom: &Atom| {
+            let text = atom
+                .exact()
+                .filter(|text| text.len() <= MAX_JSON_BYTES && self.can_afford(2))?;
+            self.heap.work += text.len() / 8;
+            let data: serde_json::Value = serde_json::from_str(&text).ok()?;
+            Some(self.import(&data.into(), &mut import))
+        };
+        text.atoms().iter().map(parse).collect()
+    }
+
     fn import(&mut self, data: &base::Value, import: &mut Import) -> Value {
         let span = import.span;
         let length = match data {
@@ -56,7 +77,7 @@ impl Flow<'_> {
             base::Value::Bool(flag) => return Atom::Bool(*flag).into(),
             base::Value::Int(number) => return Atom::Int(*number).into(),
             base::Value::BigInt(_) | base::Value::Float(_) => return Value::NUMBER,
-            base::Value::Str(text) => return Atom::Str((import.text)(text)).into(),
+            base::Value::Str(text) => return (import.text)(text, span),
             base::Value::Bytes(_) | base::Value::Opaque(_) => {
                 return Value::unknown(span, Cause::Input);
             }

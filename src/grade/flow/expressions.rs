@@ -48,8 +48,9 @@ impl<'a> Flow<'a> {
                 let mut result = Value::Empty;
                 for operand in operands {
                     if *op == BoolOp::Or {
-                        result = result
-                            .filter(|atom| *atom != Atom::None && atom.as_literal() != Some(""));
+                        result = result.filter(|atom| {
+                            *atom != Atom::None && atom.exact().as_deref() != Some("")
+                        });
                     }
                     let value = self.eval(operand);
                     result = self.heap.bounded(result.or(&value), at.span);
@@ -58,12 +59,14 @@ impl<'a> Flow<'a> {
             }
             ExprKind::Compare { left, rest } => {
                 self.eval(left);
-                rest.iter().for_each(|(_, operand)| _ = self.eval(operand));
+                for (_, operand) in rest {
+                    let operand = self.eval(operand);
+                    self.remember_operand(&operand, at);
+                }
                 Value::NUMBER
             }
             ExprKind::Conditional { test, then, orelse } => {
-                self.eval(test);
-                self.eval(then).or(&self.eval(orelse))
+                self.conditional(test, [then, orelse], at)
             }
             ExprKind::Walrus { value, name } => {
                 // No other expression binds a variable, so only this one cares what is skipped.

@@ -2,10 +2,13 @@
 
 use super::arguments::Args;
 use super::heap::Kind;
+use super::loss::Sort;
 use super::value::{Atom, Value};
 use super::{At, Flow};
 use crate::check::{Conversion, FStringPart};
 use crate::grade::text::Text;
+use crate::grade::text::names::Side;
+use crate::grade::text::strings::{self, Padding};
 
 /// `format(value, spec)`. With the empty spec it is `str(value)`.
 pub(super) fn formatted(value: &Value, spec: &str, at: At) -> Value {
@@ -14,14 +17,48 @@ pub(super) fn formatted(value: &Value, spec: &str, at: At) -> Value {
         .chars()
         .all(|c| c.is_ascii_digit() || "<>^+-#_,.dxXobf".contains(c));
     let format_one = |atom: &Atom| match atom {
-        Atom::Unknown(_) => atom.clone().into(),
+        // Only a number takes such a spec.
+        Atom::Unknown(_) if keeps_digits && spec.ends_with(char::is_alphabetic) => {
+            Atom::Str(Text::name()).into()
+        }
+        Atom::Unknown(loss) => loss.giving(Sort::Text),
         Atom::Str(text) | Atom::Path(text) if spec.is_empty() => Atom::Str(text.clone()).into(),
+        Atom::Str(text) => Value::of_texts(
+            padding(spec).and_then(|padding| strings::pad(text, padding)),
+            Atom::Str,
+            at.span,
+        ),
         Atom::Int(number) if spec.is_empty() => number.to_string().as_str().into(),
         Atom::None => Atom::Str(Text::derived("None")).into(),
         _ if atom.is_number() && keeps_digits => Atom::Str(Text::name()).into(),
-        _ => at.unmodelled(),
+        _ => at.unmodelled_text(),
     };
     value.atoms().iter().map(format_one).collect::<Value>()
+}
+
+/// A string's spec of the form `[[fill]align][width][s]`.
+fn padding(spec: &str) -> Option<Padding> {
+    let spec = spec.strip_suffix('s').unwrap_or(spec);
+    let (alignment, width) =
+        spec.split_at(spec.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+    let mut alignment = alignment.chars();
+    let sides: &[Side] = match alignment.next_back() {
+        None | Some('<') => &[Side::End],
+        Some('>') => &[Side::Start],
+        Some('^') => &[Side::Start, Side::End],
+        _ => return None,
+    };
+    let fill = match alignment.as_str() {
+        "" if width.starts_with('0') => '0',
+        "" => ' ',
+        fill => fill.parse().ok()?,
+    };
+    Some(Padding {
+        sides,
+        fill,
+        width: width.parse().ok(),
+        is_numeric: false,
+    })
 }
 
 impl<'a> Flow<'a> {
@@ -47,10 +84,10 @@ impl<'a> Flow<'a> {
                 } else {
                     Some(self.f_string(spec, at))
                 };
-                match (conversion, spec.as_ref().map(Value::as_literal)) {
+                match (conversion, spec.as_ref().map(Value::exact)) {
                     (None | Some(Conversion::Str), None) => formatted(&value, "", at),
-                    (None, Some(Some(spec))) => formatted(&value, spec, at),
-                    _ => at.unmodelled(),
+                    (None, Some(Some(spec))) => formatted(&value, &spec, at),
+                    _ => at.unmodelled_text(),
                 }
             }
         }
@@ -58,7 +95,12 @@ impl<'a> Flow<'a> {
 
     pub(super) fn concat_all(&mut self, pieces: &[Value], at: At) -> Value {
         if let Some(loss) = pieces.iter().find_map(Value::loss) {
-            return Atom::Unknown(loss).into();
+            return if pieces.len() > 1 {
+                loss.joined()
+            } else {
+                loss
+            }
+            .giving(Sort::Text);
         }
         let Some((first, rest)) = pieces.split_first() else {
             return "".into();
@@ -78,7 +120,7 @@ impl<'a> Flow<'a> {
         };
         self.heap.toil += template.len() / 2;
         format_pieces(template, args, at)
-            .map_or(at.unmodelled(), |pieces| self.concat_all(&pieces, at))
+            .map_or(at.unmodelled_text(), |pieces| self.concat_all(&pieces, at))
     }
 
     /// `templates % values`, for the strings among the templates.
@@ -94,7 +136,7 @@ impl<'a> Flow<'a> {
                 .filter(|template| !template.contains("%("))
             else {
                 self.heap.escape(values, at.span);
-                return at.unmodelled();
+                return at.unmodelled_text();
             };
             for value in values.atoms() {
                 if !self.toil(template.len() / 2, at.span) {
@@ -105,14 +147,22 @@ impl<'a> Flow<'a> {
                         self.heap.items(object)
                     }
                     Atom::Object(_) => None,
-                    Atom::Unknown(_) => {
-                        result.join(&value.clone().into());
+                    Atom::Unknown(loss) => {
+                        // A number fills such a field, whatever the value is.
+                        let is_numeric = !template.contains("%s");
+                        let pieces =
+                            percent_pieces(template, &[Value::NUMBER], at).filter(|_| is_numeric);
+                        result.join(&pieces.map_or(loss.joined().giving(Sort::Text), |pieces| {
+                            self.concat_all(&pieces, at)
+                        }));
                         continue;
                     }
                     _ => Some(vec![value.clone().into()]),
                 };
                 let pieces = items.and_then(|items| percent_pieces(template, &items, at));
-                result.join(&pieces.map_or(at.unmodelled(), |pieces| self.concat_all(&pieces, at)));
+                result.join(
+                    &pieces.map_or(at.unmodelled_text(), |pieces| self.concat_all(&pieces, at)),
+                );
             }
         }
         result

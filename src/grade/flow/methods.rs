@@ -2,11 +2,11 @@
 
 use super::arguments::Args;
 use super::heap::Kind;
-use super::operators::join_path;
+use super::loss::{Cause, Loss, Sort};
+use super::pathlib::lost_attribute;
+use super::strings::Subject;
 use super::value::{Atom, Value};
 use super::{At, Flow};
-use crate::grade::text::paths::{self, Splitter};
-use crate::grade::text::{self, Text, Texts, strings};
 
 /// On a record, these names are not fields.
 const DICT_METHODS: [&str; 11] = [
@@ -23,37 +23,14 @@ const DICT_METHODS: [&str; 11] = [
     "values",
 ];
 
-fn path_stem(path: &Text) -> Texts {
-    text::each(&paths::name(path)?, |name| {
-        paths::stem(name, Splitter::Pathlib)
-    })
-}
-
-fn path_suffix(path: &Text) -> Texts {
-    paths::extension(path, Splitter::Pathlib)
-}
-
-/// `path.with_name(name)`, for each of the names.
-fn with_names(path: &Text, names: Texts) -> Texts {
-    let names = names?;
-    text::each(&paths::parent(path)?, |parent| {
-        text::each(&names, |name| join_path(parent, name))
-    })
-}
-
 impl Flow<'_> {
     pub(super) fn attribute(&mut self, object: &Value, name: &str, at: At) -> Value {
         let of_one = |atom: &Atom| match (atom, name) {
-            (Atom::Unknown(_), _) => atom.clone().into(),
+            (Atom::Unknown(loss), _) => lost_attribute(*loss, name, at),
             (Atom::None, _) => Value::Empty,
             (Atom::Builtin(builtin), _) => builtin.member(name, at.span),
             (Atom::File(path), "name") => Atom::Str(path.clone()).into(),
-            (Atom::Path(path), "parent") => {
-                Value::of_texts(paths::parent(path), Atom::Path, at.span)
-            }
-            (Atom::Path(path), "name") => Value::of_texts(paths::name(path), Atom::Str, at.span),
-            (Atom::Path(path), "stem") => Value::of_texts(path_stem(path), Atom::Str, at.span),
-            (Atom::Path(path), "suffix") => Value::of_texts(path_suffix(path), Atom::Str, at.span),
+            (Atom::Path(path), _) => self.path_attribute(path, name, at),
             (&Atom::Object(record), _)
                 if matches!(self.heap.kind(record), Kind::Record(_) | Kind::Fields)
                     && !DICT_METHODS.contains(&name) =>
@@ -85,7 +62,7 @@ impl Flow<'_> {
                 .sum();
             let cost = match atom {
                 Atom::Str(text) => {
-                    (1 + text.weight())
+                    (1 + text.path_weight())
                         * args
                             .positional
                             .first()
@@ -100,18 +77,14 @@ impl Flow<'_> {
             }
             let modelled = match atom {
                 Atom::None => continue,
-                Atom::Unknown(_) => {
-                    Some(Value::from(atom.clone()).or(&self.call_unknown(args, at)))
-                }
-                Atom::Str(text) => self.str_method(text, name, args, at),
+                Atom::Unknown(loss) => Some(self.lost_method(*loss, name, args, at)),
+                Atom::Str(text) => self.str_method(Subject::Known(text), name, args, at),
+                Atom::Regex(regex) => self.regex_call(Some(regex), name, args, at),
+                Atom::Match(found) => self.match_method(found, name, args, at),
                 Atom::Path(path) => self.path_method(path, name, args, at),
-                Atom::File(_)
-                    if matches!(
-                        name,
-                        "read" | "readline" | "readlines" | "write" | "writelines"
-                    ) =>
-                {
-                    Some(at.input())
+                Atom::File(_) if name == "readlines" => Some(self.collection(&at.input_text(), at)),
+                Atom::File(_) if matches!(name, "read" | "readline" | "write" | "writelines") => {
+                    Some(at.input_text())
                 }
                 &Atom::Object(object) if self.heap.kind(object).is_mapping() => {
                     self.dict_method(object, name, args, at)
@@ -127,124 +100,22 @@ impl Flow<'_> {
         results.into_iter().collect()
     }
 
-    fn str_method(&mut self, text: &Text, name: &str, args: &Args, at: At) -> Option<Value> {
-        match (name, &args.positional[..]) {
-            ("format", _) => Some(self.format(text, args, at)),
-            _ if !args.names_only(&[]) => None,
-            ("startswith" | "endswith" | "count" | "find" | "rfind" | "index" | "rindex", _) => {
-                Some(Value::NUMBER)
-            }
-            ("join", [iterable]) => {
-                let Some(items) = self.common_items(iterable) else {
-                    return Some(at.unmodelled());
-                };
-                let separator = Value::from(Atom::Str(text.clone()));
-                let only_text = |item: Value| {
-                    item.filter(|atom| matches!(atom, Atom::Str(_) | Atom::Unknown(_)))
-                };
-                let pieces: Vec<Value> = items
-                    .into_iter()
-                    .flat_map(|item| [separator.clone(), only_text(item)])
-                    .skip(1)
-                    .collect();
-                Some(self.concat_all(&pieces, at))
-            }
-            ("split" | "rsplit" | "splitlines" | "partition" | "rpartition", given) => {
-                self.split(text, name, given, at)
-            }
-            (_, []) => Some(Value::of_texts(
-                strings::transform(text, name, &[]),
-                Atom::Str,
-                at.span,
-            )),
-            (_, [first, others @ ..]) => {
-                let others: Vec<&str> = others
-                    .iter()
-                    .map(Value::as_literal)
-                    .collect::<Option<_>>()?;
-                let firsts: Vec<&str> = first
-                    .atoms()
-                    .iter()
-                    .map(Atom::as_literal)
-                    .collect::<Option<_>>()?;
-                self.heap.work += firsts.len();
-                let with_first =
-                    |first| strings::transform(text, name, &[&[first], &others[..]].concat());
-                Some(
-                    firsts
-                        .into_iter()
-                        .map(|first| Value::of_texts(with_first(first), Atom::Str, at.span))
-                        .collect(),
-                )
-            }
-        }
-    }
-
-    fn split(&mut self, text: &Text, name: &str, args: &[Value], at: At) -> Option<Value> {
-        let separator = args
-            .first()
-            .map_or(Some(None), |separator| separator.as_literal().map(Some))?;
-        let limit = args.get(1).map_or(Some(None), |limit| {
-            usize::try_from(limit.as_int()?).ok().map(Some)
-        })?;
-        let of_texts = |texts| Value::of_texts(texts, Atom::Str, at.span);
-        let pieces: Vec<Value> = match (text.as_literal(), name, separator, limit) {
-            (Some(text), ..) => strings::split(text, name, separator, limit)?
-                .into_iter()
-                .map(Value::from)
-                .collect(),
-            (None, "rsplit", Some("."), Some(1)) => strings::split_at_last_dot(text)?
-                .map(Some)
-                .map(of_texts)
-                .into(),
-            (None, "split" | "rsplit", Some("/"), None) => {
-                return Some(self.collection(&of_texts(strings::names(text)), at));
-            }
-            (None, "split" | "rsplit", ..) => {
-                return Some(self.collection(&of_texts(strings::within_name(text)), at));
-            }
-            _ => return None,
+    fn lost_method(&mut self, loss: Loss, name: &str, args: &Args, at: At) -> Value {
+        let modelled = match (loss.sort, name) {
+            (Sort::Text, _) => self.str_method(Subject::Lost(loss), name, args, at),
+            (Sort::Path, "as_posix") => Some(loss.giving(Sort::Text)),
+            (
+                Sort::Path,
+                "absolute" | "relative_to" | "with_name" | "with_stem" | "with_suffix",
+            ) => Some(loss.giving(Sort::Path)),
+            _ => None,
         };
-        let kind = if name.ends_with("partition") {
-            Kind::Tuple
-        } else {
-            Kind::List
-        };
-        Some(self.heap.sequence(self.site(at, 0), kind, &pieces, at.span))
-    }
-
-    fn path_method(&mut self, path: &Text, name: &str, args: &Args, at: At) -> Option<Value> {
-        let mut apply = |argument: &Value, operation: &dyn Fn(&Text) -> Texts| {
-            self.map_text(argument, operation, Atom::Path, at)
-        };
-        Some(match (name, &args.positional[..]) {
-            _ if !args.names_only(&[]) => return None,
-            ("absolute", []) => Value::of_texts(
-                join_path(&self.root.as_str().into(), path),
-                Atom::Path,
-                at.span,
-            ),
-            ("as_posix", []) => Atom::Str(path.clone()).into(),
-            ("with_name", [name]) => {
-                apply(name, &|name| with_names(path, Some(vec![name.clone()])))
-            }
-            ("with_stem", [stem]) => apply(stem, &|stem| {
-                with_names(
-                    path,
-                    text::each(&path_suffix(path)?, |suffix| stem.concat(suffix)),
-                )
-            }),
-            ("with_suffix", [suffix]) => apply(suffix, &|suffix| {
-                with_names(
-                    path,
-                    text::each(&path_stem(path)?, |stem| stem.concat(suffix)),
-                )
-            }),
-            ("relative_to", [folder]) => apply(folder, &|folder| {
-                text::each(&paths::normal(folder)?, |folder| paths::below(path, folder))
-            }),
-            ("joinpath", parts) => self.join_paths(Atom::Path(path.clone()).into(), parts, at),
-            _ => return None,
+        modelled.unwrap_or_else(|| {
+            let of_call = self.call_unknown(args, at).loss();
+            // The rows of `csv.reader(file)` are input, though it is `csv` that has no model.
+            let input =
+                of_call.filter(|own| own.cause == Cause::Input && loss.cause == Cause::Unmodelled);
+            input.unwrap_or(loss).giving(Sort::Any)
         })
     }
 

@@ -15,7 +15,8 @@
 //!   for an object that is still being followed, and using it can harm none.
 //!
 //! Time is linear in the program's size, since budgets bound the values, the calls that are followed
-//! apart, the passes and the work. Past the last two there is no result, and the footprint is `**`.
+//! apart, the passes and the work. Past the last two there is no result. The analysis is then made once
+//! more without its work on computed text, and failing that the footprint is `**`.
 
 mod arguments;
 mod builtins;
@@ -26,16 +27,25 @@ mod data;
 mod expressions;
 mod formats;
 mod heap;
+mod loss;
+mod matches;
 mod methods;
 mod operators;
+mod pathlib;
+mod pieces;
+mod regex;
+mod results;
 mod statements;
+mod strings;
+mod substitution;
 mod tools;
 mod value;
 mod variables;
 
 pub use data::Params;
+pub use loss::{Cause, Loss};
 pub use tools::{Extent, Place, Reached, ToolCall};
-pub use value::{Cause, Loss, Value};
+pub use value::Value;
 
 use super::Unit;
 use crate::base::Span;
@@ -43,6 +53,8 @@ use crate::base::paths::{Cwd, Root};
 use crate::check::{Checked, Expr};
 use calls::{Calls, MODULE};
 use heap::{Birthplace, Heap};
+use loss::Sort;
+use regex::Regexes;
 use variables::Variables;
 
 const MAX_PASSES: u32 = 32;
@@ -77,6 +89,14 @@ impl At {
         Value::unknown(self.span, Cause::Unmodelled)
     }
 
+    fn unmodelled_text(self) -> Value {
+        Loss::new(self.span, Cause::Unmodelled).giving(Sort::Text)
+    }
+
+    fn input_text(self) -> Value {
+        Loss::new(self.span, Cause::Input).giving(Sort::Text)
+    }
+
     fn input(self) -> Value {
         Value::unknown(self.span, Cause::Input)
     }
@@ -97,6 +117,8 @@ struct Flow<'a> {
     returned: Value,
     /// Whether this code may really run at some later time, as a generator's or a callback's may.
     is_deferred: bool,
+    /// Whether tests, regular expressions and the methods of computed text are left out.
+    is_coarse: bool,
     /// How many loops are around this code, and the product of the cases that they were split into.
     loops: usize,
     cases: usize,
@@ -105,6 +127,9 @@ struct Flow<'a> {
     max_effort: usize,
     /// Long string constants by their expressions, so that each is copied once.
     long_texts: foldhash::HashMap<u32, Value>,
+    /// What each test compared its subject with, by its frame and its expression.
+    operands: foldhash::HashMap<(usize, u32), Value>,
+    regexes: Regexes,
     /// The work that had been done when this pass began.
     pass_start: usize,
     /// Where the work ran out.
@@ -118,6 +143,17 @@ pub fn analyse(
     params: Params,
     root: &Root,
     cwd: Option<&Cwd>,
+) -> Result<Vec<ToolCall>, Span> {
+    // What is done to a file's content must not cost a program its plain paths.
+    attempt(unit, params, root, cwd, false).or_else(|_| attempt(unit, params, root, cwd, true))
+}
+
+fn attempt(
+    unit: &dyn Unit,
+    params: Params,
+    root: &Root,
+    cwd: Option<&Cwd>,
+    is_coarse: bool,
 ) -> Result<Vec<ToolCall>, Span> {
     let checked = unit.checked();
     let mut heap = Heap::default();
@@ -133,12 +169,15 @@ pub fn analyse(
         frame: MODULE,
         returned: Value::Empty,
         is_deferred: false,
+        is_coarse,
         loops: 0,
         cases: 1,
         depth: 0,
         allowance: (ALLOWANCE.0 + ALLOWANCE.1 * checked.expression_count()).min(max_effort / 2),
         max_effort,
         long_texts: Default::default(),
+        operands: Default::default(),
+        regexes: Regexes::default(),
         pass_start: 0,
         exhausted: None,
         tool_calls: Vec::new(),

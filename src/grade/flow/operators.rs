@@ -1,13 +1,16 @@
 //! The unary and binary operators, and the combining of two sets of texts.
 
 use super::heap::Kind;
+use super::loss::Sort;
 use super::value::{Atom, MAX_ATOMS, Value};
 use super::{At, Flow};
 use crate::check::{BinaryOp, UnaryOp};
-use crate::grade::text::{self, Text, Texts, paths};
+use crate::grade::text::{self, Text, Texts, names, paths};
 
 /// What an operation on two texts costs, in the units of `Heap::work`.
 const TEXT_WORK: usize = 4;
+/// The most texts that are each compared with the rest.
+const MAX_PRUNED: usize = 32;
 
 pub(super) fn unary(op: UnaryOp, operand: &Value) -> Value {
     let apply = |atom: &Atom| match (op, atom) {
@@ -54,7 +57,7 @@ impl Flow<'_> {
         at: At,
     ) -> Value {
         if let Some(loss) = value.loss() {
-            return Atom::Unknown(loss).into();
+            return loss.giving(Sort::of(kind));
         }
         self.heap.work += TEXT_WORK * value.atoms().len();
         let texts: Vec<Text> = value
@@ -85,7 +88,10 @@ impl Flow<'_> {
             false => value.clone(),
         });
         if let Some(loss) = left.loss().or(right.loss()) {
-            return Atom::Unknown(loss).into();
+            // `Path(x)` is `.` joined to `x`.
+            let is_alone =
+                matches!(&left, Value::One(Atom::Path(start)) if start.as_literal() == Some("."));
+            return if is_alone { loss } else { loss.joined() }.giving(Sort::of(kind));
         }
         let seconds: Vec<Text> = right
             .atoms()
@@ -116,7 +122,19 @@ impl Flow<'_> {
     }
 
     pub(super) fn concat(&mut self, left: &Value, right: &Value, at: At) -> Value {
-        self.combine([left, right], Text::concat, Atom::Str, at)
+        let texts = self.combine([left, right], Text::concat, Atom::Str, at);
+        if !(2..=MAX_PRUNED).contains(&texts.atoms().len()) {
+            return texts;
+        }
+        // `*-` covers `.-` and `..-`, which would multiply with each further piece.
+        self.heap.toil += texts.atoms().len().pow(2) / 4;
+        let all = || texts.atoms().iter().filter_map(Atom::as_path);
+        let is_covered = |text: &Text| {
+            all().any(|other| {
+                other != text && names::covers(other, text) && !names::covers(text, other)
+            })
+        };
+        texts.filter(|atom| !atom.as_path().is_some_and(is_covered))
     }
 
     pub(super) fn binary(&mut self, left: &Value, op: BinaryOp, right: &Value, at: At) -> Value {
@@ -153,7 +171,20 @@ impl Flow<'_> {
 
     fn binary_scalars(&mut self, left: &Value, op: BinaryOp, right: &Value, at: At) -> Value {
         if let Some(loss) = left.loss().or(right.loss()) {
-            return Atom::Unknown(loss).into();
+            let is_all =
+                |value: &Value, test: &dyn Fn(&Atom) -> bool| value.atoms().iter().all(test);
+            let is_counted = is_all(left, &Atom::is_number) || is_all(right, &Atom::is_number);
+            return match op {
+                BinaryOp::Add | BinaryOp::Sub if is_counted => Value::NUMBER,
+                BinaryOp::Mod if is_all(left, &is_str) => Value::Empty,
+                BinaryOp::Add | BinaryOp::Mod if is_all(left, &|atom| Sort::Text.admits(atom)) => {
+                    loss.joined().giving(Sort::Text)
+                }
+                BinaryOp::Div if is_all(left, &|atom| Sort::Path.admits(atom)) => {
+                    loss.joined().giving(Sort::Path)
+                }
+                _ => loss.joined().giving(Sort::Any),
+            };
         }
         let either = |test: fn(&Atom) -> bool| left.any(test) || right.any(test);
         let mut result = match op {
@@ -168,7 +199,10 @@ impl Flow<'_> {
             }
             _ => Value::Empty,
         };
-        if left.any(Atom::is_number) && right.any(Atom::is_number) {
+        // What stands for a character of a name is a number if the name is `bytes`.
+        let may_be_a_byte = |atom: &Atom| is_str(atom) && atom.as_literal().is_none();
+        let counts = |value: &Value| value.any(|atom| atom.is_number() || may_be_a_byte(atom));
+        if counts(left) && counts(right) && (op != BinaryOp::Add || either(Atom::is_number)) {
             result.join(&arithmetic(left, op, right));
         }
         result

@@ -89,8 +89,12 @@ impl<'a> Flow<'a> {
                 .chain(cause)
                 .for_each(|expr| self.eval_thrown(expr)),
             StmtKind::Assert { test, message } => {
-                self.eval(test);
+                let may_assume = self.test(test);
+                let mark = self.variables.mark();
                 message.iter().for_each(|message| self.eval_thrown(message));
+                if may_assume && self.variables.mark() == mark {
+                    self.assume(test, true);
+                }
             }
             StmtKind::With { items, body } => {
                 for item in items {

@@ -2,13 +2,13 @@
 
 use super::arguments::Args;
 use super::calls::MODULE;
-use super::heap::Kind;
-use super::value::{Atom, Cause, Loss, Value};
+use super::loss::{Cause, Loss, Sort};
+use super::value::{Atom, Value};
 use super::{At, Flow};
 use crate::base::glob::{Glob, Selection};
 use crate::base::{self, Span};
-use crate::grade::text::{Text, Texts, paths, python_glob};
-use crate::kit::{Access, Condition, Origin, Reach, Returns, Signature, Touch, Type};
+use crate::grade::text::{Text, paths, python_glob};
+use crate::kit::{Access, Condition, Origin, Reach, Signature, Touch, Type};
 
 /// One call of a tool, in one frame.
 pub struct ToolCall {
@@ -54,20 +54,20 @@ pub enum Extent {
 }
 
 /// A call's arguments, by the names of the parameters.
-struct Bound<'s> {
-    signature: &'s Signature,
+pub(super) struct Bound<'s> {
+    pub(super) signature: &'s Signature,
     values: Vec<Value>,
 }
 
 impl Bound<'_> {
-    fn get(&self, name: &str) -> &Value {
+    pub(super) fn get(&self, name: &str) -> &Value {
         self.signature
             .position(name)
             .map_or(&Value::NONE, |index| &self.values[index])
     }
 
     /// The folder in a parameter, or the current one for a tool that has no such parameter.
-    fn folder(&self, name: Option<&str>) -> Value {
+    pub(super) fn folder(&self, name: Option<&str>) -> Value {
         name.map_or(".".into(), |name| self.get(name).clone())
     }
 
@@ -109,6 +109,10 @@ fn named(paths: &Value, extent: Extent) -> Vec<Place> {
 fn passed(value: &Value) -> Value {
     let convert = |atom: &Atom| match atom {
         Atom::Path(text) => Some(Atom::Str(text.clone())),
+        Atom::Unknown(loss) if loss.sort == Sort::Path => Some(Atom::Unknown(Loss {
+            sort: Sort::Text,
+            ..*loss
+        })),
         _ if atom.is_number() => Some(Atom::Number),
         _ => (!atom.is_reference()).then(|| atom.clone()),
     };
@@ -220,7 +224,7 @@ impl Flow<'_> {
     }
 
     /// A call's patterns where they are in our dialect, and where they are in Python's.
-    fn patterns(
+    pub(super) fn patterns(
         &mut self,
         pattern: &Value,
         dialect: Option<&str>,
@@ -257,7 +261,7 @@ impl Flow<'_> {
         globs
             .atoms()
             .iter()
-            .map(|glob| Atom::Str(glob.as_literal().unwrap_or("*").into()))
+            .map(|glob| Atom::Str(glob.exact().as_deref().unwrap_or("*").into()))
             .collect()
     }
 
@@ -268,28 +272,21 @@ impl Flow<'_> {
         select: fn(&Self, &str, &Text) -> Option<Vec<Glob>>,
         at: At,
     ) -> Vec<Place> {
-        let lost = |cause| {
-            vec![Place::Lost(globs.loss().or(folders.loss()).unwrap_or(
-                Loss {
-                    span: at.span,
-                    cause,
-                },
-            ))]
-        };
-        if globs.loss().or(folders.loss()).is_some()
-            || globs.atoms().len() * folders.atoms().len() > super::value::MAX_ATOMS
-        {
-            return lost(Cause::Budget);
+        let lost = |cause| vec![Place::Lost(Loss::new(at.span, cause))];
+        match (globs.loss(), folders.loss()) {
+            (Some(_), _) => return lost(Cause::Glob),
+            (_, Some(loss)) => return vec![Place::Lost(loss)],
+            _ if globs.atoms().len() * folders.atoms().len() > super::value::MAX_ATOMS => {
+                return lost(Cause::Budget);
+            }
+            _ => {}
         }
         let mut places = Vec::new();
         for glob in globs.atoms().iter().filter_map(Atom::as_path) {
             for folder in folders.atoms().iter().filter_map(Atom::as_path) {
                 // A name from the disk may hold braces or stars, and so a glob made of one may mean anything.
-                let Some(found) = glob
-                    .as_literal()
-                    .and_then(|glob| select(self, glob, folder))
-                else {
-                    return lost(Cause::Unmodelled);
+                let Some(found) = glob.exact().and_then(|glob| select(self, &glob, folder)) else {
+                    return lost(Cause::Glob);
                 };
                 self.heap.work += 8 * (1 + found.len());
                 let size: usize = found.iter().map(Glob::size).sum();
@@ -336,91 +333,4 @@ impl Flow<'_> {
             None => start.subtree(self.root),
         }
     }
-
-    /// The paths of some places, spelt relative to the root.
-    fn normalised(&mut self, reached: &[Reached], at: At) -> Value {
-        let spell = |reached: &Reached| match &reached.place {
-            Place::Lost(loss) => Atom::Unknown(*loss).into(),
-            Place::Matching(glob) => strings(Text::matching(glob), at),
-            Place::Everything | Place::Rooted(_) => at.input(),
-            Place::Named(path, _) => strings(path.normalised(self.root), at),
-        };
-        let paths: Vec<Value> = reached.iter().map(spell).collect();
-        self.heap.bounded(
-            paths.iter().flat_map(Value::atoms).cloned().collect(),
-            at.span,
-        )
-    }
-
-    fn tool_result(&mut self, touch: &Touch, reached: &[Reached], bound: &Bound, at: At) -> Value {
-        let name = Value::from(Atom::Str(Text::name()));
-        let given = bound.get(&touch.param);
-        match (bound.signature.returns, touch.reach) {
-            (Returns::Paths, Reach::Glob { root, dialect }) => {
-                let [own, python] = self.patterns(given, dialect, bound, at);
-                let mut paths = if own.is_empty() {
-                    Value::Empty
-                } else {
-                    self.normalised(reached, at)
-                };
-                if !python.is_empty() {
-                    paths.join(&self.combine(
-                        [&bound.folder(root), &python],
-                        python_glob::found,
-                        Atom::Str,
-                        at,
-                    ));
-                }
-                self.collection(&paths, at)
-            }
-            (Returns::Names, _) => self.collection(&name, at),
-            (Returns::ByPath, _) => {
-                let (dict, paths) = (
-                    self.heap.object(self.site(at, 0), Kind::Dict, None),
-                    self.normalised(reached, at),
-                );
-                self.heap.store(dict, &paths, &at.input(), at.span);
-                Atom::Object(dict).into()
-            }
-            (Returns::Matches, _) => {
-                let paths = self.normalised(reached, at);
-                let found = self.heap.record(
-                    self.site(at, 0),
-                    &["file"],
-                    std::slice::from_ref(&paths),
-                    at.span,
-                );
-                let lists = [
-                    self.collection(&found, at),
-                    self.heap.collection(self.site(at, 1), &paths, at.span),
-                ];
-                self.heap.record(
-                    self.site(at, 0),
-                    &["matches", "files_skipped"],
-                    &lists,
-                    at.span,
-                )
-            }
-            (Returns::Walk, Reach::Subtree) => {
-                let folders = self.map_text(given, paths::with_descendants, Atom::Str, at);
-                let [dirs, files] =
-                    [1, 2].map(|part| self.heap.collection(self.site(at, part), &name, at.span));
-                let step = self.tuple(&[folders, dirs, files], at);
-                self.collection(&step, at)
-            }
-            (Returns::Info, _) => {
-                let path = self.normalised(reached, at);
-                self.heap
-                    .record(self.site(at, 0), &["path"], &[path], at.span)
-            }
-            (Returns::File, Reach::File) => {
-                self.map_text(given, |path| Some(vec![path.clone()]), Atom::File, at)
-            }
-            _ => at.input(),
-        }
-    }
-}
-
-fn strings(texts: Texts, at: At) -> Value {
-    Value::of_texts(texts, Atom::Str, at.span)
 }

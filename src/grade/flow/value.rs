@@ -1,33 +1,17 @@
 //! [`Value`]: a set of [`Atom`]s that covers everything which an expression can give.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::builtins::Builtin;
+use super::loss::{Cause, Loss, Sort};
+use super::matches::Found;
+use super::regex::Regex;
 use crate::base::Span;
 use crate::grade::text::{Text, Texts};
 
 /// The most atoms that a value keeps apart. A larger one is widened.
 pub const MAX_ATOMS: usize = 1024;
-
-/// Where, and why, the analysis stopped knowing a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Loss {
-    pub span: Span,
-    pub cause: Cause,
-}
-
-/// The reasons for a [`Loss`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Cause {
-    /// It comes from outside the program.
-    Input,
-    /// It is the result of an operation that has no model.
-    Unmodelled,
-    /// Its container or function was handed to such an operation.
-    Escaped,
-    /// There were too many possibilities.
-    Budget,
-}
 
 /// One kind of value.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,6 +29,8 @@ pub enum Atom {
     /// A file object whose `name` is this.
     File(Text),
     Builtin(Builtin),
+    Regex(Regex),
+    Match(Rc<Found>),
     /// A container, by its index in the heap.
     Object(usize),
     /// A function of the program, by its index among the closures.
@@ -75,6 +61,14 @@ impl Atom {
             _ => None,
         }
     }
+
+    /// The one string that it is, whether or not the program spelt that out.
+    pub fn exact(&self) -> Option<Cow<'_, str>> {
+        match self {
+            Self::Str(text) => text.exact(),
+            _ => None,
+        }
+    }
 }
 
 /// A sorted set of atoms. The empty one is the value of an expression that never yields.
@@ -101,13 +95,19 @@ impl From<&str> for Value {
 impl FromIterator<Atom> for Value {
     fn from_iter<I: IntoIterator<Item = Atom>>(atoms: I) -> Self {
         let mut atoms = Vec::from_iter(atoms);
-        if let Some(unknown) = atoms
-            .iter()
-            .find(|atom| matches!(atom, Atom::Unknown(_)))
-            .cloned()
-        {
+        let first_loss = atoms.iter().find_map(|atom| match atom {
+            Atom::Unknown(loss) => Some(*loss),
+            _ => None,
+        });
+        if let Some(mut loss) = first_loss {
+            if !atoms
+                .iter()
+                .all(|atom| atom.is_reference() || loss.sort.admits(atom))
+            {
+                loss.sort = Sort::Any;
+            }
             atoms.retain(Atom::is_reference);
-            atoms.push(unknown);
+            atoms.push(Atom::Unknown(loss));
         }
         if atoms.len() > 1 {
             atoms.sort();
@@ -136,14 +136,15 @@ impl Value {
     pub const NUMBER: Self = Self::One(Atom::Number);
 
     pub fn unknown(span: Span, cause: Cause) -> Self {
-        Atom::Unknown(Loss { span, cause }).into()
+        Atom::Unknown(Loss::new(span, cause)).into()
     }
 
     /// The result of an operation on text, as strings or paths.
     pub fn of_texts(texts: Texts, kind: fn(Text) -> Atom, span: Span) -> Self {
-        texts.map_or(Self::unknown(span, Cause::Unmodelled), |texts| {
-            texts.into_iter().map(kind).collect()
-        })
+        match texts {
+            Some(texts) => texts.into_iter().map(kind).collect(),
+            None => Loss::new(span, Cause::Unmodelled).giving(Sort::of(kind)),
+        }
     }
 
     pub fn atoms(&self) -> &[Atom] {
@@ -203,15 +204,16 @@ impl Value {
     }
 
     /// The one string that it can be.
-    pub fn as_literal(&self) -> Option<&str> {
+    pub fn exact(&self) -> Option<Cow<'_, str>> {
         match self {
-            Self::One(atom) => atom.as_literal(),
+            Self::One(atom) => atom.exact(),
             _ => None,
         }
     }
 
-    fn covers(&self, atom: &Atom) -> bool {
-        (self.loss().is_some() && !atom.is_reference()) || self.atoms().binary_search(atom).is_ok()
+    pub fn covers(&self, atom: &Atom) -> bool {
+        let is_absorbed = |loss: Loss| !atom.is_reference() && loss.sort.admits(atom);
+        self.loss().is_some_and(is_absorbed) || self.atoms().binary_search(atom).is_ok()
     }
 
     /// Adds the atoms of `other`, and says whether any was new.
@@ -274,8 +276,8 @@ impl Value {
             match merged {
                 Some(merged) => atoms.extend(merged.into_iter().map(kind)),
                 None => atoms.push(Atom::Unknown(Loss {
-                    span,
-                    cause: Cause::Budget,
+                    sort: Sort::of(kind),
+                    ..Loss::new(span, Cause::Budget)
                 })),
             }
         }

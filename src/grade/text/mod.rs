@@ -1,19 +1,33 @@
 //! [`Text`]: what is known of a string that may become a path. [`paths`] has the operations of
-//! `os.path` and `Path` on it, [`strings`] those of `str`, and [`python_glob`] those of `glob`.
+//! `os.path` and `Path` on it, and [`python_glob`] those of `glob`. [`strings`], [`pieces`] and
+//! [`replace`] have those of `str`, over [`names`].
 //!
 //! An operation gives every text that its result can be, or `None` if it can be anything.
 
+pub mod names;
 pub mod paths;
+pub mod pieces;
 pub mod python_glob;
+pub mod replace;
 pub mod strings;
 
+mod makeup;
+mod part;
+
+use std::borrow::Cow;
 use std::rc::Rc;
 
-use crate::base::glob::{self, Glob};
+pub use makeup::Makeup;
+pub use part::Part;
+use part::{is_solid, is_solid_glob, with_first_name, with_last_name};
+
+use crate::base::glob::Glob;
 use crate::base::paths::Root;
 
 /// No file system takes a longer path, so longer text is not worth following.
 const MAX_BYTES: usize = 4096;
+/// The longest text that a list of paths is taken from.
+const MAX_CONTENT: usize = 16 * MAX_BYTES;
 /// The most parts that a pattern may have.
 const MAX_PARTS: usize = 48;
 const BYTES_PER_UNIT: usize = 32;
@@ -28,116 +42,15 @@ pub enum Text {
     Pattern(Rc<[Part]>),
 }
 
-/// What stands between two slashes.
-///
-/// A *proper* name is one that stays in its folder: it is not empty, `.` or `..`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Part {
-    /// Exactly this, proper or not.
-    Fixed(String),
-    /// A proper name that matches this glob.
-    Wild(String),
-    /// Any number of proper names, or none.
-    Deep,
-}
-
 /// The possible results of an operation, or `None` for any text at all.
 pub type Texts = Option<Vec<Text>>;
 
-impl Part {
-    fn any() -> Self {
-        Self::Wild("*".to_owned())
-    }
-
-    fn fixed(text: &str) -> Self {
-        Self::Fixed(text.to_owned())
-    }
-
-    /// Reads one part of a glob.
-    fn parse(text: &str) -> Option<Self> {
-        if !text.contains(['*', '?', '[']) {
-            return Some(Self::fixed(text));
-        }
-        Some(match Glob::parse(text).ok()? {
-            glob if glob.is_everything() => Self::Deep,
-            glob if glob.is_literal() => Self::Fixed(glob.prefix()),
-            glob => Self::Wild(glob.to_string()),
-        })
-    }
-
-    fn len(&self) -> usize {
-        match self {
-            Self::Fixed(text) | Self::Wild(text) => text.len(),
-            Self::Deep => 0,
-        }
-    }
-
-    fn is(&self, text: &str) -> bool {
-        matches!(self, Self::Fixed(own) if own == text)
-    }
-
-    fn is_proper(&self) -> bool {
-        !(self.is("") || self.is(".") || self.is(".."))
-    }
-
-    fn glob(&self) -> String {
-        match self {
-            Self::Fixed(text) => glob::escape(text),
-            Self::Wild(glob) => glob.clone(),
-            Self::Deep => "**".to_owned(),
-        }
-    }
-
-    /// Text that the part is sure to end with.
-    fn ending(&self) -> &str {
-        match self {
-            Self::Fixed(text) => text,
-            Self::Wild(glob) => glob.rsplit(['*', '?', ']']).next().unwrap_or_default(),
-            Self::Deep => "",
-        }
-    }
-
-    /// The two as one name. Neither is `Deep`. Adding to a proper name leaves it proper.
-    fn glued(&self, next: &Self) -> Self {
-        if let (Self::Fixed(first), Self::Fixed(second)) = (self, next) {
-            return Self::Fixed(format!("{first}{second}"));
-        }
-        let (first, second) = (self.glob(), next.glob());
-        let doubled = first.ends_with('*') && second.starts_with('*');
-        Self::Wild(first + &second[usize::from(doubled)..])
-    }
-}
-
-/// Whether no name that holds this text is `.` or `..`.
-fn is_solid(text: &str) -> bool {
-    text.contains(|c| c != '.')
-}
-
-/// Whether a glob's fixed start or end makes every match a proper name.
-fn is_solid_glob(glob: &str) -> bool {
-    let start = glob.split(['*', '?', '[']).next();
-    let end = glob.rsplit(['*', '?', ']']).next();
-    start.into_iter().chain(end).any(is_solid)
-}
-
-/// The same strings, as lists that do not end in `Deep`.
-fn with_last_name(mut parts: Vec<Part>) -> Vec<Vec<Part>> {
-    if parts.last() != Some(&Part::Deep) {
-        return vec![parts];
-    }
-    let without = parts[..parts.len() - 1].to_vec();
-    parts.push(Part::any());
-    vec![without, parts]
-}
-
-/// The same strings, as lists that do not start with `Deep`.
-fn with_first_name(mut parts: Vec<Part>) -> Vec<Vec<Part>> {
-    if parts.first() != Some(&Part::Deep) {
-        return vec![parts];
-    }
-    let without = parts[1..].to_vec();
-    parts.insert(0, Part::any());
-    vec![without, parts]
+/// Whether Rust and Python agree on the text's spaces and line breaks.
+fn is_plain(text: &str) -> bool {
+    text.len() <= MAX_CONTENT
+        && text
+            .bytes()
+            .all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t'))
 }
 
 /// Makes texts of lists of parts, and restores what [`Text::Pattern`] promises.
@@ -189,9 +102,28 @@ impl Text {
         Self::Pattern([Part::any()].into())
     }
 
+    /// One proper name or more, with slashes between them.
+    pub fn names() -> Self {
+        Self::Pattern([Part::Deep, Part::any()].into())
+    }
+
     /// One string that the program did not spell out.
     pub fn derived(text: &str) -> Self {
         Self::Pattern(text.split('/').map(Part::fixed).collect())
+    }
+
+    /// The same, unless it is too long for a path.
+    pub fn computed(text: &str) -> Texts {
+        (text.len() <= MAX_BYTES && text.matches('/').count() < MAX_PARTS)
+            .then(|| vec![Self::derived(text)])
+    }
+
+    /// What an operation makes of this one string. The gate judges that if it would have judged this.
+    fn becomes(&self, text: &str) -> Texts {
+        match self {
+            Self::Literal(_) => (text.len() <= MAX_BYTES).then(|| vec![text.into()]),
+            Self::Pattern(_) => Self::computed(text),
+        }
     }
 
     /// The paths that match a glob, spelt as tools return them.
@@ -225,6 +157,37 @@ impl Text {
         }
     }
 
+    /// The one string that it is, whether or not the program spelt that out.
+    pub fn exact(&self) -> Option<Cow<'_, str>> {
+        match self {
+            Self::Literal(text) => Some(Cow::Borrowed(text)),
+            Self::Pattern(parts) if !parts.iter().all(Part::is_fixed) => None,
+            Self::Pattern(parts) if let [only] = &parts[..] => Some(only.ending().into()),
+            Self::Pattern(parts) => Some(
+                Vec::from_iter(parts.iter().map(Part::ending))
+                    .join("/")
+                    .into(),
+            ),
+        }
+    }
+
+    /// Whether it is empty, or has a slash at an end or two in a row.
+    pub fn has_an_empty_name(&self) -> bool {
+        self.parts().iter().any(|part| part.is(""))
+    }
+
+    /// Whether one of its names is `..`.
+    pub fn climbs(&self) -> bool {
+        self.parts().iter().any(|part| part.is(".."))
+    }
+
+    fn has_a_newline(&self) -> bool {
+        match self {
+            Self::Literal(text) => text.contains('\n'),
+            Self::Pattern(parts) => parts.iter().any(|part| part.ending().contains('\n')),
+        }
+    }
+
     fn is_literal(&self) -> bool {
         matches!(self, Self::Literal(_))
     }
@@ -238,12 +201,12 @@ impl Text {
 
     /// `self + next`.
     pub fn concat(&self, next: &Self) -> Texts {
+        // Text that is built from lines is a file's content, and following it is costly.
+        if self.has_a_newline() || next.has_a_newline() {
+            return None;
+        }
         if let (Self::Literal(first), Self::Literal(second)) = (self, next) {
-            // Text that is built from lines is a file's content, and following it is costly.
-            let is_content = first.len() + second.len() > MAX_BYTES
-                || first.contains('\n')
-                || second.contains('\n');
-            return (!is_content)
+            return (first.len() + second.len() <= MAX_BYTES)
                 .then(|| vec![Self::from([&**first, &**second].concat().as_str())]);
         }
         let (first, second) = (self.parts(), next.parts());

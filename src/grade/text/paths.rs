@@ -180,6 +180,9 @@ pub fn extension(path: &Text, splitter: Splitter) -> Texts {
 
 /// The possible stems and extensions of a name.
 fn split_name(name: &Part, splitter: Splitter) -> (Vec<Part>, Vec<Part>) {
+    if *name == Part::Word {
+        return (vec![Part::Word], vec![Part::fixed("")]);
+    }
     let ending = name.ending();
     let Part::Wild(glob) = name else {
         let dot = ending.rfind('.').filter(|&dot| match splitter {

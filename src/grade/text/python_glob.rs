@@ -1,6 +1,7 @@
 //! The patterns and the results of `find_files(like=...)`, which follows Python's own globs.
 
-use super::{Part, Text, Texts, each, paths, spell};
+use super::names::Side;
+use super::{Part, Text, Texts, each, paths, spell, strings};
 use crate::base::glob::without_alternatives;
 
 /// A glob in our dialect that matches all that a pattern does in Python's.
@@ -19,7 +20,7 @@ pub fn translate(pattern: &Text) -> Texts {
         globs.push(match part {
             Part::Fixed(text) => without_alternatives(text),
             // A name from the disk may itself hold wildcards, or be `**`.
-            Part::Wild(_) | Part::Deep => "**".to_owned(),
+            Part::Wild(_) | Part::Word | Part::Deep => "**".to_owned(),
         });
     }
     Some(vec![Text::from(globs.join("/").as_str())])
@@ -47,5 +48,13 @@ pub fn found(folder: &Text, pattern: &Text) -> Texts {
         [first, Part::Deep] if first.is(".") => Some([joined()?, below].concat()),
         [.., before, last] if before.is("") && last.is("") => None,
         _ => joined(),
+    }
+}
+
+/// `Path.glob` gives the folder that `**` starts from without a slash after it.
+pub fn as_pathlib(found: &Text) -> Texts {
+    match found.exact().as_deref() {
+        Some("") => Some(vec![Text::derived(".")]),
+        _ => strings::strip(found, &[Side::End], Some("/")),
     }
 }

@@ -1,126 +1,232 @@
-//! The methods of `str` on a [`Text`]. On a literal they are exact, or they give up.
+//! The methods of `str` that change a [`Text`]'s case or its ends, and the tests that narrow one.
 
-use super::{MAX_BYTES, Part, Text, Texts, is_solid, is_solid_glob, spell, with_last_name};
+use super::names::{
+    Side, cut_end, cut_start, fixed_start, loosely, map_name, map_names, may_be_none, peel,
+    put_name, shortened, spell_some, take_name,
+};
+use super::{
+    MAX_BYTES, MAX_CONTENT, Makeup, Part, Text, Texts, each, is_plain, spell, with_last_name,
+};
+use crate::base::unicode;
 
-/// The longest literal whose characters are followed one by one.
-const MAX_CHARACTERS: usize = 64;
-
-fn exactly(text: &str) -> Texts {
-    (text.len() <= MAX_BYTES).then(|| vec![Text::from(text)])
+/// A method that changes case. No character's other case is empty, or holds a dot or a slash.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Casing {
+    Lower,
+    Upper,
+    Folded,
+    Swapped,
+    Title,
+    Capitalized,
 }
 
-/// Whether Rust and Python agree on the text's letter case, spaces and line breaks.
-fn is_plain(text: &str) -> bool {
-    text.len() <= 16 * MAX_BYTES
-        && text
-            .bytes()
-            .all(|byte| matches!(byte, b' '..=b'~' | b'\n' | b'\t'))
-}
+impl Casing {
+    pub fn of_method(name: &str) -> Option<Self> {
+        Some(match name {
+            "lower" => Self::Lower,
+            "upper" => Self::Upper,
+            "casefold" => Self::Folded,
+            "swapcase" => Self::Swapped,
+            "title" => Self::Title,
+            "capitalize" => Self::Capitalized,
+            _ => return None,
+        })
+    }
 
-/// Any text without a slash, if `text` has none: what is left when it is cut or changes case.
-pub fn within_name(text: &Text) -> Texts {
-    let is_one_name = matches!(text, Text::Pattern(parts) if parts.len() == 1);
-    spell(
-        is_one_name
-            .then(|| loosely("*"))?
-            .into_iter()
-            .map(|name| vec![name]),
-        false,
-    )
-}
-
-/// What iterating over a short literal gives.
-pub fn characters(text: &Text) -> Texts {
-    let literal = text
-        .as_literal()
-        .filter(|literal| literal.len() <= MAX_CHARACTERS)?;
-    Some(literal.split_inclusive(|_| true).map(Text::from).collect())
-}
-
-/// A method that gives a string, called with these strings.
-pub fn transform(text: &Text, method: &str, args: &[&str]) -> Texts {
-    let Text::Literal(literal) = text else {
-        let exact = match (method, args) {
-            ("replace", [old, new]) => replace(text, old, new),
-            ("removeprefix", [prefix]) => cut_start(text, |start| start.strip_prefix(prefix)),
-            ("removesuffix", [suffix]) => cut_end(text, |end| end.strip_suffix(suffix)),
-            _ => None,
+    fn of_ascii(self, text: &str) -> String {
+        let mut before: Option<char> = None;
+        let change = |c: char| {
+            let is_upper = match self {
+                Self::Lower | Self::Folded => false,
+                Self::Upper => true,
+                Self::Swapped => c.is_ascii_lowercase(),
+                Self::Title => !before.is_some_and(|before| before.is_ascii_alphabetic()),
+                Self::Capitalized => before.is_none(),
+            };
+            before = Some(c);
+            if is_upper {
+                c.to_ascii_uppercase()
+            } else {
+                c.to_ascii_lowercase()
+            }
         };
-        let adds_no_slash = matches!(
-            method,
-            "strip" | "lstrip" | "rstrip" | "lower" | "upper" | "removeprefix" | "removesuffix"
-        );
-        return exact.or_else(|| within_name(text).filter(|_| adds_no_slash));
-    };
-    let strips = |c: char| {
-        args.first()
-            .map_or(c.is_ascii_whitespace(), |set| set.contains(c))
-    };
-    match (method, args) {
-        ("replace", [old, new]) if literal.len().max(new.len()) <= MAX_BYTES => {
-            let is_short = literal.matches(old).count() * new.len() <= MAX_BYTES;
-            is_short.then(|| exactly(&literal.replace(old, new)))?
+        text.chars().map(change).collect()
+    }
+
+    fn of_name(self, name: &Part) -> Vec<Part> {
+        // What stands before a letter may decide its case.
+        let ending = name.ending().trim_start_matches(char::is_alphabetic);
+        match name {
+            Part::Fixed(name) if name.is_ascii() => vec![Part::Fixed(self.of_ascii(name))],
+            _ if ending.is_ascii() => Makeup::of_part(name).names(&self.of_ascii(ending)),
+            _ => Makeup::of_part(name).names(""),
         }
-        ("removeprefix", [prefix]) => exactly(literal.strip_prefix(prefix).unwrap_or(literal)),
-        ("removesuffix", [suffix]) => exactly(literal.strip_suffix(suffix).unwrap_or(literal)),
-        _ if !is_plain(literal) => None,
-        ("strip", [] | [_]) => Some(vec![Text::from(literal.trim_matches(strips))]),
-        ("lstrip", [] | [_]) => exactly(literal.trim_start_matches(strips)),
-        ("rstrip", [] | [_]) => exactly(literal.trim_end_matches(strips)),
-        ("lower", []) => exactly(&literal.to_ascii_lowercase()),
-        ("upper", []) => exactly(&literal.to_ascii_uppercase()),
-        _ => None,
     }
 }
 
-/// A method that gives a list or a tuple of strings. `limit` is `maxsplit`.
-pub fn split<'t>(
-    text: &'t str,
-    method: &str,
-    separator: Option<&'t str>,
-    limit: Option<usize>,
-) -> Option<Vec<&'t str>> {
-    let most = limit.map_or(usize::MAX, |limit| limit.saturating_add(1));
-    Some(match (method, separator, limit) {
-        _ if !is_plain(text) || separator == Some("") => return None,
-        ("splitlines", None, None) => text.lines().collect(),
-        ("split" | "rsplit", None, None) => text.split_ascii_whitespace().collect(),
-        ("split", Some(separator), _) => text.splitn(most, separator).collect(),
-        ("rsplit", Some(separator), _) => {
-            let mut pieces: Vec<&str> = text.rsplitn(most, separator).collect();
-            pieces.reverse();
-            pieces
+pub fn change_case(text: &Text, casing: Casing) -> Texts {
+    match (text.exact(), casing) {
+        (Some(exact), _) if exact.len() > MAX_BYTES => None,
+        (Some(exact), Casing::Lower | Casing::Upper) if exact.is_ascii() => {
+            text.becomes(&casing.of_ascii(&exact))
         }
-        ("partition", Some(at), None) => text
-            .split_once(at)
-            .map_or(vec![text, "", ""], |(a, b)| vec![a, at, b]),
-        ("rpartition", Some(at), None) => text
-            .rsplit_once(at)
-            .map_or(vec!["", "", text], |(a, b)| vec![a, at, b]),
-        _ => return None,
+        (_, Casing::Capitalized) => each(&change_case(text, Casing::Lower)?, |lower| {
+            map_name(lower, Side::Start, |name| casing.of_name(name))
+        }),
+        _ => map_names(text, |name| casing.of_name(name)),
+    }
+}
+
+/// `strip`, `lstrip` or `rstrip`, of these characters or of white space.
+pub fn strip(text: &Text, sides: &[Side], set: Option<&str>) -> Texts {
+    let strips = |c: char| set.map_or(unicode::is_space(c), |set| set.contains(c));
+    if set.is_some_and(|set| set.len() > MAX_BYTES) {
+        return None;
+    }
+    if let Some(exact) = text.exact() {
+        let exact = Some(exact).filter(|exact| exact.len() <= MAX_CONTENT)?;
+        let kept = sides.iter().fold(&*exact, |kept, side| match side {
+            Side::Start => kept.trim_start_matches(strips),
+            Side::End => kept.trim_end_matches(strips),
+        });
+        return match text.is_literal() && is_plain(&exact) {
+            true => Some(vec![kept.into()]),
+            false => Text::computed(kept),
+        };
+    }
+    let spares_names = set.is_some_and(|set| set.chars().all(|c| c == '/'));
+    sides.iter().try_fold(vec![text.clone()], |texts, &side| {
+        each(&texts, |text| strip_side(text, side, &strips, spares_names))
     })
 }
 
-/// `text.rsplit(".", 1)`, where the last name is sure to hold a dot.
-pub fn split_at_last_dot(text: &Text) -> Option<[Vec<Text>; 2]> {
-    let parts = text.parts();
-    let (_, extension) = parts.last()?.ending().rsplit_once('.')?;
-    Some([
-        cut_end(text, |end| Some(end.rsplit_once('.')?.0))?,
-        vec![Text::derived(extension)],
-    ])
+fn strip_side(text: &Text, side: Side, strips: &dyn Fn(char) -> bool, spares_names: bool) -> Texts {
+    let (mut wanted, mut lists, mut done) = (vec![text.parts()], Vec::new(), 0);
+    while let Some(parts) = wanted.get(done).cloned() {
+        done += 1;
+        for (name, others) in take_name(parts, side) {
+            let left = match spares_names {
+                true => vec![name],
+                false => stripped(&name, side, strips),
+            };
+            for name in left {
+                if !(name.is("") && strips('/')) {
+                    lists.push(put_name(name, &others, side));
+                    continue;
+                }
+                lists.extend(may_be_none(&others).then(|| vec![name]));
+                if !wanted.contains(&others) {
+                    wanted.push(others.clone());
+                }
+            }
+        }
+    }
+    spell(lists, false)
 }
 
-/// Each piece of `text.split("/")`.
-pub fn names(text: &Text) -> Texts {
-    let name = |part| {
-        vec![if part == Part::Deep {
-            Part::any()
-        } else {
-            part
-        }]
+fn stripped(name: &Part, side: Side, strips: &dyn Fn(char) -> bool) -> Vec<Part> {
+    let mut rest = Makeup::of_part(name).thinned();
+    rest.dots_only &= !strips('.');
+    let (beginning, ending) = (name.beginning(), name.ending());
+    match (name, side) {
+        (Part::Fixed(name), Side::Start) => vec![Part::fixed(name.trim_start_matches(strips))],
+        (Part::Fixed(name), Side::End) => vec![Part::fixed(name.trim_end_matches(strips))],
+        (Part::Wild(glob), Side::Start) if !beginning.chars().all(strips) => {
+            loosely(glob.trim_start_matches(strips))
+        }
+        (_, Side::Start) => rest.names(ending.trim_start_matches(strips)),
+        (_, Side::End) => match ending.trim_end_matches(strips) {
+            "" => rest.names(""),
+            kept => shortened(name, kept),
+        },
+    }
+}
+
+pub fn remove_suffix(text: &Text, suffix: &str) -> Texts {
+    if let Some(exact) = text.exact() {
+        return text.becomes(exact.strip_suffix(suffix).unwrap_or(&exact));
+    }
+    if suffix.contains('/') {
+        return (!Makeup::of(text).slash).then(|| vec![text.clone()]);
+    }
+    cut_end(text, |end| end.strip_suffix(suffix)).or_else(|| {
+        map_name(text, Side::End, |name| {
+            match name.ending().strip_suffix(suffix) {
+                Some(kept) => shortened(name, kept),
+                None if name.is_fixed() || !suffix.ends_with(name.ending()) => vec![name.clone()],
+                None => Makeup::of_part(name).thinned().names(""),
+            }
+        })
+    })
+}
+
+pub fn remove_prefix(text: &Text, prefix: &str) -> Texts {
+    if let Some(exact) = text.exact() {
+        return text.becomes(exact.strip_prefix(prefix).unwrap_or(&exact));
+    }
+    if let Some(cut) = cut_start(text, |start| start.strip_prefix(prefix)) {
+        return Some(cut);
+    }
+    let mut texts = vec![text.clone()];
+    let (folders, _) = fixed_start(&text.parts());
+    if prefix.starts_with(&folders) || folders.starts_with(prefix) {
+        let start = prefix.rsplit('/').next()?;
+        let ways = peel(text.parts(), Side::Start, prefix.matches('/').count())?;
+        let rests = spell_some(ways.into_iter().map(|[_, rest]| rest))?;
+        texts.extend(each(&rests, |rest| {
+            map_name(rest, Side::Start, |name| match name {
+                Part::Fixed(own) => vec![Part::fixed(own.strip_prefix(start).unwrap_or(own))],
+                _ if start.is_empty() => vec![name.clone()],
+                _ => stripped_of(name, start),
+            })
+        })?);
+    }
+    Some(texts)
+}
+
+/// A name that may have lost this start.
+fn stripped_of(name: &Part, start: &str) -> Vec<Part> {
+    let kept = name.ending().trim_start_matches(|c| start.contains(c));
+    Makeup::of_part(name).thinned().names(kept)
+}
+
+/// How `zfill`, `ljust`, `rjust`, `center` or a format's width fills.
+#[derive(Clone, Copy)]
+pub struct Padding {
+    pub sides: &'static [Side],
+    pub fill: char,
+    pub width: Option<i64>,
+    /// Whether a sign stays in front.
+    pub is_numeric: bool,
+}
+
+pub fn pad(text: &Text, padding: Padding) -> Texts {
+    let Padding { fill, sides, .. } = padding;
+    if let (Some(exact), Some(width), [side]) = (text.exact(), padding.width, sides) {
+        let width = usize::try_from(width).unwrap_or(0).min(MAX_BYTES + 1);
+        let filling = String::from(fill).repeat(width.saturating_sub(exact.chars().count()));
+        let (before, after) = exact.split_at(match side {
+            Side::Start => usize::from(padding.is_numeric && exact.starts_with(['+', '-'])),
+            Side::End => exact.len(),
+        });
+        return Text::computed(&[before, &filling, after].concat());
+    }
+    let padded = |name: &Part, side| {
+        let mut makeup = Makeup::of_part(name);
+        makeup.dots_only = fill == '.' && (makeup.dots_only || makeup.empty);
+        (makeup.empty, makeup.dot) = (false, makeup.dot || fill == '.');
+        let kept = match side {
+            Side::Start => name.ending().trim_start_matches(['+', '-']),
+            Side::End => "",
+        };
+        [makeup.names(kept), vec![name.clone()]].concat()
     };
-    spell(text.parts().into_iter().map(name), false)
+    let texts = (fill != '/').then(|| vec![text.clone()])?;
+    sides.iter().try_fold(texts, |texts, &side| {
+        each(&texts, |text| {
+            map_name(text, side, |name| padded(name, side))
+        })
+    })
 }
 
 /// A test of one string against another.
@@ -146,8 +252,9 @@ pub fn passing(text: &Text, test: Test, operand: &str) -> Vec<Text> {
         }
         Some(parts)
     };
-    let narrowed = match (text, test) {
-        (Text::Literal(literal), _) => Some(Vec::from_iter(passes(literal).then(|| text.clone()))),
+    let narrowed = match (text.exact(), test) {
+        (Some(exact), _) => Some(Vec::from_iter(passes(&exact).then(|| text.clone()))),
+        (_, Test::StartsWith) => within_folder(text, operand),
         _ if operand.contains('/') => None,
         (_, Test::Equals) => (*text == Text::name()).then(|| vec![Text::derived(operand)]),
         (_, Test::EndsWith) => spell(
@@ -156,141 +263,23 @@ pub fn passing(text: &Text, test: Test, operand: &str) -> Vec<Text> {
                 .filter_map(narrow_last),
             false,
         ),
-        (_, Test::StartsWith) => None,
     };
     narrowed.unwrap_or_else(|| vec![text.clone()])
 }
 
-/// `text[start:end]`.
-pub fn slice(text: &Text, start: Option<i64>, end: Option<i64>) -> Texts {
-    let count = |index: i64| usize::try_from(index.unsigned_abs()).ok();
-    match (text, start, end) {
-        (Text::Literal(literal), ..) if literal.len() <= MAX_BYTES && literal.is_ascii() => {
-            let length = literal.len();
-            let place = |index: i64| {
-                Some(if index < 0 {
-                    length.saturating_sub(count(index)?)
-                } else {
-                    length.min(count(index)?)
-                })
-            };
-            let (start, end) = (
-                start.map_or(Some(0), place)?,
-                end.map_or(Some(length), place)?,
-            );
-            exactly(literal.get(start..end).unwrap_or_default())
+/// The paths of `a/**/name` that are in the folder which `start` begins with.
+fn within_folder(text: &Text, start: &str) -> Texts {
+    let (parts, (folder, _)) = (text.parts(), start.rsplit_once('/')?);
+    let (own, rest) = fixed_start(&parts);
+    if !start.starts_with(&own) && !own.starts_with(start) {
+        return Some(Vec::new());
+    }
+    let rest = match rest {
+        [Part::Deep, _] if folder.starts_with(&own) => rest,
+        [Part::Fixed(name), Part::Deep] if folder.starts_with(&format!("{own}{name}/")) => {
+            &rest[1..]
         }
-        (Text::Pattern(_), None | Some(0), Some(end @ ..0)) => cut_end(text, |ending| {
-            Some(&ending[..ending.char_indices().nth_back(count(end)? - 1)?.0])
-        }),
-        (Text::Pattern(_), Some(start @ 1..), None) => cut_start(text, |beginning| {
-            let (at, last) = beginning.char_indices().nth(count(start)? - 1)?;
-            Some(&beginning[at + last.len_utf8()..])
-        }),
-        _ => None,
-    }
-}
-
-/// Shortens the fixed end of a pattern.
-fn cut_end(text: &Text, cut: impl Fn(&str) -> Option<&str>) -> Texts {
-    let mut lists = Vec::new();
-    for parts in with_last_name(text.parts()) {
-        let (last, before) = parts.split_last()?;
-        let kept = cut(last.ending())?;
-        let names = match last {
-            Part::Wild(glob) => loosely(&glob[..glob.len() - last.ending().len() + kept.len()]),
-            _ => vec![Part::fixed(kept)],
-        };
-        lists.extend(names.into_iter().map(|name| [before, &[name]].concat()));
-    }
-    spell(lists, false)
-}
-
-/// Whatever matches a glob, proper or not.
-fn loosely(glob: &str) -> Vec<Part> {
-    let improper = if is_solid_glob(glob) {
-        &[][..]
-    } else {
-        &["", ".", ".."]
+        _ => return None,
     };
-    improper
-        .iter()
-        .copied()
-        .map(Part::fixed)
-        .chain([Part::Wild(glob.to_owned())])
-        .collect()
-}
-
-/// The folders that a pattern is sure to start with, each with its slash, and the rest.
-fn fixed_start(parts: &[Part]) -> (String, &[Part]) {
-    let count = parts
-        .iter()
-        .take_while(|part| matches!(part, Part::Fixed(_)))
-        .count();
-    // No slash follows the last part, nor the one before a final `**` that is empty.
-    let last = parts
-        .iter()
-        .rposition(|part| *part != Part::Deep)
-        .unwrap_or(0);
-    let (folders, rest) = parts.split_at(count.min(last));
-    (
-        folders
-            .iter()
-            .flat_map(|part| [part.ending(), "/"])
-            .collect(),
-        rest,
-    )
-}
-
-/// Shortens the fixed start of a pattern.
-fn cut_start(text: &Text, cut: impl Fn(&str) -> Option<&str>) -> Texts {
-    let parts = text.parts();
-    let (start, rest) = fixed_start(&parts);
-    Text::derived(cut(&start)?).concat(&Text::Pattern(rest.into()))
-}
-
-/// `pattern.replace(old, new)`. It also strikes inside the names that are not known, so `new` must
-/// be such that no name turns into `..`.
-fn replace(text: &Text, old: &str, new: &str) -> Texts {
-    let parts = text.parts();
-    if old.is_empty() {
-        return None;
-    }
-    if old.contains('/') || new.contains('/') {
-        let folders = if old.ends_with('/') {
-            new.strip_suffix('/').unwrap_or(new)
-        } else {
-            new
-        };
-        let is_safe = folders.split('/').all(is_solid) && parts.iter().all(Part::is_proper);
-        let mut start = Text::derived(new).parts();
-        start.pop();
-        start.extend([Part::Deep, Part::any()]);
-        return spell(
-            (is_safe && fixed_start(&parts).0.starts_with(old)).then_some([start])?,
-            false,
-        );
-    }
-    let (last, before) = parts.split_last()?;
-    let replaced = |part: &Part| match part {
-        Part::Fixed(name) => Some(Part::Fixed(name.replace(old, new))),
-        _ if !is_solid(new) => None,
-        Part::Deep => Some(Part::Deep),
-        Part::Wild(_) => Some(Part::any()),
-    };
-    // An earlier match cannot swallow the final one unless `old` overlaps itself.
-    let overlaps = (1..old.len()).any(|at| old.as_bytes().starts_with(&old.as_bytes()[at..]));
-    let lasts = match last {
-        Part::Wild(_) if last.ending().ends_with(old) && !overlaps => {
-            loosely(&Part::any().glued(&Part::fixed(new)).glob())
-        }
-        _ => vec![replaced(last)?],
-    };
-    let before: Vec<Part> = before.iter().map(replaced).collect::<Option<_>>()?;
-    spell(
-        lasts
-            .into_iter()
-            .map(|last| [&before[..], &[last]].concat()),
-        false,
-    )
+    spell([[&Text::derived(folder).parts(), rest].concat()], false)
 }

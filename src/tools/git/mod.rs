@@ -42,7 +42,7 @@ pub(super) fn tools() -> Vec<Native> {
     .or_none()
     .keyword("rev", Type::Str, Value::None)
     .reads_below("path")
-    .returns(Returns::Records("files"))
+    .returns(Returns::Commits)
     .fields(COMMIT_FIELDS.into_iter().chain(["files"]));
     let diff = Signature::native(
         "git_diff",
@@ -53,7 +53,7 @@ pub(super) fn tools() -> Vec<Native> {
     .optional("path", Type::Path, Value::None)
     .keyword("staged", Type::Bool, false)
     .reads_below("path")
-    .returns(Returns::Records("path"))
+    .returns(Returns::Changes)
     .fields(["path", "kind", "added", "removed", "patch"]);
     vec![Native::new(git_log, log), Native::new(git_diff, diff)]
 }
@@ -118,7 +118,8 @@ fn git_log(
         let mut args = [
             &["log", "-z", "--name-only", COMMIT_FORMAT, &skip, &count][..],
             &PLAIN,
-            &[&start, "--"],
+            // `log.follow` would name the paths that a file had before.
+            &["--no-follow", &start, "--"],
         ]
         .concat();
         // With a path, git leaves out merges and empty commits.

@@ -1,13 +1,18 @@
 //! [`Heap`]: the [`Cell`]s and [`Object`]s that outlive a statement. They only ever grow, and the
 //! heap notices when one grows after it was read, since the pass has then to be repeated.
 
+mod escape;
+mod views;
+
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::value::{Atom, Cause, Loss, MAX_ATOMS, Value};
+use super::loss::{Cause, Loss, Sort};
+use super::value::{Atom, MAX_ATOMS, Value};
 use crate::base::Span;
+use crate::grade::text::Text;
 
 /// A cell that has spoilt this many passes is widened whenever it grows, so that it settles.
 const PATIENCE: u32 = 4;
@@ -71,6 +76,13 @@ struct Object {
     items: Option<Rc<[Cell]>>,
     fields: BTreeMap<Rc<str>, Cell>,
     escaped: Option<Span>,
+    /// For a list of pieces, the separator and the texts that were split.
+    whole: Option<(char, Cell)>,
+    is_slice: bool,
+    /// It is empty while a record is as its tool made it.
+    changes: Cell,
+    /// The record of which this one stands for a part.
+    original: Option<usize>,
 }
 
 #[derive(Default)]
@@ -152,6 +164,10 @@ impl Heap {
             items: length.map(|length| (0..length).map(|_| self.cell()).collect()),
             fields: BTreeMap::new(),
             escaped: None,
+            whole: None,
+            is_slice: false,
+            changes: self.cell(),
+            original: None,
         };
         self.objects.push(object);
         self.sites
@@ -191,7 +207,7 @@ impl Heap {
     ) -> Value {
         let object = self.object(site, Kind::Record(known), None);
         for (&name, value) in known.iter().zip(values) {
-            self.store(object, &name.into(), value, span);
+            self.put(object, &name.into(), value, span);
         }
         for cell in [self.objects[object].keys, self.objects[object].all] {
             self.write(cell, &Value::unknown(span, Cause::Input), span);
@@ -255,13 +271,19 @@ impl Heap {
 
     /// `mapping[key] = value`.
     pub fn store(&mut self, object: usize, key: &Value, value: &Value, span: Span) {
+        if let Kind::Record(_) = self.kind(object) {
+            let original = self.objects[object].original.unwrap_or(object);
+            self.write(self.objects[original].changes, &Value::NONE, span);
+        }
+        self.put(object, key, value, span);
+    }
+
+    fn put(&mut self, object: usize, key: &Value, value: &Value, span: Span) {
         let Object {
             keys, all, loose, ..
         } = self.objects[object];
         for atom in key.atoms() {
-            let cell = atom
-                .as_literal()
-                .map_or(loose, |name| self.field(object, name));
+            let cell = atom.exact().map_or(loose, |name| self.field(object, &name));
             self.write(cell, value, span);
         }
         self.hold(object, keys, key, span);
@@ -281,7 +303,8 @@ impl Heap {
         } = self.objects[object];
         let mut found = self.read(loose);
         for atom in key.atoms() {
-            let name = atom.as_literal();
+            let name = atom.exact();
+            let name = name.as_deref();
             let cell = name.map_or(all, |name| self.field(object, name));
             found.join(&self.read(cell));
             if matches!(kind, Kind::Record(known) if !name.is_some_and(|name| known.contains(&name)))
@@ -303,56 +326,19 @@ impl Heap {
             entries.push((keys.0, unknown.clone(), unknown));
         }
         for (name, cell) in self.objects[object].fields.clone() {
-            entries.push((cell.0, Value::from(&*name), self.read(cell)));
+            let computed = Text::computed(&name)
+                .and_then(|mut only| only.pop())
+                .map(Atom::Str);
+            let key = computed.filter(|key| entries[0].1.atoms().binary_search(key).is_ok());
+            entries.push((
+                cell.0,
+                key.map_or_else(|| Value::from(&*name), Value::from),
+                self.read(cell),
+            ));
         }
         self.work += entries.len();
         entries.retain(|(_, _, value)| !value.is_empty());
         entries
-    }
-
-    /// Hands a value to code that may keep it, change it or call it, then or at any later time.
-    pub fn escape(&mut self, value: &Value, span: Span) {
-        let references = value.atoms().iter().filter(|atom| atom.is_reference());
-        self.escaping
-            .extend(references.map(|atom| (atom.clone(), span)));
-        if std::mem::replace(&mut self.is_draining, true) {
-            return;
-        }
-        while let Some((atom, span)) = self.escaping.pop() {
-            self.work += 1;
-            match atom {
-                Atom::Closure(closure) => _ = self.escaped_closures.entry(closure).or_insert(span),
-                Atom::Object(object) if self.objects[object].escaped.is_none() => {
-                    self.release(object, span)
-                }
-                _ => {}
-            }
-        }
-        self.is_draining = false;
-    }
-
-    fn release(&mut self, object: usize, span: Span) {
-        self.objects[object].escaped = Some(span);
-        let Object {
-            kind, keys, all, ..
-        } = self.objects[object];
-        for cell in [keys, all] {
-            self.escape(&self.cells[cell.0].value.clone(), span);
-        }
-        let unknown = Value::unknown(span, Cause::Escaped);
-        match kind {
-            Kind::Tuple => {}
-            Kind::List => self.add(object, &unknown, span),
-            _ => self.store(object, &unknown, &unknown, span),
-        }
-    }
-
-    /// Lets what the containers hold escape, but not the containers.
-    pub fn spill(&mut self, value: &Value, span: Span) {
-        for object in value.objects() {
-            let held = self.elements(object).or(&self.values(object));
-            self.escape(&held, span);
-        }
     }
 }
 
@@ -362,9 +348,6 @@ fn widened(value: &Value, span: Span) -> (Value, Value) {
     if value.atoms().len() <= MAX_ATOMS {
         return (value, Value::Empty);
     }
-    let loss = value.loss().unwrap_or(Loss {
-        span,
-        cause: Cause::Budget,
-    });
-    (Atom::Unknown(loss).into(), value)
+    let loss = value.loss().unwrap_or(Loss::new(span, Cause::Budget));
+    (loss.giving(Sort::Any), value)
 }
