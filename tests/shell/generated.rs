@@ -61,12 +61,18 @@ impl Writer {
                 .to_owned(),
             3 => format!("echo {}", self.paths()),
             4 => format!("cat < {}", self.path()),
+            5 => format!("sed 1d {}", self.path()),
             _ => format!("cat {}", self.paths()),
         }
     }
 
     fn command(&mut self) -> String {
-        let command = match self.random.usize(..16) {
+        let command = match self.random.usize(..18) {
+            16.. => format!(
+                "sed {} {}",
+                self.pick("-i 1d|-i s/o/0/|-i.txt 1p|-i '1r a'"),
+                self.paths()
+            ),
             0..2 => format!(
                 "mv {} {} {}",
                 self.pick("|||-f|-n|-T|-v"),

@@ -62,6 +62,30 @@ fn file_commands_are_exact() {
 }
 
 #[test]
+fn editors_treat_files_as_the_real_ones_do() {
+    if crate::support::lacks("Perl", &["perl", "-e", ""]) {
+        return;
+    }
+    let lines = "
+        sed -i s/o/0/ a b a.txt empty run.sh locked 'two words.md'
+        sed -i s/absent/x/ link && sed -i s/one/1/ d/sub/up
+        sed -i.bak s/one/1/ a locked && perl -pi.orig -e 's/n/N/' b
+        perl -pi -e 's/o/0/' link missing locked
+        sed -i 1d a a && sed -i '$r b' a && sed -i '1r missing' run.sh
+        sed -i s/o/0/ missing a; true
+        sed 1d a > a
+        sed 1d a | sed s/t/T/ >> b && sed -n 1p < a > new
+        cd d && for f in *.txt; do sed s/x/y/ $f > $f.new && mv $f.new $f; done
+        for n in 1 2; do sed -i \"${n}s/^/$n/\" a; done
+        cd odd && sed -i -- s/dash/-/ -f";
+    all_are(lines, Verdict::Same);
+    all_are(
+        "sed -i s/o/0/ a missing\nsed p dangling > new",
+        Verdict::Failed,
+    );
+}
+
+#[test]
 fn failures_have_the_usual_status_and_change_nothing() {
     let lines = "
         rm a missing
@@ -126,6 +150,7 @@ fn what_cannot_be_exact_is_refused_by_name() {
         ("cat > a <<$'E'\nx\nE\n$E", "tag"),
         ("mv -n b link/", "last slash"),
         ("v='x y'; echo $v.$ > a", "lone `$`"),
+        ("echo x > a\r\n", "CRLF"),
         ("rm a &", "background"),
         ("cat > a <<E\nno end", "syntax"),
         ("touch {1..99999}", "10,000"),
@@ -154,6 +179,8 @@ fn what_cannot_be_exact_is_refused_by_name() {
         ("rm to-d/../b", "to-d is not a plain folder"),
         ("cd e && mv ../e ../new && touch x", "not a plain folder"),
         ("touch d", "time"),
+        ("sed -i 1d a d", "d is a folder"),
+        ("sed -i.bak 1d link", "link is a link"),
         ("chmod 700 d", "chmod"),
     ];
     for (line, reason) in cases {
@@ -198,9 +225,11 @@ fn touch_gives_a_new_time() {
 #[test]
 fn footprints_hold_only_what_is_meant() {
     let project = Project::new(&[]);
-    let cases: [(&str, &[&str]); 9] = [
+    let cases: [(&str, &[&str]); 11] = [
         ("cat > a <<< x; echo y >> d/b", &["a", "d/b"]),
         ("cd src && rm *.py", &["src/*.py"]),
+        ("cd src && sed -i s/a/b/ *.py", &["src/*.py"]),
+        ("sed -i.bak s/a/b/ a", &["a", "a.bak"]),
         ("rm -r build", &["build/**"]),
         ("cp a d", &["d", "d/a"]),
         ("cp d/x .", &["x"]),

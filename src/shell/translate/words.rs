@@ -121,6 +121,8 @@ impl Translator<'_> {
                 {
                     return Err(Refusal::of("this use of `~`"));
                 }
+                // bash would make it a part of a file's name, which nobody means.
+                '\r' => return Err(Refusal::of("a line that ends in CRLF")),
                 // The parser takes some of what ends a word in bash for a part of it.
                 '(' | ')' | ' ' | '\t' | '\n' | ';' | '&' | '|' | '<' | '>' => {
                     return Err(Refusal::new(
