@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterator
 
 import editing
+import embedding
 import grading
 import history
 import hook
@@ -28,6 +29,7 @@ TOPICS: dict[str, Callable[[], Iterator[Row]]] = {
     "trees": trees.measure,
     "scaling": scaling.measure,
     "grading": grading.measure,
+    "embedding": embedding.measure,
     "sandbox": sandbox.measure,
     "hook": hook.measure,
     "ratchet": ratchet.measure,

@@ -78,5 +78,8 @@ pub use engine::{
 };
 pub use grade::Grade;
 pub use kit::{Effect, KitError, KitErrorKind, Signature, Type};
+// For the Python package, whose keywords and declarations are read as the command line's are.
 pub use tools::{Context, Tool};
 pub use workspace::{Change, ChangeKind};
+#[doc(hidden)]
+pub use {base::parse_size, kit::Param, kit::seconds};

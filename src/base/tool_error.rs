@@ -67,6 +67,8 @@ pub struct Raise {
     pub class: &'static str,
     /// `str(error)`; but with an `errno` it is `strerror`, and the VM adds the number and the names.
     pub message: String,
+    /// The exception's one argument, where that is not the message: a `KeyError` has its key.
+    pub argument: Option<Value>,
     /// `OSError.errno`.
     pub errno: Option<i32>,
     /// `OSError.filename`.
@@ -100,6 +102,7 @@ impl ToolError {
         Self::Raise(Box::new(Raise {
             class,
             message,
+            argument: None,
             errno: None,
             filename: None,
             code: None,

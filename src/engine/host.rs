@@ -280,6 +280,7 @@ fn pass_on(failure: Failure, source: &Source) -> ToolError {
             ToolError::Raise(Box::new(Raise {
                 class,
                 message,
+                argument: None,
                 errno: None,
                 filename: None,
                 code,

@@ -164,8 +164,8 @@ impl Kit {
         super::prompt::prompt(self, self.definition().strategy.as_deref())
     }
 
-    /// Has every program go through `fix`.
-    pub(crate) fn with_fix(mut self) -> Self {
+    /// Has every program go through [`crate::ProgramBuilder::fix`], and the prompt say so.
+    pub fn with_fix(mut self) -> Self {
         self.parts().definition.fix = true;
         self
     }

@@ -176,6 +176,13 @@ impl Signature {
         self.push(name.into(), kind, Some(default.into()), true)
     }
 
+    /// Adds a parameter of any form.
+    #[doc(hidden)]
+    pub fn with_param(mut self, param: Param) -> Self {
+        self.params.push(param);
+        self
+    }
+
     /// Declares what the tool does by itself.
     pub fn effect(self, effect: Effect) -> Self {
         let rank = match effect {

@@ -154,7 +154,7 @@ impl Error {
 impl From<ToolError> for Error {
     fn from(error: ToolError) -> Error {
         match error {
-            ToolError::Raise(raise) => from_tool(*raise).into(),
+            ToolError::Raise(raise) => from_tool(*raise, None).into(),
             ToolError::Denied(reason) => Fault::Denied(reason).into(),
             ToolError::Stop(stop) => stop.into(),
             ToolError::Finish(result) => Fault::Finish(result).into(),
@@ -162,14 +162,15 @@ impl From<ToolError> for Error {
     }
 }
 
-fn from_tool(raise: Raise) -> Exception {
+/// `argument` is the program's copy of the one in `raise`.
+pub fn from_tool(raise: Raise, argument: Option<Value>) -> Exception {
     let class = exc::named(raise.class).unwrap_or(&exc::RUNTIME_ERROR);
     let exception = match raise.errno {
         Some(errno) => Exception::new(class, [errno.into(), raise.message.as_str().into()])
             .with("errno", errno)
             .with("strerror", raise.message)
             .with("filename", raise.filename),
-        None => Exception::new(class, [raise.message.into()]),
+        None => Exception::new(class, [argument.unwrap_or_else(|| raise.message.into())]),
     };
     exception.state_mut().code = raise.code;
     exception.state_mut().notes = raise.notes;

@@ -94,6 +94,11 @@ impl Context<'_> {
         self.workspace.write_bytes(&path, bytes)
     }
 
+    /// Whether the program has changed anything at or below this path, which the disk does not show yet.
+    pub fn is_pending(&mut self, path: &str) -> bool {
+        self.workspace.is_pending(path)
+    }
+
     /// Where a path argument is on the disk, for a tool that opens it by itself. The program's
     /// pending edits are not there yet. Only the declared arguments have been checked.
     pub fn locate(&self, path: &str) -> PathBuf {

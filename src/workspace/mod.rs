@@ -139,6 +139,20 @@ impl Workspace {
         result
     }
 
+    /// Whether the run has written at or below `path`, if it may read there.
+    pub fn is_pending(&mut self, path: &str) -> bool {
+        self.readable(path).is_ok_and(|path| {
+            let (real, slots) = (&path.0.real, self.overlay.slots());
+            let below = if real == "." {
+                String::new()
+            } else {
+                format!("{real}/")
+            };
+            let next = slots.range(below.clone()..).next();
+            slots.contains_key(real) || next.is_some_and(|(path, _)| path.starts_with(&below))
+        })
+    }
+
     /// Drops what was read at or below these paths, which a tool has changed on the disk.
     pub fn forget(&mut self, paths: &[WritePath]) {
         self.overlay.forget(paths.iter().map(|path| &*path.0.real));

@@ -42,7 +42,14 @@ pub fn call_tool(vm: &mut Vm, tool: usize, args: Args) -> Result<Value> {
     meter::settle()?;
     let reply = vm.host.call_tool(tool, slots);
     meter::settle()?;
-    match reply? {
+    let reply = match reply {
+        Err(crate::base::ToolError::Raise(mut raise)) => {
+            let argument = raise.argument.take().map(import).transpose()?;
+            return Err(crate::runtime::error::from_tool(*raise, argument).into());
+        }
+        other => other?,
+    };
+    match reply {
         Reply::Value(value) => import(value),
         Reply::File(file) => modules::io::open(vm, file),
         Reply::TextOf(file) => modules::io::read_whole(vm, file),

@@ -1,0 +1,171 @@
+//! [`Program`], [`Outcome`] and [`Plan`]. What has a JSON form crosses in it, when it is asked for.
+
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::{PyBytes, PyString};
+use scantpy::{ProgramBuilder, RunOptions};
+
+use crate::errors::{self, attempt, detached, keywords};
+use crate::job::{Done, Job};
+use crate::kit::Kit;
+use crate::values;
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Request<'py> {
+    text: Bound<'py, PyAny>,
+    name: Option<String>,
+    fix: bool,
+    params: Vec<(String, Bound<'py, PyAny>)>,
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Options {
+    dry_run: bool,
+    args: Vec<String>,
+    stdin: PyBackedBytes,
+    expect_changes: Option<usize>,
+    labels: Labels,
+}
+
+/// What the history is to say of a commit.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Labels {
+    message: Option<String>,
+    turn: Option<String>,
+    conversation: Option<String>,
+}
+
+impl From<Labels> for RunOptions {
+    fn from(labels: Labels) -> Self {
+        let options = (labels.message.into_iter()).fold(Self::default(), Self::message);
+        let options = labels.turn.into_iter().fold(options, Self::turn);
+        (labels.conversation.into_iter()).fold(options, Self::conversation)
+    }
+}
+
+impl From<Options> for RunOptions {
+    fn from(given: Options) -> Self {
+        Self::from(given.labels)
+            .dry_run(given.dry_run)
+            .args(given.args)
+            .stdin(&*given.stdin)
+            .expect_changes(given.expect_changes)
+    }
+}
+
+#[pyclass(frozen, module = "scantpy._native")]
+pub struct Program(Arc<scantpy::Program>);
+
+impl Program {
+    pub fn build(
+        py: Python,
+        mut builder: ProgramBuilder,
+        request: &Bound<PyAny>,
+    ) -> PyResult<Self> {
+        let Request {
+            text,
+            name,
+            fix,
+            params,
+        } = keywords(request)?;
+        builder = name
+            .into_iter()
+            .fold(builder.fix(fix), ProgramBuilder::name);
+        for (name, value) in params {
+            builder = builder.value(name, values::from_python(&value)?);
+        }
+        let program = if let Ok(bytes) = text.cast::<PyBytes>() {
+            let bytes = bytes.as_bytes();
+            detached(py, || builder.build_from_bytes(bytes))
+        } else if let Ok(text) = text.cast::<PyString>()?.to_cow() {
+            detached(py, || builder.build(&text))
+        } else {
+            // Half of a surrogate pair, from a model's JSON, gets a refusal as bad bytes do.
+            let bytes = text.call_method1("encode", ("utf-8", "surrogatepass"))?;
+            let bytes: PyBackedBytes = bytes.extract()?;
+            detached(py, || builder.build_from_bytes(&bytes))
+        };
+        Ok(Self(Arc::new(program?)))
+    }
+}
+
+#[pymethods]
+impl Program {
+    fn grade(&self) -> PyResult<String> {
+        errors::json(self.0.grade())
+    }
+
+    fn explain(&self, py: Python) -> PyResult<String> {
+        detached(py, || self.0.explain())
+    }
+
+    fn start(&self, py: Python, job: &Job, options: &Bound<PyAny>) -> PyResult<()> {
+        let options: Options = keywords(options)?;
+        let (program, options) = (Arc::clone(&self.0), RunOptions::from(options));
+        job.start(py, move |cancel| {
+            Done::Ran(Box::new(program.run_with(options.cancel(cancel))))
+        })
+    }
+}
+
+#[pyclass(frozen, module = "scantpy._native")]
+pub struct Outcome(pub scantpy::Outcome);
+
+#[pymethods]
+impl Outcome {
+    fn status(&self) -> PyResult<String> {
+        Ok(errors::json(&self.0.status)?.replace('"', ""))
+    }
+
+    fn result<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        values::to_python(py, &self.0.result)
+    }
+
+    fn plan(&self) -> Option<Plan> {
+        self.0.plan().map(|plan| Plan(Arc::new(plan.clone())))
+    }
+
+    fn to_json(&self, py: Python) -> PyResult<String> {
+        detached(py, || errors::json(&self.0))?
+    }
+}
+
+#[pyclass(frozen, module = "scantpy._native")]
+pub struct Plan(Arc<scantpy::Plan>);
+
+#[pymethods]
+impl Plan {
+    #[new]
+    fn new(py: Python, kit: &Kit, json: String) -> PyResult<Self> {
+        let plan = attempt(py, || scantpy::Plan::from_json(json.as_bytes(), &kit.0))?;
+        Ok(Self(Arc::new(plan)))
+    }
+
+    fn to_json(&self, py: Python) -> PyResult<String> {
+        detached(py, || self.0.to_json())
+    }
+
+    fn diff(&self, py: Python) -> PyResult<String> {
+        detached(py, || self.0.diff())
+    }
+
+    fn contents(&self, py: Python) -> PyResult<String> {
+        let plan = &self.0;
+        let contents =
+            || serde_json::json!({"changes": plan.changes(), "deferred": plan.deferred()});
+        detached(py, || contents().to_string())
+    }
+
+    fn start(&self, py: Python, job: &Job, labels: &Bound<PyAny>) -> PyResult<()> {
+        let labels: Labels = keywords(labels)?;
+        let (plan, options) = (Arc::clone(&self.0), RunOptions::from(labels));
+        job.start(py, move |cancel| {
+            Done::Applied(Box::new(plan.apply_with(options.cancel(cancel))))
+        })
+    }
+}

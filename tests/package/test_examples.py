@@ -1,0 +1,45 @@
+"""The example harness, the manual's examples, and the installed command line."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from conftest import REPOSITORY
+
+HARNESS = [sys.executable, REPOSITORY / "examples/python/approve.py"]
+RENAME = REPOSITORY / "examples/rename_symbol.py"
+
+
+def is_renamed(root):
+    return "def format_price(" in (root / "src/shop/utils.py").read_text()
+
+
+def test_the_command_line_is_the_native_binary(root):
+    with open(shutil.which("scantpy"), "rb") as binary:
+        assert binary.read(2) != b"#!"
+    subprocess.run(["scantpy", "run", RENAME], check=True)
+    assert is_renamed(root)
+
+
+def test_the_harness_runs_a_read_without_asking(root, tmp_path):
+    (tmp_path / "read.py").write_text("print(open('a.txt').read().upper(), end='')")
+    command = [*HARNESS, tmp_path / "read.py"]
+    assert subprocess.check_output(command, stdin=subprocess.DEVNULL) == b"ONE\n"
+
+
+@pytest.mark.parametrize("answer", ["y", "n"])
+def test_the_harness_lands_only_what_is_approved(root, answer):
+    done = subprocess.run([*HARNESS, RENAME], input=answer, capture_output=True, text=True)
+    assert "+def format_price(" in done.stdout
+    assert is_renamed(root) == (done.returncode == 0) == (answer == "y")
+
+
+def test_the_manuals_examples_run(root):
+    """Each goes on from the one before. test_frameworks.py runs those that need a model."""
+    page = (REPOSITORY / "docs/python.md").read_text().partition("\n## Frameworks")[0]
+    blocks = re.findall(r"```py\n(.*?)```", page, re.DOTALL)
+    assert len(blocks) >= 4
+    subprocess.run([sys.executable, "-c", "\n".join(blocks)], check=True)
