@@ -13,6 +13,7 @@ from harness import REPOSITORY, SCANTPY, Job, Row, compare, duration
 # The shell runs `true` for each, so that only what scantpy adds is left.
 LINES = {
     "a line with no edit": "git status --short && cargo test 2>&1 | tail -n 20",
+    "a line that reads with sed and writes a log": "sed -n 1,40p Cargo.toml && make > make.log",
     "a line that runs Python, with no edit": "cd tests && python3 -m pytest -q 2>&1 | tail -n 20",
     "a line whose script is left to Python": "python3 manage.py test",
 }

@@ -16,6 +16,7 @@ mod progress;
 mod ratchet;
 mod run;
 mod schema;
+mod stand_in;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -67,8 +68,10 @@ enum Command {
     Kit(kit::Command),
     /// Serve MCP on standard input and output
     Mcp(mcp::Args),
-    /// Answer an agent host's event, moving inline Python under scantpy
+    /// Answer an agent host's event, moving inline Python and shell edits under scantpy
     Hook(hook::Args),
+    /// For the hook: do the edit of one mv, rm, sed -i or the like, or else run the real program
+    StandIn(stand_in::Args),
     /// Find what agents do in the shell, promote it to tools, and measure the result
     Ratchet(ratchet::Args),
     /// Set up the MCP server and the hook in a project, or take them out
@@ -111,6 +114,7 @@ fn dispatch(command: Command) -> Exit {
         Command::Kit(command) => kit::run(&command),
         Command::Mcp(args) => mcp::run(&args),
         Command::Hook(args) => Ok(hook::run(&args)),
+        Command::StandIn(args) => stand_in::run(&args),
         Command::Ratchet(args) => ratchet::run(args),
         Command::Init(args) => init::run(&args),
         Command::Doctor(args) => doctor::run(&args),

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::{Exit, console, usage};
 use crate::engine::{Kit, RunError};
+use crate::hook::Hook;
 use crate::kit::PROJECT_KITS;
 use crate::ratchet::{self, Detail, Discovery, Error, Logs, Proposal, Report, Tables, Tightening};
 
@@ -180,8 +181,20 @@ impl Discover {
     fn run(self, root: &Path) -> Done {
         let kit = Kit::load(&self.kit, root)?;
         let tables = self.sources.read(root, Detail::Texts)?;
+        let hook = Hook {
+            load: &|root| Kit::new(root, |_| Ok(kit.definition().clone())),
+            scope_words: Vec::new(),
+            root: None,
+            allow_level: None,
+        };
+        let survey = |line: &str, folder: &Path| match hook.survey(line, folder) {
+            Ok(blockers) => {
+                blockers.map(|all| all.iter().map(|it| (it.code(), it.to_string())).collect())
+            }
+            Err(fault) => Some(vec![("fault", fault.to_string())]),
+        };
         show(
-            &Discovery::of(&tables, &kit, self.top, self.min_calls)?,
+            &Discovery::of(&tables, &kit, &survey, self.top, self.min_calls)?,
             self.json,
         )
     }

@@ -7,6 +7,7 @@ mod encoding;
 mod error;
 mod history;
 mod host;
+mod ignored;
 mod kit;
 mod options;
 mod outcome;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::proposal::{Proposal, shorten};
 use super::session::{Moment, Session, Ticket};
-use super::{Event, Fault, Hook, ShellCall};
+use super::{Event, Fault, Hook, Latitude, ShellCall};
 use crate::hosts::Host;
 
 /// Linux passes no longer argument than 128 KiB, and the host's own text and quotes need some of it.
@@ -32,7 +32,7 @@ impl Hook<'_> {
                     .transpose()?;
                 Ok(None)
             }
-            ("PreToolUse", session, Some(call)) => self.before_the_rules(event, session, &call),
+            ("PreToolUse", session, Some(call)) => self.before_the_rules(event, session, call),
             _ => Ok(None),
         }
     }
@@ -41,23 +41,28 @@ impl Hook<'_> {
         &self,
         mut event: Event,
         session: Option<Session>,
-        call: &ShellCall,
+        mut call: ShellCall,
     ) -> Result<Option<Value>, Fault> {
-        let line = &call.command;
         if let Some(session) = &session {
-            session.clear(event.agent_id.as_deref(), line, &call.cwd);
+            session.clear(event.agent_id.as_deref(), &call.command, &call.cwd);
         }
-        let Some(proposal) = self.propose(Some(Host::Claude), call)? else {
-            return Ok(None);
-        };
         let mode = event.permission_mode.as_deref().unwrap_or("default");
         let moment = session
             .as_ref()
             .map_or(Moment::BeforeTheRules, Session::moment);
+        call.latitude = match (&moment, mode) {
+            (Moment::Never, _) => return Ok(None),
+            (Moment::AfterTheRules, _) => Latitude::Any,
+            (_, "default" | "bypassPermissions") => Latitude::RunsOnly,
+            _ => Latitude::None,
+        };
+        let line = &call.command;
+        let Some(proposal) = self.propose(Some(Host::Claude), &call)? else {
+            return Ok(None);
+        };
         let quoted_bytes = line.len() + 4 * line.matches('\'').count();
         let mut answer = json!({"hookEventName": "PreToolUse"});
         match (moment, session) {
-            (Moment::Never, _) => return Ok(None),
             (moment, _)
                 if self.approves(&proposal, mode) && 2 * quoted_bytes <= MOST_QUOTED_BYTES =>
             {

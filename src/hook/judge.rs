@@ -1,9 +1,11 @@
 //! [`Judge`]: decides whether one program of a line moves, and in which root and with which flags.
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
+use super::footprint::Footprint;
 use super::line::{self, Site};
-use super::preview::Preview;
+use super::preview::{PATIENCE, Preview};
 use super::proposal::shorten;
 use super::reach::Reach;
 use super::source::Source;
@@ -12,9 +14,20 @@ use crate::engine::{self, Grade, Kit, KitError, Program};
 use crate::hosts::{Host, Rules};
 use crate::shell::Script;
 
+/// What scantpy takes the place of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Moved {
+    Python,
+    /// A chain of shell edits, as one run.
+    Edits,
+    /// One shell edit, which may yet go to the real program.
+    StandIn,
+}
+
 /// One program that moves under scantpy.
 pub struct Move {
-    /// The arguments of `scantpy run`, but for the program and its own.
+    pub moved: Moved,
+    /// The arguments of scantpy's command, but for the program and its own.
     pub flags: Vec<String>,
     pub grade: Grade,
     /// What the grade does not say: another root than the project, and what is opened outside it.
@@ -27,11 +40,13 @@ pub struct Move {
 /// What holds for all programs of a line.
 pub struct Judge<'a> {
     hook: &'a Hook<'a>,
-    call: &'a ShellCall,
+    pub call: &'a ShellCall,
     /// The kit in the folder that the user gave the host, or else in the line's checkout.
     home: Kit,
     changes_folder: bool,
     pub rules: Rules,
+    /// When previews are given up.
+    pub deadline: Instant,
 }
 
 impl<'a> Judge<'a> {
@@ -51,6 +66,7 @@ impl<'a> Judge<'a> {
             home,
             changes_folder: script.commands.iter().any(line::moves),
             rules: rules.transpose()?.unwrap_or_default(),
+            deadline: Instant::now() + PATIENCE,
         })
     }
 
@@ -72,39 +88,33 @@ impl<'a> Judge<'a> {
         let kit = self.kit_in(&root, folder.as_deref(), &mut scopes).ok()?;
         let mut program = build(&kit, site, &bytes);
         let level = program.grade().level?;
-        let mut found = Move {
-            flags: self.first_flags(&kit, level)?,
-            grade: program.grade().clone(),
-            places: Vec::new(),
-            preview: Preview::Unknown,
-            is_at_home: folder.is_some() && root.starts_with(self.home.root()),
-        };
+        let mut found = self.start(Moved::Python, &kit, program.grade(), folder.as_deref())?;
         if level == 0 {
             return found.grade.is_allowed().then_some(found);
         }
         found.flags.extend(scopes);
         self.place(&mut found, &root, folder.as_deref())?;
 
-        let [reads, writes] = program.intentions();
         let reach = Reach {
             line: &self.call.command,
             text: &text,
             site,
             folder: folder.as_deref(),
             kit: &kit,
-            reads,
-            writes,
+            footprint: Footprint::of(&program, &kit),
         };
         let outside = reach.to_open()?;
         if !outside.is_empty() {
-            program = build(&self.open(&mut found, kit.clone(), &outside)?, site, &bytes);
+            self.open(&mut found, &outside)?;
+            let wider = outside.iter().try_fold(kit.clone(), Kit::with_read_root);
+            program = build(&wider.ok()?, site, &bytes);
             found.grade = program.grade().clone();
         }
         if !found.grade.is_allowed() || !self.suits(&kit, folder.is_some(), level) {
             return None;
         }
         if folder.is_some() && (level == 3 || reach.is_open()) && !reach.may_find_itself() {
-            found.preview = Preview::of(program, site, &text);
+            found.preview = Preview::of(program, site, &text, self.deadline);
         }
         match found.preview {
             Preview::Changes { .. } => Some(found),
@@ -113,14 +123,34 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// A move with the flags that do not depend on where it runs.
+    pub fn start(
+        &self,
+        moved: Moved,
+        kit: &Kit,
+        grade: &Grade,
+        folder: Option<&Path>,
+    ) -> Option<Move> {
+        Some(Move {
+            moved,
+            flags: self.first_flags(moved, kit, grade.level?)?,
+            grade: grade.clone(),
+            places: Vec::new(),
+            preview: Preview::Unknown,
+            is_at_home: folder.is_some() && kit.root().starts_with(self.home.root()),
+        })
+    }
+
     /// Names the root to the run and in the notice, where it does not go without saying.
-    fn place(&self, found: &mut Move, root: &Path, folder: Option<&Path>) -> Option<()> {
+    pub fn place(&self, found: &mut Move, root: &Path, folder: Option<&Path>) -> Option<()> {
         let name = root.to_str()?;
         match folder {
             None => found
                 .places
                 .push(("in", "the folder that the line moves to".to_owned())),
-            Some(folder) if self.changes_folder || folder != root => {
+            Some(folder)
+                if self.changes_folder || folder != root || found.moved == Moved::StandIn =>
+            {
                 found.flags.push(format!("--root={name}"))
             }
             Some(_) => {}
@@ -131,19 +161,19 @@ impl<'a> Judge<'a> {
         Some(())
     }
 
-    /// The kit with these paths outside its root opened for reading, unless a rule hides one.
-    fn open(&self, found: &mut Move, kit: Kit, outside: &[PathBuf]) -> Option<Kit> {
-        found.is_at_home = false;
-        outside.iter().try_fold(kit, |kit, path| {
+    /// Opens these paths outside the root for the run to read, unless a rule hides one.
+    pub fn open(&self, found: &mut Move, outside: &[PathBuf]) -> Option<()> {
+        for path in outside {
             let name = path.to_str().filter(|_| !self.rules.hide(path))?;
             found.flags.push(format!("--read-root={name}"));
             found.places.push(("opens", name.to_owned()));
-            kit.with_read_root(path).ok()
-        })
+            found.is_at_home = false;
+        }
+        Some(())
     }
 
     /// The project that a folder is in. A worktree or a submodule is one of its own.
-    fn root_for(&self, folder: &Path) -> PathBuf {
+    pub fn root_for(&self, folder: &Path) -> PathBuf {
         let (project, home) = (project_of(folder), self.home.root());
         let is_nested = project.starts_with(home) && project.join(".git").exists();
         if folder.starts_with(home) && !is_nested {
@@ -154,7 +184,7 @@ impl<'a> Judge<'a> {
     }
 
     /// The kit under the host's file rules. The flags that say the same are added.
-    fn kit_in(
+    pub fn kit_in(
         &self,
         root: &Path,
         folder: Option<&Path>,
@@ -179,7 +209,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether the kit means in its root what the user meant by it.
-    fn suits(&self, kit: &Kit, is_known: bool, level: u8) -> bool {
+    pub fn suits(&self, kit: &Kit, is_known: bool, level: u8) -> bool {
         let is_unscoped = |kit: &Kit| {
             kit.definition().read.is_everything() && kit.definition().write.is_everything()
         };
@@ -193,9 +223,16 @@ impl<'a> Judge<'a> {
             || (is_unscoped(&self.home) && (level < 3 || is_project))
     }
 
-    fn first_flags(&self, kit: &Kit, level: u8) -> Option<Vec<String>> {
-        let mut flags = Vec::from(["--fix", "--python-exit", "--moved"].map(str::to_owned));
-        flags.extend(line::redirects_errors(&self.call.command).then(|| "--quiet".to_owned()));
+    fn first_flags(&self, moved: Moved, kit: &Kit, level: u8) -> Option<Vec<String>> {
+        let flags: &[&str] = match moved {
+            Moved::Python if line::redirects_errors(&self.call.command) => {
+                &["--fix", "--python-exit", "--moved", "--quiet"]
+            }
+            Moved::Python => &["--fix", "--python-exit", "--moved"],
+            Moved::Edits => &["--shell", "--moved"],
+            Moved::StandIn => &[],
+        };
+        let mut flags: Vec<_> = flags.iter().map(|flag| flag.to_string()).collect();
         let name = kit
             .definition()
             .file

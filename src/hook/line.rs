@@ -1,12 +1,17 @@
 //! [`Site`]: a place in a shell line where scantpy could stand in for Python, and [`rewrite`],
-//! which puts it there.
+//! which puts it there, and in the place of the line's edits.
 
 use std::env;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
+use super::edits::EditRun;
 use crate::base::paths::Root;
-use crate::shell::{Command, InlinePython, Place, Redirect, Script, Word, is_python, quote};
+use crate::shell::{
+    Command, InlinePython, Place, Redirect, Script, Word, is_python, may_edit, quote,
+};
 
 /// A line that holds this comment is left as it is.
 pub const OPT_OUT: &str = "# scantpy: off";
@@ -27,6 +32,8 @@ const FOLLOWERS: [&str; 4] = ["docker", "journalctl", "kubectl", "tail"];
 
 /// A call of Python whose program can be known before the line runs.
 pub struct Site<'a> {
+    /// Of its command in the script.
+    pub index: usize,
     /// Its call.
     pub python: InlinePython<'a>,
     /// The program's file, if the line does not hold the program itself.
@@ -39,12 +46,23 @@ pub struct Site<'a> {
     pub sees_the_present: bool,
 }
 
-/// The arguments of `scantpy run` for each of a line's sites, or `None` for one that stays.
-pub type Runs = Vec<Option<Vec<String>>>;
+/// How the moved line is made from the agent's.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Runs {
+    /// The arguments of `scantpy run` for each of the line's sites, or `None` for one that stays.
+    #[serde(rename = "runs")]
+    pub python: Vec<Option<Vec<String>>>,
+    #[serde(default)]
+    pub edits: Vec<EditRun>,
+}
+
+/// Some bytes of a line, and what takes their place.
+pub type Replacement = (Range<usize>, String);
 
 /// Parses a line, unless a glance shows that nothing in it can move. Most lines end here.
 pub fn parse(line: &str) -> Option<Script> {
-    (line.contains("python") && !line.contains(OPT_OUT)).then(|| Script::parse(line))?
+    ((line.contains("python") || may_edit(line)) && !line.contains(OPT_OUT))
+        .then(|| Script::parse(line))?
 }
 
 /// The programs of a line that starts in `cwd`. It looks at no file, so the list is the same later.
@@ -53,31 +71,38 @@ pub fn sites<'a>(line: &str, script: &'a Script, cwd: &Path) -> Vec<Site<'a>> {
     if redefines || steers_python(line) || script.commands.iter().any(chooses_python) {
         return Vec::new();
     }
+    let folders = folders(script, cwd).into_iter().enumerate();
+    folders
+        .filter_map(|(index, folder)| site(script, index, folder))
+        .collect()
+}
+
+/// The folder that each command runs in, where that is known.
+pub fn folders(script: &Script, cwd: &Path) -> Vec<Option<PathBuf>> {
     // In a branch or a loop, a move may or may not have happened by the time of any other command.
     let is_erratic = |command: &Command| {
         moves(command) && (command.place != Place::Sequence || !script.functions.is_empty())
     };
     let mut folder = Some(cwd.to_owned()).filter(|_| !script.commands.iter().any(is_erratic));
-    let mut sites = Vec::new();
+    let mut folders = Vec::new();
     // After `make && cd src`, only what follows an `&&` of the same chain is sure to be there.
     let mut sure_in = None;
     for (index, command) in script.commands.iter().enumerate() {
         if sure_in.is_some_and(|chain| chain != command.chain || command.place != Place::Sequence) {
             folder = None;
         }
+        folders.push(folder.clone());
         if moves(command) {
             folder = folder.and_then(|from| destination(command, &from));
             if !script.commands[command.chain..index].iter().all(moves) {
                 sure_in = Some(command.chain);
             }
-        } else {
-            sites.extend(site(script, index, &folder));
         }
     }
-    sites
+    folders
 }
 
-fn site<'a>(script: &'a Script, index: usize, folder: &Option<PathBuf>) -> Option<Site<'a>> {
+fn site(script: &Script, index: usize, folder: Option<PathBuf>) -> Option<Site<'_>> {
     let (before, command) = (&script.commands[..index], &script.commands[index]);
     let start = wrapper_length(&command.words);
     let (python, file, text, writer) = match InlinePython::find(command, start) {
@@ -100,16 +125,17 @@ fn site<'a>(script: &'a Script, index: usize, folder: &Option<PathBuf>) -> Optio
     let sees_the_present =
         !script.has_structure && before[..writer.unwrap_or(index)].iter().all(only_looks);
     (text.is_some() || sees_the_present).then(|| Site {
+        index,
         python,
         file,
         text,
-        folder: folder.clone(),
+        folder,
         sees_the_present,
     })
 }
 
 /// Whether the last command's input is piped from one that is known to go on until it is stopped.
-fn follows_a_stream(commands: &[Command]) -> bool {
+pub fn follows_a_stream(commands: &[Command]) -> bool {
     let pipeline = commands.windows(2).rev().take_while(|pair| pair[1].piped);
     pipeline.map(|pair| &pair[0]).any(|command| {
         let mut flags = command.words.iter().map(|word| &word.text);
@@ -132,7 +158,8 @@ fn written_by<'a>(command: &'a Command, file: &str) -> Option<&'a str> {
         .then(|| command.input_text()?)?
 }
 
-fn only_looks(command: &Command) -> bool {
+/// Whether a command is sure to change no file.
+pub fn only_looks(command: &Command) -> bool {
     let is_known = command.name().is_some_and(|name| ONLOOKERS.contains(&name));
     let substitutes = |word: &Word| word.literal.is_none() && word.text.contains(['(', '`']);
     let may_write = |redirect: &Redirect| {
@@ -164,15 +191,19 @@ fn steers_python(line: &str) -> bool {
 
 /// Whether a command may change what `python` means, as a virtual environment's `activate` does.
 fn chooses_python(command: &Command) -> bool {
-    let mut words = command.assignments.iter().chain(&command.words);
     let mut first_two = command.words.iter().take(2);
-    command.name() == Some("alias")
-        || words.any(|word| word.text.starts_with("PATH="))
+    chooses_programs(command)
         || first_two.any(|word| {
             word.text
                 .trim_end_matches(['"', '\''])
                 .ends_with("activate")
         })
+}
+
+/// Whether a command may change what any name means.
+pub fn chooses_programs(command: &Command) -> bool {
+    let mut words = command.assignments.iter().chain(&command.words);
+    command.name() == Some("alias") || words.any(|word| word.text.starts_with("PATH="))
 }
 
 /// Whether a command can change the shell's folder.
@@ -217,10 +248,19 @@ pub fn redirects_errors(line: &str) -> bool {
         .any(|operator| line.contains(operator))
 }
 
-/// The line with `scantpy run` at each site that has a run. `scantpy` is the word that starts it.
-pub fn rewrite(line: &str, sites: &[Site], runs: &Runs, scantpy: &str) -> String {
+/// The line with scantpy in each place that has a run. `scantpy` is the word that starts it.
+pub fn rewrite(
+    line: &str,
+    script: &Script,
+    sites: &[Site],
+    runs: &Runs,
+    scantpy: &str,
+) -> Option<String> {
     let mut edits = Vec::new();
-    for (site, flags) in sites.iter().zip(runs) {
+    for run in &runs.edits {
+        edits.extend(run.replacements(line, script, scantpy)?);
+    }
+    for (site, flags) in sites.iter().zip(&runs.python) {
         let Some(flags) = flags else { continue };
         let words = [scantpy, "run"]
             .into_iter()
@@ -228,16 +268,19 @@ pub fn rewrite(line: &str, sites: &[Site], runs: &Runs, scantpy: &str) -> String
         edits.extend(site.edits(&words.map(quote).collect::<Vec<_>>().join(" ")));
     }
     edits.sort_by_key(|(span, _)| (span.start, span.end));
+    if edits.windows(2).any(|pair| pair[0].0.end > pair[1].0.start) {
+        return None;
+    }
     let mut rewritten = line.to_owned();
     for (span, text) in edits.into_iter().rev() {
         rewritten.replace_range(span, &text);
     }
-    rewritten
+    Some(rewritten)
 }
 
 impl Site<'_> {
     /// The edits that put `command` in Python's place. The program's own spelling stays.
-    fn edits(&self, command: &str) -> Vec<(Range<usize>, String)> {
+    fn edits(&self, command: &str) -> Vec<Replacement> {
         let python = &self.python;
         let source = match (self.file, python.text_word) {
             (Some(_), _) => "",

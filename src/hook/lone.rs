@@ -1,19 +1,28 @@
 //! The proof that a line holds one program and nothing else, without which none is approved.
 
-use super::line::Site;
 use crate::shell::{Redirect, Script, here_document, literal};
 
 const BLANK: [char; 2] = [' ', '\t'];
 
-/// Whether the line is this one program with literal arguments, and nothing else.
+/// Whether the line is one command with literal words, from the word `start` on, and nothing else.
+/// Only an edit may have a `>`, since its run takes that over.
 ///
 /// Approval must not rest on the parser having seen everything, so each byte is accounted for
 /// again: it is in a literal word, a blank, a leading comment or the one here-document.
-pub fn holds_only(line: &str, script: &Script, site: &Site) -> bool {
+pub fn holds_only(line: &str, script: &Script, start: usize, is_an_edit: bool) -> bool {
     let [command] = &script.commands[..] else {
         return false;
     };
-    let start = site.python.interpreter.span.start;
+    let target = (command.layout.iter()).find_map(|layout| layout.output.as_ref());
+    let target = target.filter(|target| is_an_edit && target.file.literal.is_some());
+    let mut line = line.to_owned();
+    if let Some(target) = target {
+        let operator = line[target.span.start..target.file.span.start].trim_matches(BLANK);
+        if !matches!(operator, ">" | ">>") {
+            return false;
+        }
+        line.replace_range(target.span.clone(), &" ".repeat(target.span.len()));
+    }
     let is_comment = |text: &str| {
         text.trim_matches(BLANK).is_empty() || text.trim_start_matches(BLANK).starts_with('#')
     };
@@ -36,7 +45,13 @@ pub fn holds_only(line: &str, script: &Script, site: &Site) -> bool {
         }
         end = word.span.end;
     }
-    let rest = match &command.redirects[..] {
+    let is_the_target = |it: &&Redirect| target.is_some() && matches!(it, Redirect::Output { .. });
+    let others: Vec<_> = command
+        .redirects
+        .iter()
+        .filter(|it| !is_the_target(it))
+        .collect();
+    let rest = match others[..] {
         [] => Some(&line[end..]),
         [Redirect::Text(Some(body))] => after_here_document(&line[end..], body),
         _ => None,

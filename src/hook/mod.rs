@@ -1,16 +1,20 @@
-//! [`Hook`]: answers an agent host's events by moving the Python of a shell line under `scantpy run`.
+//! [`Hook`]: answers an agent host's events by moving the Python and the edits of a shell line under scantpy.
 //!
 //! Take `cd src && python3 - <<'EOF' ... EOF; make`. `line` finds the program and its folder, and
 //! `source` reads it. `judge` grades it there, has `reach` look for signs that the run would be denied,
 //! and tries it in a `preview`.
-//! The result is a [`Proposal`]: the flags of one `scantpy run`, and a notice for the prompt.
+//! `edits` does the same for `sed -i`, `mv` and the like, and `footprint` serves both.
+//! The result is a [`Proposal`]: the flags of each scantpy command, and a notice for the prompt.
 //!
 //! The hosts differ in when the line can change. In `claude`, that is after the host's rules and its
 //! prompt, by a ticket that the shell picks up from the `session`. In `others`, it is before them, so
 //! the line moves only if the rules that can be read take no interest in it. Only a line that `lone`
 //! proves to hold nothing else can be approved.
 
+mod blocker;
 mod claude;
+mod edits;
+mod footprint;
 mod judge;
 mod line;
 mod lone;
@@ -28,6 +32,8 @@ use serde_json::{Map, Value};
 
 use crate::engine::{Kit, KitError};
 use crate::hosts::{Host, Note, SettingsError};
+pub use blocker::Blocker;
+pub use edits::{admit, weigh};
 pub use line::OPT_OUT;
 pub use session::resume;
 
@@ -77,7 +83,7 @@ struct Event {
 }
 
 /// A shell line that an agent wants to run.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct ShellCall {
     command: String,
     /// The folder that it starts in.
@@ -89,6 +95,22 @@ struct ShellCall {
     /// The folder that the host was started in.
     #[serde(skip)]
     started_in: Option<PathBuf>,
+    #[serde(skip)]
+    latitude: Latitude,
+}
+
+/// Which shell edits can move without changing what the host does about the line.
+#[derive(Clone, Copy, Default)]
+enum Latitude {
+    /// The host judges the agent's own line, or there is no host.
+    #[default]
+    Any,
+    /// Those that the rules in the host's files treat as they would treat scantpy.
+    WithinRules,
+    /// Of those, only what cannot go to the real program, whose paths the host would have checked.
+    RunsOnly,
+    /// The host approves edits by itself, and would ask about scantpy.
+    None,
 }
 
 impl Event {
@@ -102,7 +124,7 @@ impl Event {
             description: text("description"),
             turn: self.turn_id.clone(),
             conversation: self.session_id.clone(),
-            started_in: None,
+            ..ShellCall::default()
         })
     }
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::proposal::Proposal;
 use super::session::Session;
-use super::{Event, Fault, Hook, ShellCall};
+use super::{Event, Fault, Hook, Latitude, ShellCall};
 use crate::engine::project_of;
 use crate::hosts::Host;
 
@@ -77,8 +77,9 @@ impl Hook<'_> {
         host: Host,
         call: Option<ShellCall>,
     ) -> Result<Option<Proposal>, Fault> {
+        let latitude = Latitude::WithinRules;
         let proposal = call
-            .map(|call| self.propose(Some(host), &call))
+            .map(|call| self.propose(Some(host), &ShellCall { latitude, ..call }))
             .transpose()?;
         Ok(proposal.flatten().filter(Proposal::keeps_the_rules))
     }

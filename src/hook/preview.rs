@@ -2,14 +2,14 @@
 
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::line::Site;
 use crate::base::Cancel;
 use crate::engine::{Outcome, Program, RunOptions, Status};
 
-/// With the hook's other work, this is a second at most.
-const PATIENCE: Duration = Duration::from_millis(900);
+/// For all previews of a line. With the hook's other work, this is a second at most.
+pub const PATIENCE: Duration = Duration::from_millis(900);
 
 const READS_INPUT: [&str; 5] = ["stdin", "input(", "fileinput", "open(0", "/dev/fd/"];
 
@@ -21,13 +21,13 @@ pub enum Preview {
     Changes { diff: String, warnings: Vec<String> },
     /// The program would fail, with this message.
     Fails(String),
-    /// scantpy would deny it or stop it, where Python would go on.
+    /// scantpy would deny it or stop it, where the real program would go on.
     Refused,
 }
 
 impl Preview {
     /// Tries a program, if the run will get just what the preview gets.
-    pub fn of(program: Program, site: &Site, text: &str) -> Preview {
+    pub fn of(program: Program, site: &Site, text: &str, deadline: Instant) -> Preview {
         let arguments = site
             .python
             .arguments
@@ -43,18 +43,28 @@ impl Preview {
         else {
             return Preview::Unknown;
         };
+        Self::within(deadline, move |options| {
+            program.run_with(options.args(arguments))
+        })
+    }
+
+    /// Has `run` make a dry run, and waits for it until `deadline`.
+    pub fn within(
+        deadline: Instant,
+        run: impl FnOnce(RunOptions) -> Outcome + Send + 'static,
+    ) -> Preview {
+        let Some(patience) = deadline.checked_duration_since(Instant::now()) else {
+            return Preview::Unknown;
+        };
         let cancel = Cancel::default();
-        let options = RunOptions::default()
-            .dry_run(true)
-            .args(arguments)
-            .cancel(cancel.clone());
+        let options = RunOptions::default().dry_run(true).cancel(cancel.clone());
         // The wait is here, since a run's own timeout does not bound the lock or the diff.
         let (sender, receiver) = mpsc::channel();
-        let started = thread::Builder::new()
-            .spawn(move || sender.send(Preview::from(program.run_with(options))));
+        let started =
+            thread::Builder::new().spawn(move || sender.send(Preview::from(run(options))));
         let preview = started
             .ok()
-            .and_then(|_| receiver.recv_timeout(PATIENCE).ok());
+            .and_then(|_| receiver.recv_timeout(patience).ok());
         cancel.cancel();
         preview.unwrap_or(Preview::Unknown)
     }

@@ -1,28 +1,31 @@
 //! [`Proposal`]: what would become of one line, and the notice that says so in a prompt.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
 use std::{env, fs};
 
-use super::judge::{Judge, Move};
+use super::edits::{self, Edits, Form};
+use super::judge::{Judge, Move, Moved};
 use super::line::{self, Runs};
 use super::preview::Preview;
 use super::source::Source;
-use super::{Fault, Hook, ShellCall, lone};
+use super::{Blocker, Fault, Hook, ShellCall, lone};
 use crate::base::{one_line, printable};
 use crate::hosts::Host;
+use crate::shell::{self, Script};
 
 /// Claude Code shows about 2,000 characters of a description.
 const NOTICE_BYTES: usize = 1_700;
 /// So that one long line of a diff leaves room for the others.
 const ROW_CHARS: usize = 200;
 
-/// A line of which at least one program can move.
+/// A line of which at least one program or edit can move.
 pub struct Proposal {
     /// The line as it would then be.
     pub moved: String,
     /// How `moved` is made from the line.
     pub runs: Runs,
-    /// The programs that move.
+    /// The programs and the edits that move, in the line's order.
     pub moves: Vec<Move>,
     /// The level of the line, if it is one program that stays in the user's project.
     pub lone_level: Option<u8>,
@@ -44,32 +47,82 @@ impl Hook<'_> {
         };
         let sites = line::sites(text, &script, &call.cwd);
         let sources: Vec<_> = sites.iter().map(Source::of).collect();
-        if sources.iter().all(Option::is_none) {
+        let edit_sites = edits::sites(text, &script, &call.cwd);
+        if sources.iter().all(Option::is_none) && edit_sites.iter().all(Result::is_err) {
             return Ok(None);
         }
         let judge = Judge::new(self, host, call, &script)?;
-        let judged: Vec<_> = (sites.iter().zip(sources))
-            .map(|(site, source)| judge.judge(site, source?))
-            .collect();
-        let runs: Runs = judged
-            .iter()
-            .map(|found| Some(found.as_ref()?.flags.clone()))
-            .collect();
-        let moves: Vec<Move> = judged.into_iter().flatten().collect();
+        let (mut python, mut moves) = (Vec::new(), Vec::new());
+        for (site, source) in sites.iter().zip(sources) {
+            let found = source.and_then(|source| judge.judge(site, source));
+            python.push(found.as_ref().map(|found| found.flags.clone()));
+            moves.extend(found.map(|found| (site.index, found)));
+        }
+        let mut edits = Vec::new();
+        for (run, found) in Edits::of(&judge, &script, edit_sites).taken {
+            moves.push((run.commands.start, found));
+            edits.push(run);
+        }
+        moves.sort_by_key(|(index, _)| *index);
+        let moves: Vec<Move> = moves.into_iter().map(|(_, found)| found).collect();
         let (Some(first), Some(scantpy)) = (moves.first(), own_name(text)) else {
             return Ok(None);
         };
-        let moved = line::rewrite(text, &sites, &runs, &scantpy);
-        let is_lone = first.is_at_home && lone::holds_only(text, &script, &sites[0]);
+        let runs = Runs { python, edits };
+        let spared: usize = runs.edits.iter().map(|run| run.commands.len() - 1).sum();
+        let added = (runs.edits.iter())
+            .filter(|run| run.form == Form::Printed)
+            .count();
+        // Quoting may have taken it past what a shell accepts, and then it does not parse.
+        let is_sound = |moved: &String| {
+            let count = script.commands.len() + added - spared;
+            runs.edits.is_empty()
+                || Script::parse(moved).is_some_and(|it| it.commands.len() == count)
+        };
+        let Some(moved) = line::rewrite(text, &script, &sites, &runs, &scantpy).filter(is_sound)
+        else {
+            return Ok(None);
+        };
+        let start = match first.moved {
+            Moved::Python => Some(sites[0].python.interpreter),
+            Moved::Edits => script.commands[0].words.first(),
+            Moved::StandIn => None,
+        };
+        let is_an_edit = first.moved == Moved::Edits;
+        let is_lone = first.is_at_home
+            && start
+                .is_some_and(|word| lone::holds_only(text, &script, word.span.start, is_an_edit));
         let rules = &judge.rules;
+        // One run that is allowed counts for each command that it stands for.
+        let allowed = rules.allowance(&moved) + if rules.allow_runs() { spared } else { 0 };
         Ok(Some(Proposal {
             lone_level: first.grade.level.filter(|_| is_lone),
             is_contested: rules.object_to(text) || rules.object_to(&moved),
-            loses_an_allowance: rules.allowance(text) > rules.allowance(&moved),
+            loses_an_allowance: rules.allowance(text) > allowed,
             moved,
             runs,
             moves,
         }))
+    }
+
+    /// Why some shell edits of a line would stay with the shell, or `None` if it has none. No rule of
+    /// a host is read, and nothing is tried out.
+    pub fn survey(&self, line: &str, cwd: &Path) -> Result<Option<Vec<Blocker>>, Fault> {
+        let Some(script) = shell::may_edit(line).then(|| Script::parse(line)).flatten() else {
+            return Ok(None);
+        };
+        let sites = edits::sites(line, &script, cwd);
+        if sites.is_empty() || line.contains(line::OPT_OUT) {
+            return Ok((!sites.is_empty()).then(|| vec![Blocker::OptedOut]));
+        }
+        let call = ShellCall {
+            command: line.to_owned(),
+            cwd: cwd.to_owned(),
+            ..ShellCall::default()
+        };
+        let mut judge = Judge::new(self, None, &call, &script)?;
+        judge.deadline = Instant::now();
+        Ok(Some(Edits::of(&judge, &script, sites).blockers))
     }
 }
 
@@ -91,7 +144,12 @@ impl Proposal {
     pub fn notice(&self) -> String {
         let mut text = String::new();
         for found in &self.moves {
-            text += &format!("scantpy runs this Python at {}\n", found.grade);
+            let what = match found.moved {
+                Moved::Python => "runs this Python",
+                Moved::Edits => "runs these edits",
+                Moved::StandIn => "runs this edit, or leaves it to the real program,",
+            };
+            text += &format!("scantpy {what} at {}\n", found.grade);
             for (label, place) in &found.places {
                 text += &format!("{label:8}{}\n", one_line(place));
             }

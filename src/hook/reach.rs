@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 
+use super::footprint::{Footprint, MOST_OPENED};
 use super::line::Site;
 use crate::base::glob::Glob;
 use crate::base::paths::{self, Root};
@@ -13,10 +14,6 @@ use crate::engine::Kit;
 
 /// What a shell line or a program writes to get at a folder that it does not name.
 const ELSEWHERE: [&str; 5] = ["$HOME", "${HOME", "$TMP", "${TMP", "mktemp"];
-/// What is in these folders differs from one process to the next.
-const NOT_FILES: [&str; 3] = ["/dev", "/proc", "/sys"];
-/// A line that names more is no edit of the project.
-const MOST_OPENED: usize = 8;
 
 /// One program in its line.
 pub struct Reach<'a> {
@@ -26,9 +23,7 @@ pub struct Reach<'a> {
     /// The real path of the folder that it runs in, if that is known.
     pub folder: Option<&'a Path>,
     pub kit: &'a Kit,
-    /// What the program would read and write, in the root or not.
-    pub reads: Vec<Glob>,
-    pub writes: Vec<Glob>,
+    pub footprint: Footprint<'a>,
 }
 
 impl Reach<'_> {
@@ -39,39 +34,21 @@ impl Reach<'_> {
         let goes_elsewhere = self.words().any(|word| {
             !self.is_a_known_folder(word) && ELSEWHERE.iter().any(|sign| word.contains(sign))
         });
-        let is_barred = |glob: &Glob| glob.is_absolute() || self.kit.protects(&glob.prefix());
-        if (guesses && goes_elsewhere) || self.writes.iter().any(is_barred) || self.crosses_link() {
+        if guesses && goes_elsewhere {
             return None;
         }
-        let outside = self.reads.iter().filter(|glob| glob.is_absolute());
-        let mut named: BTreeSet<String> = outside.map(Glob::prefix).collect();
-        if guesses {
-            named.extend(self.mentions());
-        }
+        let named: BTreeSet<String> = guesses
+            .then(|| self.mentions().collect())
+            .unwrap_or_default();
         // In an unknown folder, nothing can be told to lie inside or outside.
         let most = self.folder.map_or(0, |_| MOST_OPENED);
-        if named.len() > most {
-            return None;
-        }
-        let is_given = |path: &&String| {
-            self.kit
-                .read_roots()
-                .iter()
-                .any(|root| paths::strip_folder(path, root).is_some())
-        };
-        named
-            .iter()
-            .filter(|path| !is_given(path))
-            .map(|path| openable(Path::new(path)))
-            .collect()
+        self.footprint.to_open(named, most).ok()
     }
 
     /// Whether some of its paths are only known as it runs.
     pub fn is_open(&self) -> bool {
-        self.reads
-            .iter()
-            .chain(&self.writes)
-            .any(Glob::is_everything)
+        let Footprint { reads, writes, .. } = &self.footprint;
+        reads.iter().chain(writes).any(Glob::is_everything)
     }
 
     /// Whether it may read its own file, which the line writes too late for a preview.
@@ -80,7 +57,7 @@ impl Reach<'_> {
         file.zip(self.folder).is_some_and(|(file, folder)| {
             let path = folder.join(file).to_string_lossy().into_owned();
             let path = self.kit.root_name().normalize(&path);
-            !paths::is_outside(&path) && self.reads.iter().any(|glob| glob.matches(&path))
+            !paths::is_outside(&path) && self.footprint.reads.iter().any(|glob| glob.matches(&path))
         })
     }
 
@@ -92,15 +69,18 @@ impl Reach<'_> {
             let entries = self.kit.root().read_dir().into_iter().flatten();
             entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok())
         };
-        self.writes.iter().any(|glob| match glob.is_everything() {
-            true => {
-                self.mentions().next().is_some()
-                    || self
-                        .words()
-                        .any(|word| !paths::is_outside(word) && is_protected(word))
-            }
-            false => entries().any(|name| glob.matches(&name) && is_protected(&name)),
-        })
+        self.footprint
+            .writes
+            .iter()
+            .any(|glob| match glob.is_everything() {
+                true => {
+                    self.mentions().next().is_some()
+                        || self
+                            .words()
+                            .any(|word| !paths::is_outside(word) && is_protected(word))
+                }
+                false => entries().any(|name| glob.matches(&name) && is_protected(&name)),
+            })
     }
 
     /// The absolute paths of the words that look like paths outside the root.
@@ -145,21 +125,6 @@ impl Reach<'_> {
         looks_far && !self.text.contains(word) && self.line.match_indices(word).all(is_after_cd)
     }
 
-    /// Whether the fixed part of some glob leads through a link: out of the root, or for a write, at all.
-    fn crosses_link(&self) -> bool {
-        let root = self.kit.root();
-        let link_in = |glob: &Glob| {
-            let path = root.join(Some(glob).filter(|glob| !glob.is_absolute())?.prefix());
-            let (spelt, real) = path
-                .ancestors()
-                .find_map(|known| Some((known, known.canonicalize().ok()?)))?;
-            (real != spelt).then_some(real)
-        };
-        let mut read_through = self.reads.iter().filter_map(link_in);
-        read_through.any(|real| !real.starts_with(root))
-            || self.writes.iter().any(|glob| link_in(glob).is_some())
-    }
-
     /// The pieces of the line and of the program's file that could be paths.
     fn words(&self) -> impl Iterator<Item = &str> {
         let texts = [
@@ -174,15 +139,4 @@ impl Reach<'_> {
             .into_iter()
             .flat_map(|text| text.split(|c: char| c.is_whitespace() || "'\"=(),;<>".contains(c)))
     }
-}
-
-/// The path itself or, where an earlier command is yet to make it, the nearest folder above it.
-fn openable(path: &Path) -> Option<PathBuf> {
-    let found = path.ancestors().find(|known| known.exists())?;
-    let real = found.canonicalize().ok()?;
-    let is_special = NOT_FILES
-        .iter()
-        .any(|top| path.starts_with(top) || real.starts_with(top));
-    (!is_special && found.parent().is_some() && (found.is_file() || found.is_dir()))
-        .then(|| found.to_owned())
 }

@@ -49,6 +49,7 @@ pub enum Moment {
 pub struct Ticket {
     /// The subagent that asked.
     pub agent: Option<String>,
+    #[serde(flatten)]
     pub runs: Runs,
 }
 
@@ -159,12 +160,8 @@ impl Ticket {
     /// The moved line.
     fn apply(&self, line: &str, cwd: &Path) -> Option<String> {
         let (script, own) = (line::parse(line)?, env::current_exe().ok()?);
-        Some(line::rewrite(
-            line,
-            &line::sites(line, &script, cwd),
-            &self.runs,
-            own.to_str()?,
-        ))
+        let sites = line::sites(line, &script, cwd);
+        line::rewrite(line, &script, &sites, &self.runs, own.to_str()?)
     }
 }
 

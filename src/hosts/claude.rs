@@ -50,6 +50,9 @@ pub fn read(folder: &Path, places: &[&Path], rules: &mut Rules) -> Result<(), Se
                         }
                         rules.unwritable.extend(globs);
                     }
+                    (("Edit" | "Write" | "MultiEdit", _), Verdict::Allow) => {
+                        rules.allows_edits = true
+                    }
                     _ => {}
                 }
             }

@@ -99,7 +99,10 @@ impl Rules {
     /// `places` are absolute: the folder that the host was started in and, if the work has moved to a
     /// worktree, that too. A relative rule counts from each of them.
     pub fn of(host: Host, places: &[&Path]) -> Result<Rules, SettingsError> {
-        let mut rules = Rules::default();
+        let mut rules = Rules {
+            host: Some(host),
+            ..Rules::default()
+        };
         for folder in host.folders(places) {
             match host {
                 Host::Claude => claude::read(&folder, places, &mut rules)?,

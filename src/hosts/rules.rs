@@ -5,9 +5,10 @@ use std::path::Path;
 
 use regex_automata::meta::Regex;
 
+use super::Host;
 use crate::base::glob::{Glob, GlobSet};
 use crate::base::paths::Root;
-use crate::shell::{Command, Script};
+use crate::shell::{Command, Script, Word};
 
 /// How many words may stand before the command that a rule means, as in `timeout 5 env A=1`.
 const MOST_WRAPPERS: usize = 6;
@@ -15,6 +16,9 @@ const MOST_WRAPPERS: usize = 6;
 /// A host's rules. The default has none.
 #[derive(Debug, Default)]
 pub struct Rules {
+    pub(super) host: Option<Host>,
+    /// Whether a rule lets some files be edited unasked, which Claude Code extends to the shell's edits.
+    pub(super) allows_edits: bool,
     pub(super) commands: Vec<(Verdict, CommandPattern)>,
     /// Absolute globs of the files that the agent may not read, or not unasked.
     pub(super) unreadable: Vec<String>,
@@ -63,14 +67,43 @@ impl Rules {
 
     /// How much of the line the rules let through unasked: its commands that they allow, and the whole.
     pub fn allowance(&self, line: &str) -> usize {
-        let is_allowed = |command: &&Command| {
-            spellings(command)
-                .iter()
-                .any(|text| self.any(Verdict::Allow, text))
-        };
         let script = Script::parse(line).unwrap_or_default();
-        script.commands.iter().filter(is_allowed).count()
+        script.commands.iter().filter(|it| self.allow(it)).count()
             + usize::from(self.any(Verdict::Allow, line))
+    }
+
+    /// Whether a run of shell edits is let through unasked.
+    pub fn allow_runs(&self) -> bool {
+        self.any(Verdict::Allow, "scantpy run --shell")
+    }
+
+    /// Whether the host, judging scantpy in the place of this edit, would ask when it asks about the
+    /// edit, and only then. A user who allows scantpy has allowed all that `is_confined` to the project.
+    pub fn let_move(&self, edit: &Command, is_confined: bool) -> bool {
+        let was_allowed = self.allow(edit);
+        let is_allowed = match is_confined {
+            true => self.allow_runs(),
+            false => self.any(Verdict::Allow, "scantpy stand-in --"),
+        };
+        let is_forced = |word: &Word| word.text.starts_with('-') && word.text.contains('f');
+        let mut from_rm = edit
+            .words
+            .iter()
+            .skip_while(|word| word.file_name() != Some("rm"));
+        let is_a_forced_removal = from_rm.any(is_forced);
+        // These are built into the hosts, and in no file.
+        let has_own_rule = match self.host {
+            Some(Host::Claude) => self.allows_edits && !is_allowed,
+            Some(Host::Codex) => is_a_forced_removal,
+            Some(Host::Gemini) => is_allowed && (is_a_forced_removal || !edit.redirects.is_empty()),
+            None => false,
+        };
+        !has_own_rule && (was_allowed == is_allowed || (is_allowed && is_confined))
+    }
+
+    fn allow(&self, command: &Command) -> bool {
+        let texts = spellings(command);
+        texts.iter().any(|text| self.any(Verdict::Allow, text))
     }
 
     fn any(&self, wanted: Verdict, text: &str) -> bool {

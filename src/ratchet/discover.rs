@@ -1,4 +1,4 @@
-//! [`Discovery`]: the patterns in the logs, ranked, and how much inline Python scantpy would take.
+//! [`Discovery`]: the patterns in the logs, ranked, and how much inline Python and shell editing scantpy would take.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -8,16 +8,15 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::Error;
+use super::edits::{EditStudy, Survey};
 use super::logs::Input;
 use super::pattern::{self, Advice, INLINE_PYTHON, Tally};
 use super::tables::{Tables, share};
-use super::terminal::{count, one_line, percent, percent_or_dash};
+use super::terminal::{SHOWN_CHARS, count, list_blockers, one_line, percent, percent_or_dash};
 use crate::engine::{Kit, Program};
 
 const EXAMPLES: usize = 3;
 const EXAMPLE_BYTES: usize = 2000;
-const SHOWN_CHARS: usize = 100;
-const SHOWN_BLOCKERS: usize = 10;
 
 /// What `discover` found.
 #[derive(Serialize)]
@@ -30,6 +29,7 @@ pub struct Discovery<'a> {
     pattern_count: u64,
     patterns: Vec<Finding>,
     inline_python: InlineStudy,
+    shell_edits: EditStudy,
 }
 
 #[derive(Serialize)]
@@ -74,7 +74,14 @@ enum Fate {
 
 impl<'a> Discovery<'a> {
     /// Lists the `top` patterns that have `min_calls` or more, and grades inline Python against `kit`.
-    pub fn of(tables: &'a Tables, kit: &Kit, top: usize, min_calls: u64) -> Result<Self, Error> {
+    /// `survey` judges the shell edits.
+    pub fn of(
+        tables: &'a Tables,
+        kit: &Kit,
+        survey: Survey,
+        top: usize,
+        min_calls: u64,
+    ) -> Result<Self, Error> {
         let ranked = Tally::ranked(tables);
         let pattern_count = ranked.len() as u64;
         let listed = ranked
@@ -91,6 +98,7 @@ impl<'a> Discovery<'a> {
                 .map(|tally| Finding::new(tally, tables))
                 .collect::<Result<_, _>>()?,
             inline_python: InlineStudy::of(tables, kit)?,
+            shell_edits: EditStudy::of(tables, kit.root(), survey)?,
         })
     }
 }
@@ -249,7 +257,8 @@ impl fmt::Display for Discovery<'_> {
                 "\n{more} more; raise --top or lower --min-calls to list them."
             )?,
         }
-        self.inline_python.fmt(f)
+        self.inline_python.fmt(f)?;
+        self.shell_edits.fmt(f)
     }
 }
 
@@ -280,17 +289,7 @@ impl fmt::Display for InlineStudy {
                 self.need_another_root
             )?;
         }
-        for blocker in self.blockers.iter().take(SHOWN_BLOCKERS) {
-            writeln!(
-                f,
-                "{:>7}  blocked: {}",
-                blocker.programs,
-                one_line(&blocker.message, SHOWN_CHARS)
-            )?;
-        }
-        match self.blockers.len().saturating_sub(SHOWN_BLOCKERS) {
-            0 => Ok(()),
-            more => writeln!(f, "         and {more} more; --json lists them all"),
-        }
+        let blockers = self.blockers.iter();
+        list_blockers(f, blockers.map(|it| (it.programs, &*it.message)))
     }
 }

@@ -4,6 +4,7 @@
 //! count over those tables. scantpy's own run log is one of the logs.
 
 mod discover;
+mod edits;
 mod error;
 mod export;
 mod logs;

@@ -51,6 +51,8 @@ pub struct Call {
     pub at: Option<Time>,
     /// The session.
     pub task: Name,
+    /// The folder that it started in, or nothing.
+    pub folder: Name,
     /// The tool's name.
     pub tool: Name,
     /// Its patterns, one a line.

@@ -1,6 +1,24 @@
 //! Plain text for a terminal: counts, shares, tables, and text from logs made harmless.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
+
+/// How much of a text from a log is shown.
+pub const SHOWN_CHARS: usize = 100;
+const SHOWN_BLOCKERS: usize = 10;
+
+/// The first of what blocks a share, each after its count.
+pub fn list_blockers<'a>(
+    f: &mut fmt::Formatter,
+    mut blockers: impl Iterator<Item = (u64, &'a str)>,
+) -> fmt::Result {
+    for (times, message) in blockers.by_ref().take(SHOWN_BLOCKERS) {
+        writeln!(f, "{times:>7}  blocked: {}", one_line(message, SHOWN_CHARS))?;
+    }
+    match blockers.count() {
+        0 => Ok(()),
+        more => writeln!(f, "         and {more} more; --json lists them all"),
+    }
+}
 
 /// `3 files`, or `1 file`.
 pub fn count(number: u64, noun: &str) -> String {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item, CompoundCommand as Compound};
 
-use super::{Command, Place, Redirect, Script, Word, guard, quoting};
+use super::{Command, Layout, Link, Place, Redirect, Script, Word, guard, quoting};
 
 const MAX_SUBSTITUTION_DEPTH: usize = 3;
 
@@ -52,24 +52,36 @@ impl Flattener<'_> {
             let background = matches!(separator, ast::SeparatorOperator::Async);
             self.script.has_structure |= background;
             let mut place = if background { Place::Nested } else { place };
-            self.pipeline(&chain.first, place);
-            for link in &chain.additional {
-                let (ast::AndOr::And(pipeline) | ast::AndOr::Or(pipeline)) = link;
-                if matches!(link, ast::AndOr::Or(_)) {
-                    place = Place::Nested;
+            let unless_apart = |link| if background { Link::Apart } else { link };
+            self.pipeline(&chain.first, place, unless_apart(Link::Then));
+            for next in &chain.additional {
+                match next {
+                    ast::AndOr::And(next) => self.pipeline(next, place, unless_apart(Link::And)),
+                    ast::AndOr::Or(next) => {
+                        if let Some(last) = self.script.commands.last_mut() {
+                            last.may_fail = true;
+                        }
+                        place = Place::Nested;
+                        self.pipeline(next, place, Link::Apart);
+                    }
                 }
-                self.pipeline(pipeline, place);
             }
         }
         self.chain = outer;
     }
 
-    fn pipeline(&mut self, pipeline: &ast::Pipeline, place: Place) {
-        self.script.has_structure |= pipeline.bang || pipeline.timed.is_some();
+    fn pipeline(&mut self, pipeline: &ast::Pipeline, place: Place, link: Link) {
+        let is_prefixed = pipeline.bang || pipeline.timed.is_some();
+        self.script.has_structure |= is_prefixed;
         let alone = pipeline.seq.len() == 1;
         for (index, command) in pipeline.seq.iter().enumerate() {
             let place = if alone { place } else { Place::Nested };
             self.command(command, place, index > 0);
+        }
+        if let ([ast::Command::Simple(_)], false) = (&pipeline.seq[..], is_prefixed)
+            && let Some(command) = self.script.commands.last_mut()
+        {
+            command.link = link;
         }
     }
 
@@ -128,6 +140,8 @@ impl Flattener<'_> {
                 0 => place,
                 _ => Place::Substitution,
             },
+            layout: Layout::of(simple, self.source, |word| self.span(word))
+                .filter(|_| self.depth == 0),
             ..Command::default()
         };
         for item in simple.prefix.iter().flat_map(|prefix| &prefix.0) {

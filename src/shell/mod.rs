@@ -4,24 +4,30 @@
 //! the shell leaves unexpanded, and [`inline`] finds the Python programs among them.
 //! [`translate`] makes a program of a line that only edits files.
 
+mod call;
 mod flatten;
 mod guard;
 mod inline;
+mod layout;
 mod perl;
 mod python;
 mod quoting;
 mod refusal;
 mod regex;
+mod sample;
 mod sed;
 mod stream;
 mod translate;
 
 use std::ops::Range;
 
+pub use call::{EditCall, Filler, edit_program, holds_no_code, may_edit};
 pub use inline::{InlinePython, is_python};
+pub use layout::{Layout, Link};
 pub use quoting::{here_document, literal, quote};
 pub use refusal::Refusal;
-pub use translate::{LEFT_TO_THE_SHELL, Translation, translate};
+pub use sample::{Nearness, Sampler};
+pub use translate::{LEFT_TO_THE_SHELL, Output, Translation, translate, translate_call};
 
 /// A parsed shell line.
 #[derive(Debug, Default)]
@@ -50,6 +56,12 @@ pub struct Command {
     pub place: Place,
     /// The index of the first command of its chain: those that `&&`, `||` and `|` join.
     pub chain: usize,
+    /// How it follows the command before it.
+    pub link: Link,
+    /// Whether `||` follows it.
+    pub may_fail: bool,
+    /// Its bytes in the line. One in `$(...)` has none.
+    pub layout: Option<Layout>,
 }
 
 /// How surely, and in which shell, a command runs.

@@ -67,6 +67,12 @@ pub fn parent_process() -> u32 {
     std::os::unix::process::parent_id()
 }
 
+/// Replaces this process by another program, and returns only if that fails.
+#[cfg(feature = "cli")]
+pub fn become_program(mut program: std::process::Command) -> std::io::Error {
+    std::os::unix::process::CommandExt::exec(&mut program)
+}
+
 /// The folder of what scantpy keeps for this user, outside any project.
 pub fn state_folder() -> Option<std::path::PathBuf> {
     let named = std::env::var_os("XDG_STATE_HOME").map(std::path::PathBuf::from);

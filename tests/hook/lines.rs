@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::support::Project;
 use crate::{EDIT, bash, hook, project, reply};
 
-fn proposal(project: &Project, line: &str) -> Value {
+pub fn proposal(project: &Project, line: &str) -> Value {
     reply(
         hook(project, &["--host", "generic"]),
         &json!({"command": line, "cwd": project.root()}),
@@ -134,7 +134,7 @@ fn a_file_is_taken_if_its_text_is_known() {
 fn a_diff_is_shown_only_if_the_run_will_make_it() {
     let project = project();
     let unforeseeable = [
-        format!("echo x > a.txt; {EDIT}"),
+        format!("ls > a.txt; {EDIT}"),
         format!("ls absent 2> a.txt; {EDIT}"),
         format!("A=$(rm a.txt) ls; {EDIT}"),
         format!("cat <<E\n$(rm a.txt)\nE\n{EDIT}"),
@@ -148,9 +148,10 @@ fn a_diff_is_shown_only_if_the_run_will_make_it() {
     ];
     for line in unforeseeable {
         let proposal = proposal(&project, &line);
-        assert_eq!(
-            (&proposal["grades"][0]["level"], &proposal["diff"]),
-            (&json!(3), &json!("")),
+        let python = proposal["grades"].as_array().unwrap().last().unwrap();
+        assert_eq!(python["writes"], json!(["a.txt"]), "{line}");
+        assert!(
+            !proposal["diff"].as_str().unwrap().contains("b/a.txt"),
             "{line}"
         );
     }

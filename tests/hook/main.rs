@@ -1,8 +1,10 @@
 //! `scantpy hook`: what it rewrites and what it approves. `peers/test_hook.py` compares the
 //! rewritten lines with the originals under CPython, and `hosts` tries the real hosts.
 
+mod edits;
 mod hosts;
 mod lines;
+mod same;
 mod session;
 #[path = "../support/mod.rs"]
 mod support;

@@ -41,6 +41,19 @@ fn execute(project: &Project, shell: &str, line: &str) -> Ran {
 }
 
 #[test]
+fn shell_edits_move_after_the_rules_in_any_mode() {
+    let project = started();
+    let line = "touch x && mv x y; f=a.txt; rm $f";
+    let mut event = event(&project, line, "acceptEdits");
+    event["session_id"] = "../s".into();
+    let answer = &reply(hook(&project, ALLOW_ALL), &event)["hookSpecificOutput"];
+    assert!(answer["permissionDecision"].is_null() && answer["updatedInput"]["command"] == line);
+    execute(&project, "bash", line).prints("");
+    let log = project.scantpy(&["log", "--json"]).json();
+    assert_eq!(log["commits"].as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn the_host_keeps_the_line_and_the_shell_moves_it() {
     for shell in ["bash", "zsh"] {
         if lacks(shell, &[shell, "-c", ":"]) {

@@ -1,5 +1,6 @@
 //! `scantpy ratchet` and the run log, through the binary.
 
+mod edits;
 mod promote;
 mod readers;
 mod report;

@@ -26,6 +26,8 @@ pub struct Request<'a> {
     pub id: Option<&'a str>,
     /// The session. If it is empty, the file's is used.
     pub task: &'a str,
+    /// The folder that it started in, or nothing.
+    pub folder: &'a str,
     /// When it was made.
     pub at: Option<Time>,
     /// The tool's name.
@@ -190,6 +192,7 @@ impl<'a> Batch<'a> {
                 .tables
                 .names
                 .intern(self.task_or_default(request.task)),
+            folder: store.tables.names.intern(request.folder),
             tool: store.tables.names.intern(request.tool),
             patterns,
             arguments: store.tables.texts.put(&arguments),

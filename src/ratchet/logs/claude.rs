@@ -93,6 +93,7 @@ fn read_blocks(record: &Record, outer: &Record, batch: &mut Batch) {
                         .filter(|id| !id.is_empty())
                         .map(|id| &**id),
                     task: &outer.session_id.text(),
+                    folder: &record.cwd.or(outer.cwd).text(),
                     at: at(),
                     is_shell: tool == "Bash",
                     tool: &tool,

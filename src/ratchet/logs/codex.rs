@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::batch::{Batch, Request};
-use super::json::Field;
+use super::json::{Field, Object};
 use super::record::Record;
 
 const SHELL_TOOLS: [&str; 4] = ["exec_command", "shell", "shell_command", "local_shell"];
@@ -21,6 +21,13 @@ pub struct Payload<'a> {
     input: Field<'a>,
     action: Field<'a>,
     output: Field<'a>,
+}
+
+/// The argument of a shell tool that says where it runs.
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Place<'a> {
+    workdir: Field<'a>,
 }
 
 /// Reads a record, and tells whether it is one of Codex's.
@@ -50,7 +57,10 @@ fn read_item(record: &Record, payload: &Payload, batch: &mut Batch) {
     if tool == "exec" {
         arguments = commands_in_script(&arguments).map_or(arguments, Into::into);
     }
+    let place = serde_json::from_str::<Object<Place>>(&arguments).ok();
+    let folder = place.and_then(|place| place.0).unwrap_or_default().workdir;
     batch.call(&Request {
+        folder: &folder.text(),
         id: Some(&*id).filter(|id| !id.is_empty()),
         task: "",
         at: record.timestamp.time(),

@@ -86,6 +86,7 @@ fn read_call(row: &Row, batch: &mut Batch) {
     let is_shell_tool = matches!(&*tool, "Bash" | "Execute" | "shell") || tool.starts_with("bash");
     let request = Request {
         id: None,
+        folder: "",
         task: &row.task_id.text(),
         at: row.timestamp.time(),
         is_shell: row.shell.flag().unwrap_or(is_shell_tool),

@@ -15,6 +15,7 @@ pub struct Record<'a> {
     pub kind: Field<'a>,
     pub subtype: Field<'a>,
     pub timestamp: Field<'a>,
+    pub cwd: Field<'a>,
     #[serde(alias = "session_id")]
     pub session_id: Field<'a>,
     pub message: Object<claude::Message<'a>>,

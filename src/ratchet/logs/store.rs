@@ -244,6 +244,7 @@ fn run_as_call(run: &Run, index: usize, tables: &mut Tables) -> Call {
         fingerprint: hash(&tools),
         at: run.at(),
         task: tables.names.intern(&run.root),
+        folder: tables.names.intern(&run.root),
         tool: tables.names.intern("scantpy"),
         patterns: tables.names.intern(""),
         arguments: tables.texts.put(&tools),

@@ -75,7 +75,10 @@ pub fn of_line(line: &str) -> Summary {
         } else {
             Channel::Shell
         },
-        may_run_scantpy: runs_scantpy || steps.iter().any(|step| step.program.is_some()),
+        may_run_scantpy: runs_scantpy
+            || steps
+                .iter()
+                .any(|step| step.program.is_some() || step.edits),
         patterns,
     }
 }

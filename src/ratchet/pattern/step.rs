@@ -1,7 +1,7 @@
 //! [`Step`]: one command of a shell line, without its wrappers, and the name of its pattern.
 
 use super::INLINE_PYTHON;
-use crate::shell::{Command, InlinePython, Script, Word, is_python};
+use crate::shell::{Command, EditCall, InlinePython, Script, Word, is_python};
 
 /// Commands that only hold a line together.
 const GLUE: &str = ". : [ break cd continue echo exit export false local popd printf pushd pwd read return set \
@@ -49,6 +49,8 @@ pub struct Step {
     pub variables: Vec<String>,
     /// The program that it gives to Python or to scantpy, unless the shell expands some of it.
     pub program: Option<String>,
+    /// Whether it is a shell edit, which the hook may take.
+    pub edits: bool,
 }
 
 /// The steps of a line, unless it cannot be parsed.
@@ -71,6 +73,7 @@ fn steps_at(line: &str, depth: usize) -> Option<Vec<Step>> {
 
 impl Step {
     fn new(mut command: Command) -> Step {
+        let edits = !EditCall::find(&command).is_empty();
         let wrappers: Vec<Word> = command
             .words
             .drain(..wrapper_length(&command.words))
@@ -95,6 +98,7 @@ impl Step {
         };
         Step {
             pattern,
+            edits,
             variables,
             program: program.map(str::to_owned),
             words: command.words,

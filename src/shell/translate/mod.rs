@@ -41,7 +41,7 @@ use std::rc::Rc;
 use super::{Refusal, guard, python};
 use code::Code;
 use pipeline::Stage;
-use streams::{Sink, Streams};
+use streams::{OutputFile, Sink, Streams};
 use text::{Arg, Text};
 
 pub use helpers::LEFT_TO_THE_SHELL;
@@ -59,7 +59,6 @@ pub struct Translation {
     /// The folder that it must be run in, as the `cd` before a Python program spelt it.
     pub folder: Option<String>,
     /// Whether it reads its own standard input.
-    #[allow(dead_code, reason = "no front end asks yet")]
     pub reads_stdin: bool,
 }
 
@@ -87,15 +86,30 @@ pub fn translate(line: &str, home: Option<&str>) -> Result<Translation> {
     }
 }
 
+/// The `>` or `>>` of a call.
+#[derive(Clone, Copy)]
+pub struct Output<'a> {
+    /// The file.
+    pub path: &'a str,
+    /// Whether it is `>>`.
+    pub appends: bool,
+}
+
 /// Translates one command whose words the shell has expanded already.
-#[allow(dead_code, reason = "no front end calls it yet")]
-pub fn translate_call(words: &[&str]) -> Result<Translation> {
+pub fn translate_call(words: &[&str], output: Option<Output>) -> Result<Translation> {
     let mut translator = Translator::default();
-    let stage = Stage {
+    let mut stage = Stage {
         args: words.iter().map(|word| Arg::One((*word).into())).collect(),
         input: None,
         streams: Streams::default(),
     };
+    if let Some(Output { path, appends }) = output {
+        stage.streams.output = Sink::File(OutputFile {
+            path: translator.path(&path.into())?,
+            appends,
+            opening: Some(stage.streams.errors),
+        });
+    }
     translator.stages(vec![stage], true)?;
     translator.finish()
 }

@@ -1,0 +1,312 @@
+//! [`EditSite`]: an edit in its line, and the forms in which it would mean the same under scantpy.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use super::run::Form;
+use crate::hook::{Blocker, line};
+use crate::shell::{
+    self, Command, EditCall, Filler, Layout, Nearness, Redirect, Sampler, Script, Word,
+    edit_program,
+};
+
+/// What may feed an edit through a pipe. They end at once, so nobody misses the output as it comes.
+const FEEDERS: [&str; 6] = ["cat", "echo", "head", "printf", "sed", "tail"];
+
+/// One edit that may move.
+pub struct EditSite<'a> {
+    /// Of its command in the script.
+    pub index: usize,
+    pub command: &'a Command,
+    /// The program's name and arguments.
+    pub words: &'a [Word],
+    /// The folder that it runs in, if that is known.
+    pub folder: Option<PathBuf>,
+    /// Whether its text alone says what it does, so that it can be part of a run.
+    pub is_plain: bool,
+    /// Whether it may share a run with its neighbours.
+    pub may_join: bool,
+    /// Whether it runs at most once, on the files as they are now.
+    pub sees_the_present: bool,
+    /// How else it can move.
+    pub stand_in: Result<StandIn<'a>, Blocker>,
+}
+
+/// An edit as a call of `scantpy stand-in`.
+pub struct StandIn<'a> {
+    pub form: Form,
+    /// A line that does what the call might.
+    pub sample: String,
+    /// How near the sample's paths are to the call's.
+    pub nearness: Nearness,
+    /// Whether the sample also writes the same text.
+    pub is_whole: bool,
+    /// What `xargs` or `find` replaces, in scantpy's flags too.
+    pub placeholder: Option<&'a str>,
+}
+
+/// What a line has set in its shell, as far as that bears on edits.
+struct Setting {
+    redefines: bool,
+    /// With `set -e`, a failure within `a && b` or `a; b` does something else than one of the whole.
+    stops_at_errors: bool,
+    /// With `set -u`, a failed expansion must stop the write, which in a pipeline it would not.
+    stops_at_unset: bool,
+    /// `$_` is the last word of the command before, which only a stand-in keeps.
+    reads_last_word: bool,
+}
+
+/// The edits of a line that starts in `cwd`, or why each of them cannot move.
+pub fn sites<'a>(line: &str, script: &'a Script, cwd: &Path) -> Vec<Result<EditSite<'a>, Blocker>> {
+    let commands = &script.commands[..];
+    let calls: Vec<_> = commands.iter().map(EditCall::find).collect();
+    if calls.iter().all(Vec::is_empty) {
+        return Vec::new();
+    }
+    let setting = Setting::of(line, script);
+    let mut sampler = sampler(script);
+    let mut sites = Vec::new();
+    let (mut has_only_looked, mut has_only_edited) = (!script.has_structure, true);
+    for (index, (calls, folder)) in calls.iter().zip(line::folders(script, cwd)).enumerate() {
+        let command = &commands[index];
+        for call in calls {
+            let (range, filler) = match call {
+                EditCall::Other(name) => {
+                    sites.push(Err(Blocker::Command(name.clone())));
+                    continue;
+                }
+                EditCall::Program { words, filler } => (words.clone(), *filler),
+                EditCall::Print => (0..command.words.len(), Filler::None),
+            };
+            let words = &command.words[range.clone()];
+            let is_a_program = matches!(call, EditCall::Program { .. });
+            let is_fed = command.piped && filler == Filler::None;
+            if is_fed && !is_fed_at_once(&commands[..=index]) {
+                // `make | tee log` is no edit.
+                sites.extend((command.name() != Some("tee")).then_some(Err(Blocker::Piped)));
+                continue;
+            }
+            let Some(layout) = command.layout.as_ref().filter(|_| !setting.redefines) else {
+                let blocker = if setting.redefines {
+                    Blocker::Redefined
+                } else {
+                    Blocker::Expansion
+                };
+                sites.push(Err(blocker));
+                continue;
+            };
+            let stand_in = match is_a_program {
+                _ if may_read_its_output(line, layout) => Err(Blocker::Expansion),
+                true => {
+                    StandIn::of_program(command, layout, range.start, words, filler, &mut sampler)
+                }
+                false => StandIn::of_print(command, layout, &setting, &mut sampler),
+            };
+            // A run takes all back if it fails. In `rm a b 2>/dev/null`, the agent counts on the
+            // rest being done.
+            let may_fail = command.may_fail || layout.redirects_errors;
+            // What an earlier command leaves in a tree may be more than a run is allowed.
+            let needs_a_way_out =
+                (may_fail && !command.writes_a_file()) || (!has_only_edited && is_recursive(words));
+            sites.push(Ok(EditSite {
+                index,
+                command,
+                words,
+                folder: folder.clone(),
+                is_plain: range.start == 0
+                    && !(is_fed || needs_a_way_out || setting.reads_last_word)
+                    && means_the_same_in_every_shell(command, layout, &mut sampler),
+                may_join: !may_fail && !setting.stops_at_errors,
+                sees_the_present: has_only_looked,
+                stand_in,
+            }));
+        }
+        let only_looks = line::only_looks(command);
+        has_only_looked &= only_looks;
+        has_only_edited &=
+            only_looks || matches!(calls[..], [EditCall::Program { .. } | EditCall::Print]);
+    }
+    sites
+}
+
+pub fn sampler(script: &Script) -> Sampler {
+    Sampler::new(
+        script,
+        &env::home_dir().unwrap_or_default().to_string_lossy(),
+    )
+}
+
+fn is_fed_at_once(commands: &[Command]) -> bool {
+    let mut pipeline = commands.windows(2).rev().take_while(|pair| pair[1].piped);
+    pipeline.all(|pair| pair[0].name().is_some_and(|name| FEEDERS.contains(&name)))
+        && !line::follows_a_stream(commands)
+}
+
+/// The shell empties the file before it runs a command in the here-document, and a stand-in after.
+fn may_read_its_output(line: &str, layout: &Layout) -> bool {
+    let rows = layout
+        .bodies
+        .iter()
+        .flat_map(|body| line[body.clone()].lines());
+    let mut commands = rows.filter_map(|row| Some(&row[row.find("$(").or(row.find('`'))?..]));
+    let target = layout.output.as_ref().filter(|target| !target.appends);
+    target.is_some_and(|target| {
+        commands.any(|text| text.contains(target.file.text.trim_matches('"')))
+    })
+}
+
+fn is_recursive(words: &[Word]) -> bool {
+    let is_the_flag =
+        |word: &Word| word.text.starts_with('-') && word.text.contains(['r', 'R', 'a']);
+    matches!(words.first().and_then(Word::file_name), Some("rm" | "cp"))
+        && words.iter().any(is_the_flag)
+}
+
+fn means_the_same_in_every_shell(
+    command: &Command,
+    layout: &Layout,
+    sampler: &mut Sampler,
+) -> bool {
+    let target = layout.output.iter().map(|target| &target.file);
+    let mut words = command
+        .assignments
+        .iter()
+        .chain(&command.words)
+        .chain(target);
+    // Without `-e`, zsh reads `\n` as a newline, and bash does not.
+    let has_escapes = command.name() == Some("echo")
+        && command.words.get(1).is_some_and(|word| word.text != "-e")
+        && (command.words.iter()).any(|word| word.value().unwrap_or(&word.text).contains('\\'));
+    !has_escapes
+        && !command.redirects.contains(&Redirect::Text(None))
+        && words.all(|word| sampler.of(word).1 == Nearness::Same)
+}
+
+impl<'a> StandIn<'a> {
+    fn of_program(
+        command: &Command,
+        layout: &Layout,
+        start: usize,
+        words: &[Word],
+        filler: Filler<'a>,
+        sampler: &mut Sampler,
+    ) -> Result<Self, Blocker> {
+        let name = (words[0].value().and_then(edit_program)).ok_or(Blocker::Expansion)?;
+        let arguments: Vec<_> = words[1..].iter().map(Word::value).collect();
+        // The real perl would run whatever code the shell had filled in.
+        let may_hold_code = name == "perl" && !shell::holds_no_code(name, &arguments);
+        if may_hold_code || !command.assignments.is_empty() {
+            return Err(Blocker::Expansion);
+        }
+        let placeholder = match filler {
+            Filler::Replaces(text) => Some(text),
+            Filler::None | Filler::Appends => None,
+        };
+        let writes = filler == Filler::None && command.writes_a_file();
+        let mut stand_in = StandIn {
+            form: Form::Words { start, writes },
+            sample: name.to_owned(),
+            nearness: if filler == Filler::None {
+                Nearness::Same
+            } else {
+                Nearness::Guess
+            },
+            is_whole: !command.piped && command.redirects.iter().all(|it| !is_input(it)),
+            placeholder,
+        };
+        let filling = sampler.guess();
+        for word in &words[1..] {
+            let (text, nearness) = sampler.of(word);
+            let text = placeholder.map_or(text.clone(), |it| text.replace(it, &filling));
+            stand_in.sample.extend([" ", &text]);
+            stand_in.nearness = stand_in.nearness.max(nearness);
+        }
+        if filler == Filler::Appends {
+            stand_in.sample.extend([" ", &filling]);
+        }
+        if name == "tee" || (writes && !stand_in.is_whole) {
+            stand_in.sample += " <<< text";
+        }
+        if writes {
+            stand_in.take_output(layout, sampler)?;
+        }
+        Ok(stand_in)
+    }
+
+    fn of_print(
+        command: &Command,
+        layout: &Layout,
+        setting: &Setting,
+        sampler: &mut Sampler,
+    ) -> Result<Self, Blocker> {
+        // In a pipeline, the words are expanded by a subshell, whose failures and assignments are lost.
+        let mut may_fail_or_assign = |word: &Word| {
+            let nearness = sampler.of(word).1;
+            let is_special = word.text.contains("${") && word.text.contains(['?', '=']);
+            let is_a_guess = nearness == Nearness::Guess;
+            nearness == Nearness::Glob
+                || (is_a_guess
+                    && (setting.stops_at_unset || is_special || word.text.contains("$((")))
+        };
+        if command.words.is_empty() || command.words.iter().any(&mut may_fail_or_assign) {
+            return Err(Blocker::Expansion);
+        }
+        let mut stand_in = StandIn {
+            form: Form::Printed,
+            sample: "cat <<< text".to_owned(),
+            nearness: Nearness::Same,
+            is_whole: false,
+            placeholder: None,
+        };
+        stand_in.take_output(layout, sampler)?;
+        Ok(stand_in)
+    }
+
+    fn take_output(&mut self, layout: &Layout, sampler: &mut Sampler) -> Result<(), Blocker> {
+        // A later `2>&1` would follow the output into the file.
+        let target = layout.output.as_ref().filter(|_| !layout.redirects_errors);
+        let target = target.ok_or(Blocker::Expansion)?;
+        let (file, nearness) = sampler.of(&target.file);
+        self.sample
+            .extend([if target.appends { " >> " } else { " > " }, &file]);
+        self.nearness = self.nearness.max(nearness);
+        let is_one_file =
+            nearness != Nearness::Glob && !file.trim_start_matches(['"', '\'']).starts_with('-');
+        is_one_file.then_some(()).ok_or(Blocker::Expansion)
+    }
+}
+
+fn is_input(redirect: &Redirect) -> bool {
+    matches!(redirect, Redirect::Text(_) | Redirect::Input)
+}
+
+impl Setting {
+    fn of(line: &str, script: &Script) -> Self {
+        let commands = || script.commands.iter();
+        let sets = |letter: char, name: &str| {
+            let setters = commands().filter(|it| matches!(it.name(), Some("set" | "setopt")));
+            let mut texts = setters
+                .flat_map(|command| &command.words)
+                .map(|word| &word.text);
+            texts.any(|text| text == name || (text.starts_with('-') && text.contains(letter)))
+        };
+        let is_ours = |name: &String| {
+            edit_program(name).is_some() || matches!(&**name, "echo" | "printf" | "xargs" | "find")
+        };
+        let is_last_word = |(at, _): (usize, &str)| {
+            !line[at + 2..].starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
+        };
+        let in_a_word = |at: &(usize, &str)| {
+            let mut words = commands().flat_map(|it| it.assignments.iter().chain(&it.words));
+            words.any(|word| word.literal.is_none() && word.span.contains(&at.0))
+        };
+        Setting {
+            redefines: script.functions.iter().any(is_ours)
+                || commands().any(line::chooses_programs)
+                || sets('C', "noclobber"),
+            stops_at_errors: sets('e', "errexit") || commands().any(|it| it.name() == Some("trap")),
+            stops_at_unset: sets('u', "nounset"),
+            reads_last_word: line.match_indices("$_").filter(in_a_word).any(is_last_word),
+        }
+    }
+}
