@@ -114,7 +114,7 @@ fn dispatch(command: Command) -> Exit {
         Command::Kit(command) => kit::run(&command),
         Command::Mcp(args) => mcp::run(&args),
         Command::Hook(args) => Ok(hook::run(&args)),
-        Command::StandIn(args) => stand_in::run(&args),
+        Command::StandIn(args) => stand_in::run(args),
         Command::Ratchet(args) => ratchet::run(args),
         Command::Init(args) => init::run(&args),
         Command::Doctor(args) => doctor::run(&args),

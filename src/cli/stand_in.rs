@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::{env, thread};
 
@@ -37,12 +37,13 @@ pub struct Args {
     flags: KitFlags,
 }
 
-pub fn run(args: &Args) -> Exit {
-    let name = args.words[0].to_str().and_then(shell::edit_program);
+pub fn run(mut args: Args) -> Exit {
+    let program = args.words[0].clone();
+    let name = program.to_str().and_then(shell::edit_program);
     let name = name.ok_or_else(|| {
         usage(format!(
             "scantpy cannot stand in for {}; run that by itself",
-            args.words[0].display()
+            program.display()
         ))
     })?;
     // The shell may have made any number of words of the one after `>`.
@@ -56,6 +57,9 @@ pub fn run(args: &Args) -> Exit {
             "ambiguous redirect: the word after `>` is empty, or is several; put it in quotes",
         );
         return Ok(ExitCode::FAILURE);
+    }
+    if !args.spare_the_history(name) {
+        return Ok(ExitCode::SUCCESS);
     }
     let mut input = None;
     match args.attempt(name, &mut input) {
@@ -71,6 +75,32 @@ impl Args {
 
     fn output(&self) -> Option<&OsString> {
         self.replace.as_ref().or(self.append.as_ref())?.first()
+    }
+
+    /// Drops the files of scantpy's history, which `grep -r` and `find` come upon, and which would not
+    /// be there without scantpy. Returns whether anything is left to do.
+    fn spare_the_history(&mut self, name: &str) -> bool {
+        let is_history = |word: &OsString| {
+            let mut above = Path::new(word).ancestors();
+            above.any(|folder| folder.ends_with(".scantpy/state") && folder.is_dir())
+        };
+        if !self.words.iter().any(is_history) {
+            return true;
+        }
+        let is_whole = |args: &Args| {
+            let words: Vec<_> = [name]
+                .into_iter()
+                .chain(args.arguments().into_iter().flatten())
+                .collect();
+            shell::translate_call(&words, None).is_ok()
+        };
+        let was_whole = is_whole(self);
+        self.words.retain(|word| !is_history(word));
+        let has_work = !was_whole || is_whole(self);
+        if !has_work {
+            console::note("scantpy left its own history, in .scantpy/state, as it is");
+        }
+        has_work
     }
 
     /// `None` means that nothing has changed or been printed. What was read is left in `input`.

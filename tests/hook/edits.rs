@@ -106,6 +106,27 @@ fn some_edits_stay_with_the_shell() {
 }
 
 #[test]
+fn a_search_that_finds_the_history_does_not_edit_it() {
+    for second in [
+        "grep -rl first . | xargs sed -i s/first/third/",
+        "find . -type f -exec grep -q first {} \\; -exec sed -i s/first/third/ {} \\;",
+    ] {
+        let project = Project::new(&[("a", "first\n"), ("b", "first\n")]);
+        for line in ["sed -i s/first/second/ a", second] {
+            bash(
+                &project,
+                proposal(&project, line)["command"].as_str().unwrap(),
+            )
+            .exits(0);
+        }
+        assert_eq!(project.read("b"), "third\n");
+        project.scantpy(&["undo"]).exits(0);
+        project.scantpy(&["undo"]).exits(0);
+        assert_eq!([project.read("a"), project.read("b")], ["first\n"; 2]);
+    }
+}
+
+#[test]
 fn a_stand_in_runs_no_command_that_it_is_given() {
     let project = project();
     let stand_in = |words: &[&str]| project.scantpy(&[&["stand-in", "--"], words].concat());

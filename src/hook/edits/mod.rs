@@ -8,6 +8,7 @@
 mod admit;
 mod run;
 mod site;
+mod stand_in;
 
 use std::ops::Range;
 use std::path::Path;

@@ -3,11 +3,10 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::run::Form;
+use super::stand_in::StandIn;
 use crate::hook::{Blocker, line};
 use crate::shell::{
-    self, Command, EditCall, Filler, Layout, Nearness, Redirect, Sampler, Script, Word,
-    edit_program,
+    Command, EditCall, Filler, Layout, Nearness, Redirect, Sampler, Script, Word, edit_program,
 };
 
 /// What may feed an edit through a pipe. They end at once, so nobody misses the output as it comes.
@@ -30,19 +29,6 @@ pub struct EditSite<'a> {
     pub sees_the_present: bool,
     /// How else it can move.
     pub stand_in: Result<StandIn<'a>, Blocker>,
-}
-
-/// An edit as a call of `scantpy stand-in`.
-pub struct StandIn<'a> {
-    pub form: Form,
-    /// A line that does what the call might.
-    pub sample: String,
-    /// How near the sample's paths are to the call's.
-    pub nearness: Nearness,
-    /// Whether the sample also writes the same text.
-    pub is_whole: bool,
-    /// What `xargs` or `find` replaces, in scantpy's flags too.
-    pub placeholder: Option<&'a str>,
 }
 
 /// What a line has set in its shell, as far as that bears on edits.
@@ -100,7 +86,7 @@ pub fn sites<'a>(line: &str, script: &'a Script, cwd: &Path) -> Vec<Result<EditS
                 true => {
                     StandIn::of_program(command, layout, range.start, words, filler, &mut sampler)
                 }
-                false => StandIn::of_print(command, layout, &setting, &mut sampler),
+                false => StandIn::of_print(command, layout, setting.stops_at_unset, &mut sampler),
             };
             // A run takes all back if it fails. In `rm a b 2>/dev/null`, the agent counts on the
             // rest being done.
@@ -180,104 +166,6 @@ fn means_the_same_in_every_shell(
     !has_escapes
         && !command.redirects.contains(&Redirect::Text(None))
         && words.all(|word| sampler.of(word).1 == Nearness::Same)
-}
-
-impl<'a> StandIn<'a> {
-    fn of_program(
-        command: &Command,
-        layout: &Layout,
-        start: usize,
-        words: &[Word],
-        filler: Filler<'a>,
-        sampler: &mut Sampler,
-    ) -> Result<Self, Blocker> {
-        let name = (words[0].value().and_then(edit_program)).ok_or(Blocker::Expansion)?;
-        let arguments: Vec<_> = words[1..].iter().map(Word::value).collect();
-        // The real perl would run whatever code the shell had filled in.
-        let may_hold_code = name == "perl" && !shell::holds_no_code(name, &arguments);
-        if may_hold_code || !command.assignments.is_empty() {
-            return Err(Blocker::Expansion);
-        }
-        let placeholder = match filler {
-            Filler::Replaces(text) => Some(text),
-            Filler::None | Filler::Appends => None,
-        };
-        let writes = filler == Filler::None && command.writes_a_file();
-        let mut stand_in = StandIn {
-            form: Form::Words { start, writes },
-            sample: name.to_owned(),
-            nearness: if filler == Filler::None {
-                Nearness::Same
-            } else {
-                Nearness::Guess
-            },
-            is_whole: !command.piped && command.redirects.iter().all(|it| !is_input(it)),
-            placeholder,
-        };
-        let filling = sampler.guess();
-        for word in &words[1..] {
-            let (text, nearness) = sampler.of(word);
-            let text = placeholder.map_or(text.clone(), |it| text.replace(it, &filling));
-            stand_in.sample.extend([" ", &text]);
-            stand_in.nearness = stand_in.nearness.max(nearness);
-        }
-        if filler == Filler::Appends {
-            stand_in.sample.extend([" ", &filling]);
-        }
-        if name == "tee" || (writes && !stand_in.is_whole) {
-            stand_in.sample += " <<< text";
-        }
-        if writes {
-            stand_in.take_output(layout, sampler)?;
-        }
-        Ok(stand_in)
-    }
-
-    fn of_print(
-        command: &Command,
-        layout: &Layout,
-        setting: &Setting,
-        sampler: &mut Sampler,
-    ) -> Result<Self, Blocker> {
-        // In a pipeline, the words are expanded by a subshell, whose failures and assignments are lost.
-        let mut may_fail_or_assign = |word: &Word| {
-            let nearness = sampler.of(word).1;
-            let is_special = word.text.contains("${") && word.text.contains(['?', '=']);
-            let is_a_guess = nearness == Nearness::Guess;
-            nearness == Nearness::Glob
-                || (is_a_guess
-                    && (setting.stops_at_unset || is_special || word.text.contains("$((")))
-        };
-        if command.words.is_empty() || command.words.iter().any(&mut may_fail_or_assign) {
-            return Err(Blocker::Expansion);
-        }
-        let mut stand_in = StandIn {
-            form: Form::Printed,
-            sample: "cat <<< text".to_owned(),
-            nearness: Nearness::Same,
-            is_whole: false,
-            placeholder: None,
-        };
-        stand_in.take_output(layout, sampler)?;
-        Ok(stand_in)
-    }
-
-    fn take_output(&mut self, layout: &Layout, sampler: &mut Sampler) -> Result<(), Blocker> {
-        // A later `2>&1` would follow the output into the file.
-        let target = layout.output.as_ref().filter(|_| !layout.redirects_errors);
-        let target = target.ok_or(Blocker::Expansion)?;
-        let (file, nearness) = sampler.of(&target.file);
-        self.sample
-            .extend([if target.appends { " >> " } else { " > " }, &file]);
-        self.nearness = self.nearness.max(nearness);
-        let is_one_file =
-            nearness != Nearness::Glob && !file.trim_start_matches(['"', '\'']).starts_with('-');
-        is_one_file.then_some(()).ok_or(Blocker::Expansion)
-    }
-}
-
-fn is_input(redirect: &Redirect) -> bool {
-    matches!(redirect, Redirect::Text(_) | Redirect::Input)
 }
 
 impl Setting {
