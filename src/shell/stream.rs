@@ -4,6 +4,9 @@
 use super::python;
 use super::regex::{Node, Subject, Substitution, Unit};
 
+/// The name of standard input among [`Stream::reads`]. It is there only if the command edits in place.
+pub const STDIN: &str = "/dev/stdin";
+
 /// A command that turns the bytes of a file into other bytes.
 #[derive(Debug, Default)]
 pub struct Stream {

@@ -84,7 +84,7 @@ fn what_agents_write_for_perl_is_taken() {
 
 #[test]
 fn what_cannot_be_the_same_is_refused() {
-    let project = Project::new(&[("a", "ab\n"), ("b", "ab\n")]);
+    let project = Project::new(&[("a", "ab\n"), ("b", "ab\n"), ("two", "1\n2\n")]);
     let before = project.files();
     let deep = format!(r"sed -Ei 's/{}a{}/x/' a", "(".repeat(500), ")".repeat(500));
     let blocks = format!("sed -i '{}p{}' a", "{".repeat(500), "}".repeat(500));
@@ -104,6 +104,11 @@ fn what_cannot_be_the_same_is_refused() {
         ("sed -i ':a;s/a/b/;ba' a", "jump"),
         ("sed -i 'G;D' a", "adds lines"),
         ("sed -i '/a/,/b/s//x/' a", "empty pattern"),
+        (r"sed -Ei 's/(a|b*).\>/\1/' a", "word boundary"),
+        ("sed -i 's/[[:<:]]a/b/' a", "[:<:]"),
+        ("sed 'r /dev/stdin' a > b", "not a file"),
+        ("sed -i '1r /dev/stdin' a b <<< x", "several files"),
+        ("sed -i 'r /dev/stdin' two <<< x", "read twice"),
         ("sed -i 1q a b", "several files"),
         ("sed -i 's/a/b' a", "unterminated"),
         ("sed -i -e 's/a+/b/' -E a", "after -e"),
@@ -167,7 +172,11 @@ fn one_line_names_what_matched_in_no_file() {
         ),
         (
             "sed -i -e '9a x' -e 1d -e /absent/d a b",
-            "sed: nothing matched 9, /absent/",
+            "sed: nothing matched line 9, /absent/",
+        ),
+        (
+            "sed -i '1,9c x' a",
+            "sed: nothing matched the end of the range of c",
         ),
         (
             "sed -i '/old/,/absent/d' a",
@@ -188,9 +197,9 @@ fn one_line_names_what_matched_in_no_file() {
 
 #[test]
 fn the_bsd_form_edits_in_place_without_a_backup() {
-    let project = Project::new(&[("a", "1\n2\n")]);
-    let line = "sed -i '' s/1/one/ a && sed -i '' -E -e '2a\\\n  three' a";
+    let project = Project::new(&[("a", "1 11\n2\n")]);
+    let line = "sed -i '' 's/[[:<:]]1[[:>:]]/one/g' a && sed -i '' -E -e '2a\\\n  three' a";
     project.scantpy(&["run", "--shell", "-c", line]).prints("");
     assert_eq!(Vec::from_iter(project.files().into_keys()), ["a"]);
-    assert_eq!(project.read("a"), "one\n2\n  three\n");
+    assert_eq!(project.read("a"), "one 11\n2\n  three\n");
 }

@@ -136,7 +136,12 @@ impl Selector {
             return None;
         }
         function.open(format!("if {test}:"));
-        function.matched(&self.source);
+        let is_number = !matches!(self.first, Point::Match(..));
+        function.matched(&format!(
+            "{}{}",
+            if is_number { "line " } else { "" },
+            self.source
+        ));
         ends
     }
 

@@ -155,6 +155,7 @@ impl<'a> Cycle<'a, '_> {
                 let ends = ends.filter(|_| *letter == 'c');
                 if let Some(ends) = &ends {
                     self.function.open(format!("if {ends}:"));
+                    self.function.matched("the end of the range of c");
                 }
                 self.line(format!("{list}.append({})", subject.literal(text)));
                 if ends.is_some() {
@@ -164,7 +165,15 @@ impl<'a> Cycle<'a, '_> {
                     self.letter('d');
                 }
             }
-            Action::Read(number) => {
+            Action::Read(number, is_input) => {
+                if *is_input {
+                    // What a second read finds depends on how the shell made the input.
+                    let unread = self.function.local("unread", "True");
+                    self.function.open(format!("if not {unread}:"));
+                    self.line(r#"raise ValueError("standard input would be read twice")"#);
+                    self.function.close();
+                    self.line(format!("{unread} = False"));
+                }
                 let text = matching::decoded(self.function, &format!("file_{number}"));
                 self.line(format!("after.append({text})"));
             }

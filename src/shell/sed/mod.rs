@@ -1,6 +1,6 @@
 //! GNU `sed`, as it works in the locale `C.UTF-8`. This file reads the options.
 //!
-//! `script` parses the commands, with `escapes` and `pattern`. A script of plain substitutions is then
+//! `script` parses the commands, with `address`, `escapes` and `pattern`. A script of plain substitutions is then
 //! written by `whole`, and any other by `cycle` and `rows`. All use `matching` and `helpers`.
 
 mod address;
@@ -9,6 +9,7 @@ mod escapes;
 mod helpers;
 mod matching;
 mod pattern;
+mod quirks;
 mod reader;
 mod rows;
 mod script;
@@ -24,6 +25,9 @@ struct Options {
     extended: bool,
     /// `-z`: a line ends with a zero byte.
     zero: bool,
+    in_place: bool,
+    /// Whether `-i ''` shows that it was written for BSD.
+    bsd: bool,
 }
 
 /// Translates the arguments of `sed` to a function called `name`. One that is `None` is a file whose
@@ -83,7 +87,8 @@ fn arguments<'a>(args: &[Option<&'a str>]) -> Result<(Stream, Options, Vec<&'a s
                 }
                 'i' => {
                     // BSD's way to ask for no backup.
-                    words.next_if(|&(_, word)| value.is_none() && word == Some(""));
+                    let empty = words.next_if(|&(_, word)| value.is_none() && word == Some(""));
+                    (options.in_place, options.bsd) = (true, empty.is_some());
                     stream.in_place = Some(value.unwrap_or_default().to_owned());
                 }
                 _ => return Err(unknown()),

@@ -1,6 +1,7 @@
 //! POSIX patterns, basic and extended, with GNU's additions.
 
 use super::escapes::{self, Place};
+use super::quirks;
 use super::reader::malformed;
 use crate::shell::Refusal;
 use crate::shell::regex::{Count, Edge, MAX_DEPTH, Node, Set};
@@ -10,6 +11,8 @@ pub struct Flags {
     pub extended: bool,
     pub ignore_case: bool,
     pub multiline: bool,
+    /// Whether `[[:<:]]` and `[[:>:]]` are the edges of a word.
+    pub bsd: bool,
 }
 
 pub fn parse(source: &str, flags: Flags) -> Result<Node, Refusal> {
@@ -24,65 +27,8 @@ pub fn parse(source: &str, flags: Flags) -> Result<Node, Refusal> {
     if !parser.rest.is_empty() {
         return Err(malformed("an unmatched `)`"));
     }
-    node.check_backreferences()?;
-    check_anchors(&node, true, true)?;
-    // GNU's own results for these are erratic.
-    let refers_back = node.has(|node| matches!(node, Node::Backreference(_)));
-    let repeats_group = node.has(|node| {
-        matches!(node, Node::Repeat(count, body) if count.max != Some(1) && body.groups() > 0)
-    });
-    if (node.may_be_empty() || refers_back || repeats_group) && node.has(is_word_edge) {
-        return Err(Refusal::of(
-            "a word boundary in a pattern that may be empty or repeats a group",
-        ));
-    }
-    if refers_back {
-        check_groups(&node)?;
-    }
+    quirks::check(&node)?;
     Ok(node)
-}
-
-/// For a pattern whose groups are used. GNU fills them in another order than Python
-/// if a count such as `{0,2}` repeats something of more than one length.
-pub fn check_groups(pattern: &Node) -> Result<(), Refusal> {
-    let is_unsure = |node: &Node| match node {
-        Node::Repeat(count, body) => {
-            let (shortest, longest) = body.width();
-            shortest != longest && count.max.is_some_and(|max| max > count.min.max(1))
-        }
-        _ => false,
-    };
-    match pattern.has(is_unsure) {
-        true => Err(Refusal::of(
-            "groups beside a counted repeat of varying length",
-        )),
-        false => Ok(()),
-    }
-}
-
-fn is_word_edge(node: &Node) -> bool {
-    matches!(node, Node::Edge(_)) && node.needs_letters()
-}
-
-/// GNU lets an anchor in the middle of a pattern match beside a newline, and loses one that is repeated.
-fn check_anchors(node: &Node, is_first: bool, is_last: bool) -> Result<(), Refusal> {
-    let is_misplaced = match node {
-        Node::Edge(Edge::Start | Edge::LineStart) => !is_first,
-        Node::Edge(Edge::End | Edge::LineEnd) => !is_last,
-        Node::Repeat(_, body) => body.has(|n| matches!(n, Node::Edge(_) | Node::Backreference(_))),
-        _ => false,
-    };
-    if is_misplaced {
-        return Err(Refusal::of(
-            "an anchor or a back-reference in an unusual place",
-        ));
-    }
-    let (nodes, in_row) = (node.children(), matches!(node, Node::Sequence(_)));
-    nodes.iter().enumerate().try_for_each(|(index, node)| {
-        let is_first = is_first && (!in_row || index == 0);
-        let is_last = is_last && (!in_row || index + 1 == nodes.len());
-        check_anchors(node, is_first, is_last)
-    })
 }
 
 struct Parser<'a> {
@@ -184,6 +130,8 @@ impl Parser<'_> {
             '^' if extended || is_first => edge(Edge::LineStart, Edge::Start),
             '$' if extended || self.at_end_of_branch() => edge(Edge::LineEnd, Edge::End),
             '.' => self.set(Set::default().negated_if(true)),
+            '[' if self.flags.bsd && self.eat("[:<:]]") => Ok(Node::Edge(Edge::WordStart)),
+            '[' if self.flags.bsd && self.eat("[:>:]]") => Ok(Node::Edge(Edge::WordEnd)),
             '[' => self.brackets(),
             '\\' => self.escape(),
             c => self.set(Set::of([c])),

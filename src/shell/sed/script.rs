@@ -4,9 +4,11 @@ use super::Options;
 use super::address::{Point, Selector};
 use super::escapes::{self, Place};
 use super::pattern::{self, Flags};
+use super::quirks;
 use super::reader::{Reader, malformed};
 use crate::shell::Refusal;
 use crate::shell::regex::{MAX_DEPTH, Node, Set, Subject, Substitution};
+use crate::shell::stream::STDIN;
 
 pub struct Script {
     pub commands: Vec<Command>,
@@ -27,8 +29,8 @@ pub enum Action {
     Map(String, String),
     /// `a`, `i` or `c`
     Text(char, String),
-    /// `r`, with the file's number from 1.
-    Read(usize),
+    /// `r`, with the file's number from 1, and whether it is standard input.
+    Read(usize, bool),
     Label(String),
     /// `b` with a label.
     Jump(String),
@@ -53,7 +55,7 @@ impl Command {
             Action::Block(_) => '{',
             Action::Substitute(..) => 's',
             Action::Map(..) => 'y',
-            Action::Read(_) => 'r',
+            Action::Read(..) => 'r',
             Action::Label(_) | Action::Jump(_) => ':',
             Action::Text(letter, _) | Action::Letter(letter) => letter,
         })
@@ -71,7 +73,7 @@ impl Script {
 
     /// Whether what happens in one file can change what happens in the next.
     pub fn spans_files(&self) -> bool {
-        self.has("qQhHx")
+        self.has("qQhHx") || self.reads.iter().any(|path| path == STDIN)
     }
 
     /// Bytes do if the script is ASCII and matches only ASCII, but for the zero byte, which `sed_case` must see.
@@ -181,6 +183,7 @@ impl Parser<'_> {
     pub fn pattern(&mut self, source: &str, flags: &str) -> Result<Node, Refusal> {
         let flags = Flags {
             extended: self.options.extended,
+            bsd: self.options.bsd,
             ignore_case: flags.contains(['I', 'i']),
             multiline: flags.contains(['M', 'm']),
         };
@@ -217,7 +220,7 @@ impl Parser<'_> {
         let replacement = escapes::replacement(&replacement, &pattern)?;
         let uses_groups = replacement.groups().any(|group| group > 0);
         if uses_groups {
-            pattern::check_groups(&pattern)?;
+            quirks::check_groups(&pattern)?;
         }
         let pattern = pattern.longest_first(uses_groups).ok_or_else(|| {
             let message = format!("in `{source}`, sed may take a longer match than Python");
@@ -254,10 +257,12 @@ impl Parser<'_> {
     fn read(&mut self) -> Result<Action, Refusal> {
         self.reader.blanks();
         let path = self.reader.take_while(|c| c != '\n');
-        if path.is_empty() || path.starts_with("/dev/") {
+        let is_input =
+            path == STDIN && self.options.in_place && !self.reads.iter().any(|p| p == STDIN);
+        if path.is_empty() || (path.starts_with("/dev/") && !is_input) {
             return Err(Refusal::of("sed's `r` of what is not a file"));
         }
         self.reads.push(path.to_owned());
-        Ok(Action::Read(self.reads.len()))
+        Ok(Action::Read(self.reads.len(), is_input))
     }
 }

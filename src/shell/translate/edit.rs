@@ -1,10 +1,9 @@
 //! The files of `sed` and `perl`. What they do to each is a [`Stream`].
 
 use super::pipeline::{InUse, Stage};
-use super::streams::Errors;
 use super::text::Arg;
 use super::{Refusal, Result, Translator, python};
-use crate::shell::stream::Stream;
+use crate::shell::stream::{STDIN, Stream};
 use crate::shell::{perl, sed};
 
 fn stream_of(tool: &str, args: &[Option<&str>], name: &str) -> Result<Stream> {
@@ -42,7 +41,7 @@ impl Translator<'_> {
     }
 
     /// Defines the command's function. Returns an expression for it as a function of one file's bytes.
-    fn define(&mut self, editor: &Editor, in_use: &mut InUse) -> Result<String> {
+    fn define(&mut self, editor: &Editor, stage: &Stage, in_use: &mut InUse) -> Result<String> {
         let Editor {
             name,
             stream,
@@ -57,6 +56,11 @@ impl Translator<'_> {
         files.iter().for_each(|file| self.guard_dash(file));
         let mut others = String::new();
         for path in &stream.reads {
+            if path == STDIN {
+                self.take_input(stage, in_use)?;
+                others += ", data";
+                continue;
+            }
             let path = self.path(&path.as_str().into())?;
             others += &format!(", {}", self.code.call("sh_read_if_any", &path));
             in_use.inputs.push(path);
@@ -81,7 +85,7 @@ impl Translator<'_> {
         &mut self,
         tool: &str,
         args: &[Arg],
-        errors: Errors,
+        stage: &Stage,
     ) -> Result<bool> {
         let editor = self.editor(tool, args)?;
         let Some(suffix) = &editor.stream.in_place else {
@@ -92,7 +96,7 @@ impl Translator<'_> {
                 "`{tool} -i` without a file, or with a pattern for its backup"
             )));
         }
-        let function = self.define(&editor, &mut InUse::default())?;
+        let function = self.define(&editor, stage, &mut InUse::default())?;
         let mut arguments = format!("\"{tool}\", {function}, {}", self.paths(&editor.files)?);
         if !suffix.is_empty() {
             let backup = self.code.call(
@@ -101,7 +105,7 @@ impl Translator<'_> {
             );
             arguments += &format!(", lambda path: {backup}");
         }
-        self.with_errors(errors, |this| {
+        self.with_errors(stage.streams.errors, |this| {
             this.code.command("sh_in_place", arguments);
             Ok(())
         })?;
@@ -118,7 +122,7 @@ impl Translator<'_> {
         in_use: &mut InUse,
     ) -> Result<()> {
         let editor = self.editor(tool, args)?;
-        let function = self.define(&editor, in_use)?;
+        let function = self.define(&editor, stage, in_use)?;
         match (&editor.stream.in_place, &editor.files[..]) {
             (None, []) => {
                 self.take_input(stage, in_use)?;

@@ -179,7 +179,7 @@ impl Translator<'_> {
             _ if is_python(name) => self.python(stage, is_final)?,
             _ if matches!(name, "cat" | "tee") => return Ok(false),
             _ if matches!(name, "sed" | "perl") => {
-                return self.edit_in_place(name, args, stage.streams.errors);
+                return self.edit_in_place(name, args, stage);
             }
             Sink::Null if args.iter().any(is_verbose) => {
                 return Err(Refusal::of("`-v` with `> /dev/null`"));
