@@ -172,10 +172,10 @@ fn execute(
     }
     let queue = Queue::of(kit, &policy, &outcome.deferred);
     let update = match unit.step.as_ref().zip(kept) {
-        Some((step, kept)) => step.update(kept)?,
+        Some((step, kept)) => Some(step.update(kept)?),
         None => None,
     };
-    if !is_dry && changes.is_empty() && queue.is_none() && update.is_none() {
+    if !is_dry && changes.is_empty() && queue.is_none() && update.iter().all(|it| it.is_empty()) {
         return Ok(());
     }
     let about = About {

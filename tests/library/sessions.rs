@@ -47,6 +47,54 @@ const STORIES: &[&str] = &[
     "x = []\nfor _ in range(50_000):\n    x = [x]\n---\nprint(len(x))",
 ];
 
+/// Each with what CPython prints.
+#[test]
+fn a_name_is_what_the_run_bound_last_be_it_an_import_or_not() {
+    for (story, printed) in [
+        ("x = 1\n---\nif not 1:\n    import json as x", "1"),
+        (
+            "x = 1\n---\nif 1:\n    from math import pi as x",
+            "3.141592653589793",
+        ),
+        ("x = 1\nfrom os import sep as x", "/"),
+        ("from os import sep as x\nx = 1", "1"),
+        ("from os import sep as x\n---\nif not 1:\n    x = 1", "/"),
+        (
+            "from os import sep as x\n---\nif not 1:\n    from os import curdir as x",
+            "/",
+        ),
+        (
+            "if 1:\n    from os import sep as x\nelse:\n    from os import curdir as x",
+            "/",
+        ),
+        (
+            "try:\n    import tomllib\nexcept ImportError:\n    import tomli as tomllib\n---\nx = tomllib.loads('a=1')",
+            "{'a': 1}",
+        ),
+        (
+            "from copy import deepcopy\na = deepcopy([1])\n---\nx = deepcopy(a)",
+            "[1]",
+        ),
+        ("import json as max\n---\ndel max\n---\nx = max(1, 2)", "2"),
+        ("import json as max\ndel max\n---\nx = max(1, 2)", "2"),
+        (
+            "glob = 1\n---\nimport glob\n---\nx = glob.glob('*.md')",
+            "[]",
+        ),
+        (
+            "range = 3\n---\nwhile not 1:\n    range = 4\n---\nx = range",
+            "3",
+        ),
+    ] {
+        let (_root, kit) = project();
+        let session = kit.session();
+        for text in story.split("---\n") {
+            result(fixed(&session, text));
+        }
+        assert_eq!(result(session.run("str(x)")), printed.into(), "{story}");
+    }
+}
+
 #[test]
 fn programs_in_a_session_do_what_one_program_would() {
     for story in STORIES {
@@ -190,6 +238,10 @@ fn a_name_that_was_not_kept_says_why() {
             "is a function of Python's library",
         ),
         (
+            "def make():\n    import json as other\n    return lambda x: other.dumps(x)\nmax = make()",
+            "is a function of Python's library, or one that uses an import",
+        ),
+        (
             "max = ()\nfor _ in range(20_000):\n    max = (max,)",
             "holds tuples that nest too deeply",
         ),
@@ -270,6 +322,18 @@ fn a_session_moves_on_only_when_the_files_do() {
         Status::Conflict
     );
     assert!(!root.path().join("b").exists());
+}
+
+#[test]
+fn a_plan_that_only_reads_a_name_is_outdated_with_it() {
+    let (root, kit) = project();
+    let session = kit.session();
+    session.set("out", "a").unwrap();
+    let outcome = session.program("write_file(out, '')").run_with(dry());
+    session.set("out", "b").unwrap();
+    let error = outcome.plan().unwrap().apply().unwrap_err();
+    assert_has(&error.message, "`out` has changed");
+    assert!(!root.path().join("a").exists());
 }
 
 #[test]

@@ -154,6 +154,10 @@ pub(super) struct Update {
 }
 
 impl Update {
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty()
+    }
+
     /// Makes the changes and the commit, both or neither. A commit calls none of the host's code.
     pub fn along_with<T>(
         &self,

@@ -6,6 +6,9 @@ use std::sync::Arc;
 use super::script::{Definition, Script};
 use crate::runtime::{Group, Item};
 
+const UNWRITTEN: &str =
+    "is a function of Python's library, or one that uses an import of the function around it";
+
 pub type Names = BTreeMap<Arc<str>, Entry>;
 
 /// What a name stands for.
@@ -22,7 +25,7 @@ pub enum Entry {
 /// A group, with the text of each of its functions. A member whose name has been rebound is dead.
 pub struct Bundle {
     pub group: Group,
-    /// There is none for a function that `fix` wrote.
+    /// There is none for a function that `fix` wrote, or that its text alone does not make.
     pub functions: Vec<Option<Written>>,
 }
 
@@ -72,7 +75,7 @@ impl Bundle {
         members.map(|(position, (name, item))| {
             let is_unwritten = |(number, _): (usize, _)| self.functions[number].is_none();
             let entry = match self.group.function(item).is_some_and(is_unwritten) {
-                true => Entry::Lost("is a function of Python's library".into()),
+                true => Entry::Lost(UNWRITTEN.into()),
                 false => Entry::Value(Arc::clone(self), position),
             };
             (&**name, entry)

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use super::names::{Bundle, Entry, Names, Written};
 use super::reach::Reach;
-use super::script::Script;
+use super::script::{Agenda, Script};
 use crate::base::{Span, Value};
 use crate::runtime::Item;
 
@@ -53,17 +53,27 @@ pub enum Home<'a> {
 }
 
 impl Prelude {
-    pub fn of(names: &Names, reach: &Reach, params: &[&str]) -> Self {
+    pub fn of(names: &Names, reach: &Reach, agenda: &Agenda, params: &[&str]) -> Self {
         let mut prelude = Self {
             prefix: "kept_".to_owned(),
             ..Self::default()
         };
         let taken = || {
-            let used = reach.read.keys().chain(&reach.bound).map(|name| &**name);
-            used.chain(names.keys().map(|name| &**name))
+            let used = (reach.read.keys().chain(&reach.bound)).chain(agenda.imports.keys());
+            (used.map(|name| &**name)).chain(names.keys().map(|name| &**name))
         };
         while taken().any(|name| name.starts_with(&prelude.prefix)) {
             prelude.prefix.push('_');
+        }
+        // Only a run shows whether an import or another binding comes last. If the name is read, `fix`
+        // turns the import into an assignment, whose value is kept like any other.
+        for name in &reach.bound {
+            let cause = reach.read.get(name);
+            let was_import = matches!(names.get(&**name), Some(Entry::Import(_)));
+            if agenda.imports.contains_key(name) || (was_import && cause.is_some()) {
+                let cause = cause.copied().unwrap_or_default();
+                prelude.write(name, cause, &format!("if 0: {name}\n"));
+            }
         }
         for (name, &cause) in &reach.read {
             if let Some(Entry::Import(statement)) = names.get(&**name) {

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use super::names::{Bundle, Entry, Names};
 use super::script::{Agenda, Mention, Role, Script};
 use crate::base::Span;
+use crate::kit::Grammar;
 
 #[derive(Default)]
 pub struct Reach {
     /// Each name that it may read before it binds it, with the first place in the program that leads there.
     pub read: BTreeMap<String, Span>,
-    /// The globals that it or those functions may bind, and those that they may unbind.
+    /// The globals that it or those functions may bind, and those that they may unbind. One that is only
+    /// ever the same import is not among them.
     pub bound: BTreeSet<String>,
     pub unbound: BTreeSet<String>,
     /// Whether any of that needs `fix`.
@@ -28,6 +30,8 @@ impl Reach {
             bound: params.iter().map(|&name| name.to_owned()).collect(),
             ..Self::default()
         };
+        let may_stay =
+            |it: &Mention| names.contains_key(&*it.name) && !agenda.rebound.contains_key(&it.name);
         for (index, first) in script.mentions.iter().enumerate() {
             let is_rebound =
                 |it: &Mention| agenda.rebound.get(&it.name).is_some_and(|at| *at <= index);
@@ -37,13 +41,15 @@ impl Reach {
                 // What may be unbound is read too, so that its absence at the end means just that.
                 let is_read = match mention.role {
                     Role::Read => !is_own,
-                    Role::Bind => false,
+                    // `fix` may start such a name off as the builtin.
+                    Role::Bind => may_stay(mention) && is_predefined(name),
+                    Role::Import => may_stay(mention),
                     Role::Unbind => {
                         reach.unbound.insert(name.to_owned());
                         true
                     }
                 };
-                if mention.role != Role::Read {
+                if matches!(mention.role, Role::Bind | Role::Unbind) {
                     reach.bound.insert(name.to_owned());
                 }
                 if !is_read || params.contains(&name) || reach.read.contains_key(name) {
@@ -52,6 +58,12 @@ impl Reach {
                 reach.read.insert(name.to_owned(), first.span);
                 let further = reach.follow(names.get(name)).iter();
                 pending.extend(further.map(|mention| (mention, is_rebound(mention))));
+            }
+        }
+        for (name, statement) in &agenda.imports {
+            let old = names.get(&**name).filter(|_| reach.read.contains_key(name));
+            if old.is_some_and(|old| *old != Entry::Import(Arc::clone(statement))) {
+                reach.bound.insert(name.clone());
             }
         }
         let stars = names.keys().take_while(|name| name.starts_with('*'));
@@ -77,4 +89,9 @@ impl Reach {
         self.is_fixed |= written.script.is_fixed;
         &written.script.mentions[written.definition().mentions.clone()]
     }
+}
+
+fn is_predefined(name: &str) -> bool {
+    let grammar = Grammar::standard();
+    grammar.has_builtin(name) || grammar.has_module(name)
 }

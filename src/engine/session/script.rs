@@ -1,6 +1,8 @@
 //! [`Script`]: a program's text as its author wrote it, with what a session must know of it.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -15,7 +17,7 @@ pub struct Script {
     pub is_fixed: bool,
     /// Those of globals, and of names that it does not bind. A function's are together.
     pub mentions: Vec<Mention>,
-    /// By the offsets at which they start.
+    /// Those that use no variable of the code around them, by the offsets at which they start.
     pub definitions: HashMap<u32, Definition>,
 }
 
@@ -31,6 +33,8 @@ pub struct Mention {
 pub enum Role {
     Read,
     Bind,
+    /// An import binds it to the first thing that the script imports by that name.
+    Import,
     /// `del`, or the end of an `except`.
     Unbind,
 }
@@ -50,9 +54,9 @@ pub struct Definition {
 pub struct Agenda {
     /// The names that the top level binds outside any block, with the count of mentions before that.
     pub rebound: HashMap<Symbol, usize>,
-    /// Each global that an import binds, with a statement that imports it alone. `from a import *`
-    /// binds the name `*a`.
-    pub imports: Vec<(String, String)>,
+    /// Each global that an import binds, with the first such statement, cut down to that name.
+    /// `from a import *` binds the name `*a`.
+    pub imports: BTreeMap<String, Arc<str>>,
     /// The `global` statements outside any function.
     pub declarations: Vec<Span>,
 }
@@ -70,6 +74,7 @@ impl Script {
                 },
                 agenda: Agenda::default(),
                 sure: Default::default(),
+                meanings: HashMap::default(),
                 role: Role::Bind,
                 depth: 0,
                 is_in_function: false,
@@ -91,6 +96,8 @@ struct Reader<'t> {
     agenda: Agenda,
     /// The globals that are sure to have been bound, in the order in which they became so.
     sure: indexmap::IndexSet<&'t str>,
+    /// What the first import of each global stands for.
+    meanings: HashMap<&'t str, &'t str>,
     /// What the targets in hand are for.
     role: Role,
     /// How many blocks are open.
@@ -152,6 +159,11 @@ impl<'t> Reader<'t> {
         let was_in_function = std::mem::replace(&mut self.is_in_function, true);
         self.function(function);
         self.is_in_function = was_in_function;
+        // If that variable is an import, `fix` writes it out, and the run's function looks free of it.
+        let scope = self.resolution.scope_of(function.block);
+        if !self.resolution.scopes[scope.0 as usize].free.is_empty() {
+            return;
+        }
         let definition = Definition {
             span,
             name: name.map(|name| name.span),
@@ -164,19 +176,25 @@ impl<'t> Reader<'t> {
     fn import(&mut self, import: &'t Import) {
         if let Some(module) = import.from.as_ref().filter(|_| import.aliases.is_empty()) {
             let statement = format!("from {module} import *");
-            self.agenda.imports.push((format!("*{module}"), statement));
+            (self.agenda.imports).insert(format!("*{module}"), statement.into());
         }
         for alias in &import.aliases {
-            self.binding(&alias.binding);
+            let name = &*alias.binding.name;
+            if !self.is_global(&alias.binding) {
+                continue;
+            }
+            let is_first = *self.meanings.entry(name).or_insert(&alias.meaning) == &*alias.meaning;
+            self.mention(
+                &alias.binding,
+                if is_first { Role::Import } else { Role::Bind },
+            );
             self.assure(&alias.binding);
             let text = &self.script.source.text()[alias.span.range()];
             let statement = match &import.from {
                 Some(module) => format!("from {module} import ({text})"),
                 None => format!("import {text}"),
             };
-            if self.is_global(&alias.binding) {
-                (self.agenda.imports).push((alias.binding.name.to_string(), statement));
-            }
+            (self.agenda.imports.entry(name.to_owned())).or_insert(statement.into());
         }
     }
 }

@@ -43,7 +43,7 @@ impl Step {
         if !lost.is_empty() {
             return Err(lost);
         }
-        let prelude = Prelude::of(&names, &reach, params);
+        let prelude = Prelude::of(&names, &reach, &agenda, params);
         let passengers = prelude.passengers.iter().map(|(name, ..)| name);
         let seen = reach.read.keys().chain(&prelude.bound).chain(passengers);
         let seen = seen.map(|name| (name.clone(), names.get(&**name).cloned()));
@@ -149,17 +149,17 @@ impl Step {
         }
     }
 
-    /// What a successful run changes in the session, if anything.
-    pub fn update(&self, kept: Kept) -> Result<Option<Arc<Update>>, RunError> {
+    /// What a successful run changes in the session.
+    pub fn update(&self, kept: Kept) -> Result<Arc<Update>, RunError> {
         if kept.is_overfull {
             return Err(super::overfull(&self.session.kit()));
         }
         // The later of these replace the earlier.
         let mut changes = BTreeMap::new();
-        changes.extend(self.reach.unbound.iter().map(|name| (name.clone(), None)));
         let imports = self.agenda.imports.iter();
         changes
-            .extend(imports.map(|(name, it)| (name.clone(), Some(Entry::Import((**it).into())))));
+            .extend(imports.map(|(name, it)| (name.clone(), Some(Entry::Import(Arc::clone(it))))));
+        changes.extend(self.reach.unbound.iter().map(|name| (name.clone(), None)));
         let lost = kept.lost.into_iter();
         changes.extend(lost.map(|(name, why)| (name, Some(Entry::Lost(why.into())))));
         let carried: Vec<_> = (self.reach.bundles.iter().flat_map(|it| &it.functions)).collect();
@@ -177,16 +177,15 @@ impl Step {
             );
         }
         changes.retain(|name, entry| self.seen.get(name) != Some(entry));
-        if changes.is_empty() {
-            return Ok(None);
-        }
         let update = Update {
             session: self.session.clone(),
             seen: Arc::clone(&self.seen),
             changes,
         };
-        update.applied_to(&self.session.snapshot(), &self.session.kit())?;
-        Ok(Some(Arc::new(update)))
+        if !update.is_empty() {
+            update.applied_to(&self.session.snapshot(), &self.session.kit())?;
+        }
+        Ok(Arc::new(update))
     }
 
     fn written(&self, start: u32) -> Option<Written> {
