@@ -28,9 +28,12 @@ def test_the_others_do_so_too(host):
     assert_all_moved(host().run(SED, WRITE, FIND))
 
 
-def test_accept_edits_still_asks_nothing():
-    host = Claude().run(SED, "mkdir d && mv a.txt d && cp d/a.txt .", mode="acceptEdits")
-    assert (host.edited_by, len(host.runs), host.prompts) == ("scantpy", 2, [])
+def test_accept_edits_asks_as_it_does_without_scantpy():
+    lines = SED, "mkdir d && touch d/x && rm sub/a.txt", "mv a.txt d && cp d/a.txt ."
+    plain, host = (Claude(init=init).run(*lines, mode="acceptEdits") for init in (None, ""))
+    asked = [prompt["input"]["command"] for prompt in host.prompts]
+    assert asked == [prompt["input"]["command"] for prompt in plain.prompts]
+    assert (host.edited_by, len(host.runs)) == ("scantpy", 3) and not set(asked) & set(lines[:2])
     host = as_released().run(SED, mode="acceptEdits")
     assert (host.read(), host.prompts) == ("HELLO\n", [])
 
