@@ -195,16 +195,17 @@ impl Tightening<'_> {
         } else {
             &[]
         };
-        let mut tables = Table::new();
+        let (mut tables, mut servers) = (Table::new(), Table::new());
         for (folder, mut old) in kits
             .iter()
             .flat_map(|old| &old.sources)
             .filter_map(|path| read_kit(path))
         {
-            let Value::Table(own) = old.remove("tool").unwrap_or_else(|| Table::new().into())
-            else {
-                continue;
-            };
+            let [own, named] = ["tool", "server"].map(|key| match old.remove(key) {
+                Some(Value::Table(table)) => table,
+                _ => Table::new(),
+            });
+            servers.extend(named);
             for (name, mut table) in own.into_iter().filter(|(name, _)| tools.contains(name)) {
                 self.move_path(table.get_mut("program"), &folder);
                 tables.insert(name, table);
@@ -220,23 +221,21 @@ impl Tightening<'_> {
                 old.into_iter().filter(|(key, _)| is_kept(key)).collect(),
             );
         }
-        let offers = || {
-            kits.iter()
-                .flat_map(|kit| &kit.servers)
-                .flat_map(|server| &server.offers)
-        };
-        for lost in tools.iter().filter(|name| !tables.contains_key(*name)) {
-            let why = match offers().any(|offer| offer.name == *lost) {
-                true => "needs its [server] table and a `scantpy kit sync`",
-                false => "is no longer defined",
-            };
+        let offered = narrow_servers(&mut servers, kits, tools);
+        let is_lost = |name: &&String| !tables.contains_key(*name) && !offered.contains(name);
+        for lost in tools.iter().filter(is_lost) {
             notes.push(format!(
-                "the tool `{}` {why}, and is left out",
+                "the tool `{}` is no longer defined, and is left out",
                 one_line(lost, 80)
             ));
         }
-        if !tables.is_empty() {
-            kit.insert("tool".to_owned(), tables.into());
+        if !servers.is_empty() {
+            notes.push("the kit names a server, so run `scantpy kit sync` on its file".to_owned());
+        }
+        for (key, table) in [("tool", tables), ("server", servers)] {
+            if !table.is_empty() {
+                kit.insert(key.to_owned(), table.into());
+            }
         }
     }
 
@@ -253,6 +252,32 @@ impl Tightening<'_> {
                 .into_owned();
         }
     }
+}
+
+/// Leaves each server only these tools, and drops one that then has none. Returns those that are left.
+fn narrow_servers(
+    servers: &mut Table,
+    kits: &[Definition],
+    tools: &BTreeSet<String>,
+) -> Vec<String> {
+    let mut offered = Vec::new();
+    servers.retain(|name, table| {
+        let Some(Value::Table(listed)) = table.get_mut("tools") else {
+            return false;
+        };
+        let defined = kits.iter().flat_map(|kit| &kit.servers);
+        let offers = defined
+            .filter(|it| it.name == name)
+            .flat_map(|it| &it.offers);
+        let used: Vec<_> = offers.filter(|offer| tools.contains(&offer.name)).collect();
+        listed.retain(|remote, _| used.iter().any(|offer| offer.remote == remote));
+        let kept = used
+            .iter()
+            .filter(|offer| listed.contains_key(&offer.remote));
+        offered.extend(kept.map(|offer| offer.name.clone()));
+        !listed.is_empty()
+    });
+    offered
 }
 
 /// The entries of `tools` that give the runs their built-in tools.

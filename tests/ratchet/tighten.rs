@@ -1,7 +1,7 @@
 //! `tighten`: the kit allows the logged runs again, and little else.
 
 use crate::sample;
-use crate::support::Project;
+use crate::support::{Project, Ran, lacks};
 
 const TIGHT: &str = ".scantpy/kits/tight.toml";
 
@@ -99,6 +99,36 @@ fn own_tools_and_exclusions_are_carried_over() {
     assert_eq!((list(&kit, "tools"), list(&kit, "write")), (vec![], vec![]));
     assert_eq!(list(&kit, "read"), ["**", "!secret/**"]);
     assert_eq!(kit["rules"]["max_depth"].as_integer(), Some(4));
+}
+
+#[test]
+fn a_server_keeps_the_tools_that_were_called() {
+    if lacks("python3", &["python3", "--version"]) {
+        return;
+    }
+    let kit = "name = 'team'\n[server.used]\ncommand = ['python3', 'server.py']\npass_env = ['EVENTS']\n\
+               tools = { echo-back = 'read', post = 'write', act = { effect = 'read', as = 'go' } }\n\
+               [server.idle]\ncommand = ['python3', 'server.py']\npass_env = ['EVENTS']\ntools.hidden = 'read'";
+    let mock = include_str!("../peers/mock_server.py");
+    let project = Project::new(&[("team.toml", kit), ("server.py", mock)]);
+    let scantpy = |words: &[&str]| {
+        let mut command = project.command(words);
+        command
+            .env("XDG_STATE_HOME", project.path("../state"))
+            .env("EVENTS", project.path("../events"));
+        Ran::of(command, b"")
+    };
+    let run = |kit, program| scantpy(&["run", "--kit", kit, "-c", program]);
+    let program = "print(echo_back('a'), go('talk'))";
+    scantpy(&["kit", "sync", "team.toml"]).exits(0);
+    let printed = run("team.toml", program).exits(0).stdout;
+    scantpy(&["ratchet", "tighten", "-o", TIGHT])
+        .exits(0)
+        .says("kit sync");
+    assert!(!project.read(TIGHT).contains("idle"));
+    scantpy(&["kit", "sync", "tight"]).exits(0);
+    run("tight", program).prints(&printed);
+    run("tight", "post()").exits(3);
 }
 
 #[test]
