@@ -113,7 +113,8 @@ impl<'a> Judge<'a> {
         if !found.grade.is_allowed() || !self.suits(&kit, folder.is_some(), level) {
             return None;
         }
-        if folder.is_some() && (level == 3 || reach.is_open()) && !reach.may_find_itself() {
+        let is_worth_a_try = folder.is_some() && (level == 3 || reach.is_open());
+        if is_worth_a_try && !reach.may_find_itself() && !may_call_a_server(&kit, &found.grade) {
             found.preview = Preview::of(program, site, &text, self.deadline);
         }
         match found.preview {
@@ -267,6 +268,13 @@ fn build(kit: &Kit, site: &Site, bytes: &[u8]) -> Program {
             .name(file.unwrap_or("<stdin>"))
             .build_from_bytes(bytes),
     }
+}
+
+/// A dry run would start a server for a tool that only reads. A grade does not list the calls of a saved program.
+fn may_call_a_server(kit: &Kit, grade: &Grade) -> bool {
+    let kit = kit.definition();
+    let mut own = kit.own_tools.iter().map(|tool| tool.signature.name());
+    !kit.servers.is_empty() && own.any(|name| grade.tools.iter().any(|called| called == name))
 }
 
 fn project_of(folder: &Path) -> PathBuf {

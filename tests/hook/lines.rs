@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::Project;
+use crate::support::{Project, Ran, lacks};
 use crate::{EDIT, bash, hook, project, reply};
 
 pub fn proposal(project: &Project, line: &str) -> Value {
@@ -190,6 +190,38 @@ fn a_preview_starts_no_command() {
         (&proposal["grades"][0]["executes"], &proposal["diff"]),
         (&json!(["check"]), &json!(""))
     );
+}
+
+#[test]
+fn a_preview_starts_no_server() {
+    if lacks("python3", &["python3", "--version"]) {
+        return;
+    }
+    let kit = "name = 'own'\nextends = 'edit'\ntool.saved.program = 'saved.py'\n[server.mock]\n\
+               command = ['python3', 'server.py']\npass_env = ['EVENTS']\ntools.act = 'read'";
+    let project = Project::new(&[
+        ("kit.toml", kit),
+        ("saved.py", "act('talk')"),
+        ("server.py", include_str!("../peers/mock_server.py")),
+    ]);
+    let events = project.path("../events");
+    let equip = |mut command: std::process::Command| {
+        command
+            .env("XDG_STATE_HOME", project.path("../state"))
+            .env("EVENTS", &events);
+        command
+    };
+    Ran::of(equip(project.command(&["kit", "sync", "kit.toml"])), b"").exits(0);
+    std::fs::remove_file(&events).unwrap();
+    for (call, has_a_diff) in [("act(\"talk\")", false), ("saved()", false), ("0", true)] {
+        let line = format!("python3 -c 'open(\"a\", \"w\"); {call}'");
+        let proposal = reply(
+            equip(hook(&project, &["--host", "generic", "--kit", "kit.toml"])),
+            &json!({"command": line, "cwd": project.root()}),
+        );
+        assert_eq!(proposal["diff"] != "", has_a_diff, "{call}");
+        assert!(proposal.is_object() && !events.exists(), "{call}");
+    }
 }
 
 #[test]
