@@ -1,7 +1,7 @@
 //! `scantpy stand-in`: does what a call of `mv`, `sed` or the like would, or else becomes that program.
 
 use std::ffi::OsString;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
@@ -9,10 +9,11 @@ use std::{env, thread};
 
 use super::options::{KitFlags, Root};
 use super::{Exit, code, console, usage};
+use crate::base::Value;
 use crate::engine::{RunError, Status};
 use crate::hook::{self, OPT_OUT};
 use crate::run_log::{Request, log_run};
-use crate::shell::{self, Output};
+use crate::shell::{self, Output, Translation};
 use crate::sys::{self, Interrupt};
 
 /// Longer input goes to the real program.
@@ -26,6 +27,9 @@ pub struct Args {
     /// Add the program's output to FILE, as `>>` does
     #[arg(long, value_name = "FILE", num_args = 0.., conflicts_with = "replace")]
     append: Option<Vec<OsString>>,
+    /// Leave out the warning that a pattern matched nothing
+    #[arg(long, short)]
+    quiet: bool,
     /// cat, chmod, cp, mkdir, mv, perl, rm, rmdir, sed, tee or touch, and its arguments
     #[arg(last = true, required = true, value_name = "PROGRAM")]
     words: Vec<OsString>,
@@ -95,8 +99,12 @@ impl Args {
             shell::translate_call(&words, None).is_ok()
         };
         let was_whole = is_whole(self);
+        // Without its target, the last source would be taken for one.
+        let loses_target = matches!(name, "cp" | "mv")
+            && self.words.last().is_some_and(is_history)
+            && !self.words.iter().any(|word| word == "-t");
         self.words.retain(|word| !is_history(word));
-        let has_work = !was_whole || is_whole(self);
+        let has_work = !loses_target && (!was_whole || is_whole(self));
         if !has_work {
             console::note("scantpy left its own history, in .scantpy/state, as it is");
         }
@@ -107,7 +115,7 @@ impl Args {
     fn attempt(&self, name: &str, input: &mut Option<Vec<u8>>) -> Option<Exit> {
         let (here, arguments) = (env::current_dir().ok()?, self.arguments());
         hook::weigh(name, &arguments, &here).ok()?;
-        let words: Vec<&str> = [Some(name)]
+        let mut words: Vec<&str> = [Some(name)]
             .into_iter()
             .chain(arguments)
             .collect::<Option<_>>()?;
@@ -115,15 +123,28 @@ impl Args {
             .output()
             .map_or(Some(None), |path| path.to_str().map(Some))?;
         let appends = self.append.is_some();
-        let translation = shell::translate_call(&words, path.map(|path| Output { path, appends }));
-        let reads_input = translation.as_ref().ok()?.reads_stdin;
         let kit = self
             .flags
             .kit_in(&self.root.root)
             .ok()?
             .with_cwd(here)
             .ok()?;
-        let program = hook::admit(&kit, translation).ok()?.program;
+        let comes_from_outside = |[source, _]: &[&str; 2]| {
+            fs::symlink_metadata(source).is_ok_and(|found| found.is_file())
+                && fs::canonicalize(source).is_ok_and(|real| !real.starts_with(kit.root()))
+        };
+        let brought_in = hook::lone_move(&words).filter(comes_from_outside);
+        if let Some([source, target]) = brought_in {
+            words = vec!["cp", "-p", source, target];
+        }
+        let translation = shell::translate_call(&words, path.map(|path| Output { path, appends }));
+        let reads_input = translation.as_ref().ok()?.reads_stdin;
+        // A failed copy is left to the real `mv`, whose message it lacks.
+        let translation = match brought_in {
+            None => translation.map(Translation::with_status_as_result),
+            Some(_) => translation,
+        };
+        let program = hook::admit(&kit, Some(name), translation).ok()?.program;
         let mut options = self.labels.options().without_diff(true);
         if reads_input {
             let bytes = input.insert(Vec::new());
@@ -150,8 +171,21 @@ impl Args {
             console::note(&outcome.aftermath());
         }
         log_run(&program, &outcome, Request::Program);
-        console::say(outcome.stderr.trim_end());
-        Some(console::print(&outcome.stdout).map(|()| code(outcome.status)))
+        let is_shown = |row: &&str| !(self.quiet && row.starts_with("warning: "));
+        outcome
+            .stderr
+            .lines()
+            .filter(is_shown)
+            .for_each(console::say);
+        let status = match (&outcome.error, &outcome.result, brought_in) {
+            (None, _, Some([source, _])) => match fs::remove_file(source) {
+                Ok(()) => ExitCode::SUCCESS,
+                Err(why) => complain(&format!("mv: cannot remove '{source}'").into(), &why, 1),
+            },
+            (None, Value::Int(status), None) => u8::try_from(*status).unwrap_or(1).into(),
+            _ => code(outcome.status),
+        };
+        Some(console::print(&outcome.stdout).map(|()| status))
     }
 
     fn become_real(&self, name: &str, input: Option<Vec<u8>>) -> Exit {

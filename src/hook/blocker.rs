@@ -10,7 +10,9 @@ pub enum Blocker {
     #[error("`{0}` is not taken")]
     Command(String),
     /// The name may not mean the program, or `>` may refuse to replace a file.
-    #[error("the line defines a function or an alias, or sets PATH or noclobber")]
+    #[error(
+        "the line defines a function or an alias, puts its own folder first on PATH, or sets noclobber"
+    )]
     Redefined,
     /// By the comment that says so.
     #[error("the line opts out")]

@@ -62,6 +62,17 @@ impl<'a> Footprint<'a> {
         self.kit.ignores_any(self.writes.iter().map(example))
     }
 
+    /// Whether it writes in a folder that is there and that git ignores.
+    pub fn writes_in_ignored_folder(&self) -> bool {
+        let is_there = |path: &&Path| self.kit.root().join(path).is_dir();
+        let folder = |glob: &Glob| {
+            let prefix = glob.prefix();
+            let found = Path::new(&prefix).ancestors().find(is_there)?.to_str()?;
+            (!matches!(found, "" | ".")).then(|| found.to_owned())
+        };
+        self.kit.ignores_any(self.writes.iter().filter_map(folder))
+    }
+
     /// Whether the fixed part of some glob leads through a link: out of the root, or for a write, at all.
     fn crosses_link(&self) -> bool {
         let root = self.kit.root();
@@ -85,6 +96,5 @@ fn openable(path: &Path) -> Option<PathBuf> {
     let is_special = NOT_FILES
         .iter()
         .any(|top| path.starts_with(top) || real.starts_with(top));
-    (!is_special && found.parent().is_some() && (found.is_file() || found.is_dir()))
-        .then(|| found.to_owned())
+    (!is_special && (found.is_file() || found.is_dir())).then(|| found.to_owned())
 }

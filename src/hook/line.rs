@@ -113,8 +113,15 @@ fn site(script: &Script, index: usize, folder: Option<PathBuf>) -> Option<Site<'
         None => {
             let python = InlinePython::in_file(command, start)?;
             let file = python.text_word?.value()?;
-            let last = before.last().and_then(|last| written_by(last, file));
-            (python, Some(file), last, last.map(|_| index - 1))
+            let last = before.iter().rposition(|it| may_change(it, file));
+            let text = match last {
+                Some(at) if file.starts_with('/') || !before[at..].iter().any(moves) => {
+                    Some(written_by(&before[at], file)?)
+                }
+                None if !script.has_structure => None,
+                _ => return None,
+            };
+            (python, Some(file), text, last)
         }
     };
     // The run cannot open the pipe of a `<(...)`, and takes its input all at once.
@@ -122,9 +129,10 @@ fn site(script: &Script, index: usize, folder: Option<PathBuf>) -> Option<Site<'
     if python.arguments.iter().any(is_a_pipe) || follows_a_stream(&script.commands[..=index]) {
         return None;
     }
+    let mut earlier = before.iter().enumerate();
     let sees_the_present =
-        !script.has_structure && before[..writer.unwrap_or(index)].iter().all(only_looks);
-    (text.is_some() || sees_the_present).then(|| Site {
+        !script.has_structure && earlier.all(|(at, it)| Some(at) == writer || only_looks(it));
+    Some(Site {
         index,
         python,
         file,
@@ -144,6 +152,24 @@ pub fn follows_a_stream(commands: &[Command]) -> bool {
         matches!(command.name(), Some("yes" | "watch" | "ping"))
             || (follows && names.any(|name| FOLLOWERS.contains(&name)))
     })
+}
+
+/// Whether a command may change what `file` holds. An edit does not, if it names each of its files
+/// and this is none of them.
+fn may_change(command: &Command, file: &str) -> bool {
+    let name = file.rsplit('/').next().unwrap_or(file);
+    let is_another = |word: &Word| word.value().is_some_and(|text| !text.contains(name));
+    let mut targets = (command.layout.iter()).flat_map(|layout| &layout.output);
+    let writes_another = !command.writes_a_file() || targets.any(|it| is_another(&it.file));
+    let is_no_option = |word: &Word| !word.text.starts_with('-');
+    let words = || command.words.iter();
+    let names_others = match command.name() {
+        Some("chmod" | "mkdir" | "touch") => words().all(|word| word.literal.is_some()),
+        Some("cat" | "echo" | "printf" | "sed") => words().all(is_another),
+        Some("cp") => words().all(|word| is_another(word) && is_no_option(word)),
+        _ => false,
+    };
+    !(only_looks(command) || (names_others && writes_another))
 }
 
 /// The text that `cat > FILE <<'EOF'` puts in `file`.
@@ -192,18 +218,14 @@ fn steers_python(line: &str) -> bool {
 /// Whether a command may change what `python` means, as a virtual environment's `activate` does.
 fn chooses_python(command: &Command) -> bool {
     let mut first_two = command.words.iter().take(2);
-    chooses_programs(command)
+    let mut words = command.assignments.iter().chain(&command.words);
+    command.name() == Some("alias")
+        || words.any(|word| word.text.starts_with("PATH="))
         || first_two.any(|word| {
             word.text
                 .trim_end_matches(['"', '\''])
                 .ends_with("activate")
         })
-}
-
-/// Whether a command may change what any name means.
-pub fn chooses_programs(command: &Command) -> bool {
-    let mut words = command.assignments.iter().chain(&command.words);
-    command.name() == Some("alias") || words.any(|word| word.text.starts_with("PATH="))
 }
 
 /// Whether a command can change the shell's folder.

@@ -33,7 +33,7 @@ use serde_json::{Map, Value};
 use crate::engine::{Kit, KitError};
 use crate::hosts::{Host, Note, SettingsError};
 pub use blocker::Blocker;
-pub use edits::{admit, weigh};
+pub use edits::{admit, lone_move, weigh};
 pub use line::OPT_OUT;
 pub use session::resume;
 

@@ -42,7 +42,9 @@ impl Reach<'_> {
             .unwrap_or_default();
         // In an unknown folder, nothing can be told to lie inside or outside.
         let most = self.folder.map_or(0, |_| MOST_OPENED);
-        self.footprint.to_open(named, most).ok()
+        let opened = self.footprint.to_open(named, most).ok();
+        // A program may read paths that it does not name, so it never gets the whole disk.
+        opened.filter(|paths| paths.iter().all(|path| path.parent().is_some()))
     }
 
     /// Whether some of its paths are only known as it runs.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Command, Word, perl, sed};
+use super::{Command, Translation, Word, perl, sed};
 
 /// The programs that edit whatever their words are.
 const FILE_PROGRAMS: [&str; 7] = ["chmod", "cp", "mkdir", "mv", "rm", "rmdir", "touch"];
@@ -11,7 +11,14 @@ const TEXT_PROGRAMS: [&str; 4] = ["cat", "perl", "sed", "tee"];
 /// What the shell itself prints with.
 const PRINTERS: [&str; 4] = ["echo", "printf", ":", "true"];
 /// Edits for which there is no translation.
-const OTHER_PROGRAMS: [&str; 5] = ["apply_patch", "install", "ln", "patch", "truncate"];
+const OTHER_PROGRAMS: [&str; 6] = [
+    "apply_patch",
+    "install",
+    "ln",
+    "patch",
+    "truncate",
+    "unlink",
+];
 /// Under a `>`, these make a file's new text too, where most programs make a log.
 const OTHER_FILTERS: [&str; 9] = [
     "awk", "cut", "grep", "head", "jq", "perl", "sort", "tail", "tr",
@@ -46,11 +53,13 @@ pub enum Filler<'a> {
 
 /// Whether a line is worth parsing for edits.
 pub fn may_edit(line: &str) -> bool {
+    let may_be_in_place =
+        |word: &str| word.trim_start_matches(['"', '\'']).starts_with('-') && word.contains('i');
     let is_an_edit = |word: &str| {
         FILE_PROGRAMS.contains(&word)
             || OTHER_PROGRAMS.contains(&word)
             || matches!(word, "tee" | "apply" | "delete")
-            || (matches!(word, "sed" | "perl") && line.contains(" -"))
+            || (matches!(word, "sed" | "perl") && line.split_whitespace().any(may_be_in_place))
     };
     let is_a_file = |rest: &str| !rest.starts_with(['&', '>']) && !is_a_device(rest.trim_start());
     line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
@@ -82,6 +91,16 @@ pub fn holds_no_code(name: &str, arguments: &[Option<&str>]) -> bool {
         // Without `-i`, perl takes a file's name that ends in `|` for a command.
         "perl" => perl::translate(arguments, name).is_ok_and(|it| it.in_place.is_some()),
         _ => true,
+    }
+}
+
+impl Translation {
+    /// The same with the status as its result, so that a failure takes nothing back.
+    pub fn with_status_as_result(mut self) -> Self {
+        if let Some(body) = self.text.trim_end().strip_suffix("sys.exit(status)") {
+            self.text = format!("{body}status\n");
+        }
+        self
     }
 }
 

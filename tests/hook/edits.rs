@@ -57,6 +57,8 @@ fn words_that_the_shell_fills_in_may_be_any_path() {
 fn some_edits_stay_with_the_shell() {
     let project = project();
     project.write(".gitignore", "target/\n*.o\n");
+    project.write("target/built", "");
+    project.write("../bin/rm", "");
     for n in 0..2_001 {
         project.write(&format!("big/{n}"), "");
     }
@@ -64,7 +66,8 @@ fn some_edits_stay_with_the_shell() {
     std::fs::hard_link(project.path("csv.py"), project.path("twin.py")).unwrap();
     let lines = [
         "rm ../outside/a.txt",
-        "mv ../outside/a.txt b",
+        "mv a.txt ../outside/b",
+        "mv ../outside/* .",
         "cd ../outside && touch x",
         "mkdir /tmp/absent-folder && cd /tmp/absent-folder && touch x",
         "d=$(mktemp -d); touch $d/x",
@@ -74,6 +77,7 @@ fn some_edits_stay_with_the_shell() {
         "rm -rf target",
         "mkdir -p target/x",
         "rm -f *.o",
+        "echo x > target/new",
         "rm -r big",
         "mv big small",
         "touch link/x",
@@ -84,6 +88,8 @@ fn some_edits_stay_with_the_shell() {
         "./rm a.txt",
         "rm() { :; }; rm a.txt",
         "PATH=bin:$PATH; rm a.txt",
+        "export PATH=~/bin:$PATH; rm a.txt",
+        "export PATH=/opt/bin; rm a.txt",
         "set -C; echo x > a.txt",
         "set -u; echo $absent > a.txt",
         "echo $((n++)) > a.txt",
@@ -123,6 +129,52 @@ fn a_search_that_finds_the_history_does_not_edit_it() {
         project.scantpy(&["undo"]).exits(0);
         project.scantpy(&["undo"]).exits(0);
         assert_eq!([project.read("a"), project.read("b")], ["first\n"; 2]);
+        project.write("a", "other");
+        project
+            .scantpy(&["stand-in", "--", "cp", "a", "b", ".scantpy/state"])
+            .says("history");
+        assert_eq!(project.read("b"), "first\n");
+    }
+}
+
+#[test]
+fn a_substitution_that_missed_warns_unless_it_is_run_for_each_file() {
+    let project = project();
+    let errors = |line| {
+        bash(
+            &project,
+            proposal(&project, line)["command"].as_str().unwrap(),
+        )
+        .stderr
+    };
+    let warning = "warning: sed: nothing matched s/x/y/\n";
+    assert_eq!(errors("sed -i s/x/y/ *.txt"), warning);
+    assert_eq!(errors("find sub -type f -exec sed -i s/x/y/ {} +"), warning);
+    assert_eq!(errors("find sub -type f -exec sed -i s/x/y/ {} \\;"), "");
+}
+
+#[test]
+fn a_script_is_followed_past_commands_that_cannot_change_it() {
+    let project = project();
+    let script = "open('a.txt', 'w')";
+    project.write("old.py", script);
+    let write = |file| format!("cat > {file} <<'E'\n{script}\nE\n");
+    let outside = project.path("../outside/f.py").display().to_string();
+    for (line, is_moved) in [
+        (
+            write("f.py") + "chmod +x f.py; cp a.txt b; python3 f.py",
+            true,
+        ),
+        (write(&outside) + "cd sub && python3 " + &outside, true),
+        ("sed -i 1d a.txt && python3 old.py".to_owned(), true),
+        (write("f.py") + "cd sub && python3 f.py", false),
+        (write("f.py") + "echo 1 >> ./f.py; python3 f.py", false),
+        (write("f.py") + "make; python3 f.py", false),
+        ("sed -i 1d old.py && python3 old.py".to_owned(), false),
+        ("cp -r sub/. . && python3 old.py".to_owned(), false),
+    ] {
+        let moved = proposal(&project, &line)["command"].to_string();
+        assert_eq!(moved.contains("--python-exit"), is_moved, "{line}");
     }
 }
 

@@ -86,11 +86,32 @@ const TAKEN: &[(&str, usize)] = &[
     ("set -e; touch x; mv absent y 2>/dev/null; touch no", 1),
     ("rm -v a.txt 2>&1 | wc -l; timeout 9 /bin/rm src/b.py", 2),
     ("mv absent b; echo $?", 0),
+    ("rm a.txt absent src/b.py 2>/dev/null || echo $?", 1),
+    ("f=a.txt; sed -i s/one/1/ $f absent; echo $?", 1),
+    ("cat $(echo absent) a.txt > n; echo $?", 1),
+    (
+        "head -1 a.txt > ../outside/t && chmod 700 ../outside/t && mv ../outside/t a.txt; ls ../outside",
+        1,
+    ),
+    ("t=~/outside/o.txt; mv -f $t src; ls ~/outside", 1),
+    (
+        "find src -type f -exec sed -i s/absent/x/ {} \\; ; rm a.txt",
+        1,
+    ),
+    ("sed -i.local s/one/1/ a.txt && echo A=1 > b.local", 1),
+    (
+        "export PATH=\"/opt/absent/bin:$PATH:bin\" && PATH=bin:$PATH ls && rm a.txt",
+        1,
+    ),
+    ("ls /absent || cp /absent/a . || touch b", 1),
 ];
 
 /// Lines that are moved, and in which the real program has to do some of the work.
 const HANDED_BACK: &[&str] = &[
-    "rm a.txt absent src/b.py 2>/dev/null || echo $?",
+    "mkdir d; sh -c :; chmod 700 d",
+    "sh -c 'mkdir ../outside/d'; mv ../outside/d .; ls ../outside",
+    "mv ../outside/o.txt absent/; echo $?; ls ../outside",
+    "for n in 1 2; do echo x > f$((i += 1)); done; touch $i",
     "f=$(echo ../outside/o.txt); sed -i s/out/in/ $f; cat $f",
     "f=$(echo ../outside/o.txt); echo more >> $f; echo x | tee -a $f; cat $f",
     "echo x > $(echo absent/f); echo $?; echo x > $unset; echo $?",
@@ -110,7 +131,7 @@ fn project() -> Project {
         ("src/deep/b.py", "old\n"),
         ("src/c d.py", "old\n"),
         ("CLAUDE.md", ""),
-        (".gitignore", "target/\n"),
+        (".gitignore", "target/\n*.local\n"),
         ("target/built", ""),
         ("../outside/o.txt", "out\n"),
     ]);

@@ -20,14 +20,23 @@ pub struct Admitted {
     pub opened: Vec<PathBuf>,
 }
 
-/// Grades a translation in the kit's current folder.
-pub fn admit(kit: &Kit, translation: Result<Translation, Refusal>) -> Result<Admitted, Blocker> {
+/// Grades a translation in the kit's current folder. `name` is its program, if it has just one.
+pub fn admit(
+    kit: &Kit,
+    name: Option<&str>,
+    translation: Result<Translation, Refusal>,
+) -> Result<Admitted, Blocker> {
     let translation = translation.map_err(|refusal| Blocker::Form(refusal.reason.into_owned()))?;
     let build = |kit: &Kit| Program::builder(kit).build_translation(Ok(translation.clone()));
     let mut program = build(kit);
     let footprint = Footprint::of(&program, kit);
     let opened = footprint.to_open(BTreeSet::new(), MOST_OPENED)?;
-    if footprint.writes_ignored() {
+    // An ignored file that an agent writes by hand, such as `.env` or sed's backup, is no build's output.
+    let is_build_output = match name {
+        Some("mkdir" | "rm" | "rmdir") => footprint.writes_ignored(),
+        _ => footprint.writes_in_ignored_folder(),
+    };
+    if is_build_output {
         return Err(Blocker::Ignored);
     }
     if !opened.is_empty() {
@@ -38,6 +47,15 @@ pub fn admit(kit: &Kit, translation: Result<Translation, Refusal>) -> Result<Adm
         true => Ok(Admitted { program, opened }),
         false => Err(Blocker::Denied),
     }
+}
+
+/// The source and the target of `mv [-f] SOURCE TARGET`. If the source is a file outside the project, a
+/// stand-in commits `cp -p` and then removes it.
+pub fn lone_move<'a>(words: &[&'a str]) -> Option<[&'a str; 2]> {
+    let (&["mv", source, target] | &["mv", "-f", source, target]) = words else {
+        return None;
+    };
+    Some([source, target]).filter(|both| !both.iter().any(|word| word.starts_with('-')))
 }
 
 /// Fails if a call of `rm`, `mv` or `cp` in `folder` takes too much. A footprint cannot tell, since it

@@ -13,7 +13,7 @@ mod stand_in;
 use std::ops::Range;
 use std::path::Path;
 
-pub use admit::{Admitted, admit, weigh};
+pub use admit::{Admitted, admit, lone_move, weigh};
 pub use run::{EditRun, Form};
 pub use site::{EditSite, sites};
 
@@ -76,12 +76,9 @@ impl<'a> Edits<'a> {
             return Ok(false);
         };
         self.ensure_rules(site, Moved::Edits)?;
-        match self.grade(
-            &self.text_of(site.index..site.index + 1)?,
-            folder,
-            Moved::Edits,
-        ) {
-            Err(Blocker::Form(_)) if site.stand_in.is_ok() => Ok(false),
+        let text = self.text_of(site.index..site.index + 1)?;
+        match self.grade(site.name(), &text, folder, Moved::Edits) {
+            Err(Blocker::Form(_) | Blocker::Outside) if site.stand_in.is_ok() => Ok(false),
             graded => graded.map(|_| true),
         }
     }
@@ -106,8 +103,17 @@ impl<'a> Edits<'a> {
         };
         let commands = first.index..first.index + chain.len();
         let verdict = self.text_of(commands.clone()).and_then(|text| {
-            let (mut found, program, _) = self.grade(&text, folder, Moved::Edits)?;
-            found.preview = self.try_out(program, first.sees_the_present)?;
+            let (mut found, program, _) = self.grade(None, &text, folder, Moved::Edits)?;
+            match self.try_out(program)? {
+                preview if first.sees_the_present => found.preview = preview,
+                // Its files are yet to be made, and may turn out to need the real program.
+                Preview::Fails(_) if chain.len() == 1 => {
+                    if let Ok(stand_in) = self.stand_in(first) {
+                        return Ok(stand_in);
+                    }
+                }
+                _ => {}
+            }
             Ok(taken(commands, Form::Chain, found))
         });
         match verdict {
@@ -125,11 +131,22 @@ impl<'a> Edits<'a> {
             .ancestors()
             .find(|above| above.is_dir())
             .unwrap_or(folder);
-        let text = match folder.strip_prefix(known).ok().and_then(Path::to_str) {
-            Some("") | None => stand_in.sample.clone(),
-            Some(rest) => format!("cd ./{} && {}", quote(rest), stand_in.sample),
+        let grade = |sample: &str| {
+            let text = match folder.strip_prefix(known).ok().and_then(Path::to_str) {
+                Some("") | None => sample.to_owned(),
+                Some(rest) => format!("cd ./{} && {sample}", quote(rest)),
+            };
+            self.grade(site.name(), &text, known, Moved::StandIn)
         };
-        let (mut found, program, kit) = self.grade(&text, known, Moved::StandIn)?;
+        let (mut found, program, kit) = match (grade(&stand_in.sample), &stand_in.as_copy) {
+            (Err(Blocker::Outside), Some(copy)) => {
+                let mut graded = grade(copy)?;
+                let removal = ("removes", "the file that it brings in".to_owned());
+                graded.0.places.push(removal);
+                graded
+            }
+            (graded, _) => graded?,
+        };
         if site.folder.is_none() && self.may_leave(&kit) {
             return Err(Blocker::Outside);
         }
@@ -140,11 +157,15 @@ impl<'a> Edits<'a> {
                 globs.iter().map(Glob::to_string).collect()
             });
         } else {
-            let preview = self.try_out(program, site.sees_the_present && stand_in.is_whole)?;
-            // The real program then runs, and may do some of its work.
-            if !matches!(preview, Preview::Fails(_)) {
+            let preview = self.try_out(program)?;
+            // A stand-in that fails keeps the work that it has done, as the real program does.
+            if site.sees_the_present && stand_in.is_whole && !matches!(preview, Preview::Fails(_)) {
                 found.preview = preview;
             }
+        }
+        // Of many calls, most are expected to match nothing.
+        if stand_in.is_repeated {
+            found.flags.push("--quiet".to_owned());
         }
         if let Some(placeholder) = stand_in.placeholder {
             found
@@ -193,6 +214,7 @@ impl<'a> Edits<'a> {
 
     fn grade(
         &self,
+        name: Option<&str>,
         text: &str,
         folder: &Path,
         moved: Moved,
@@ -204,7 +226,7 @@ impl<'a> Edits<'a> {
         let kit = kit
             .filter(|kit| judge.suits(kit, true, 3))
             .ok_or(Blocker::Outside)?;
-        let Admitted { program, opened } = admit(&kit, shell::translate(text, None))?;
+        let Admitted { program, opened } = admit(&kit, name, shell::translate(text, None))?;
         let mut found = judge
             .start(moved, &kit, program.grade(), Some(&folder))
             .ok_or(Blocker::Denied)?;
@@ -217,13 +239,12 @@ impl<'a> Edits<'a> {
     }
 
     /// A dry run. Even where earlier commands will change the files, it shows most of what a run would refuse.
-    fn try_out(&self, program: Program, sees_the_present: bool) -> Result<Preview, Blocker> {
+    fn try_out(&self, program: Program) -> Result<Preview, Blocker> {
         match Preview::within(self.judge.deadline, move |options| {
             program.run_shell(options)
         }) {
             Preview::Refused => Err(Blocker::Denied),
-            preview if sees_the_present => Ok(preview),
-            _ => Ok(Preview::Unknown),
+            preview => Ok(preview),
         }
     }
 }

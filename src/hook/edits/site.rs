@@ -31,6 +31,12 @@ pub struct EditSite<'a> {
     pub stand_in: Result<StandIn<'a>, Blocker>,
 }
 
+impl EditSite<'_> {
+    pub fn name(&self) -> Option<&str> {
+        self.words.first()?.file_name()
+    }
+}
+
 /// What a line has set in its shell, as far as that bears on edits.
 struct Setting {
     redefines: bool,
@@ -49,7 +55,7 @@ pub fn sites<'a>(line: &str, script: &'a Script, cwd: &Path) -> Vec<Result<EditS
     if calls.iter().all(Vec::is_empty) {
         return Vec::new();
     }
-    let setting = Setting::of(line, script);
+    let setting = Setting::of(line, script, cwd);
     let mut sampler = sampler(script);
     let mut sites = Vec::new();
     let (mut has_only_looked, mut has_only_edited) = (!script.has_structure, true);
@@ -141,6 +147,36 @@ fn may_read_its_output(line: &str, layout: &Layout) -> bool {
     })
 }
 
+/// Whether a command may give `rm` or the like another meaning for those after it. A `PATH` does not,
+/// if the folders before the old one are a toolchain's: known, not the line's to fill, and without such a program.
+fn may_hide_programs(command: &Command, cwd: &Path) -> bool {
+    let home = env::home_dir().unwrap_or_default();
+    let is_a_toolchain = |folder: &str| {
+        let from_home = ["~/", "$HOME/", "${HOME}/"].map(|it| folder.strip_prefix(it));
+        let rest = from_home.into_iter().flatten().next();
+        let path = rest.map_or_else(|| folder.into(), |rest| home.join(rest));
+        let mut names = path.read_dir().into_iter().flatten().flatten();
+        let is_fixed = path.is_absolute() && !rest.unwrap_or(folder).contains(['$', '`', '\'']);
+        matches!(folder, "/bin" | "/usr/bin")
+            || (is_fixed && !path.starts_with(cwd) && !folder.starts_with("/tmp"))
+                && !names.any(|it| it.file_name().to_str().and_then(edit_program).is_some())
+    };
+    let hides = |word: &Word| {
+        let text = word.text.replace('"', "").replace("${PATH}", "$PATH");
+        text.strip_prefix("PATH=").is_some_and(|value| {
+            let first = value.split_once("$PATH").map(|(first, _)| first);
+            !first.is_some_and(|first| first.split_terminator(':').all(is_a_toolchain))
+        })
+    };
+    match command.name() {
+        Some("alias") => true,
+        None | Some("declare" | "export" | "local" | "readonly" | "typeset") => {
+            command.assignments.iter().chain(&command.words).any(hides)
+        }
+        Some(_) => false,
+    }
+}
+
 fn is_recursive(words: &[Word]) -> bool {
     let is_the_flag =
         |word: &Word| word.text.starts_with('-') && word.text.contains(['r', 'R', 'a']);
@@ -169,7 +205,7 @@ fn means_the_same_in_every_shell(
 }
 
 impl Setting {
-    fn of(line: &str, script: &Script) -> Self {
+    fn of(line: &str, script: &Script, cwd: &Path) -> Self {
         let commands = || script.commands.iter();
         let sets = |letter: char, name: &str| {
             let setters = commands().filter(|it| matches!(it.name(), Some("set" | "setopt")));
@@ -190,7 +226,7 @@ impl Setting {
         };
         Setting {
             redefines: script.functions.iter().any(is_ours)
-                || commands().any(line::chooses_programs)
+                || commands().any(|command| may_hide_programs(command, cwd))
                 || sets('C', "noclobber"),
             stops_at_errors: sets('e', "errexit") || commands().any(|it| it.name() == Some("trap")),
             stops_at_unset: sets('u', "nounset"),

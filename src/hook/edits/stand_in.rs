@@ -1,5 +1,6 @@
 //! [`StandIn`]: how one edit would be handed to `scantpy stand-in`, and a sample to judge it by.
 
+use super::lone_move;
 use super::run::Form;
 use crate::hook::Blocker;
 use crate::shell::{
@@ -11,6 +12,10 @@ pub struct StandIn<'a> {
     pub form: Form,
     /// A line that does what the call might.
     pub sample: String,
+    /// The sample as `cp`, if it moves one file.
+    pub as_copy: Option<String>,
+    /// Whether `xargs` or `find` calls it for each file.
+    pub is_repeated: bool,
     /// How near the sample's paths are to the call's.
     pub nearness: Nearness,
     /// Whether the sample also writes the same text.
@@ -39,10 +44,14 @@ impl<'a> StandIn<'a> {
             Filler::Replaces(text) => Some(text),
             Filler::None | Filler::Appends => None,
         };
+        let ends_in_plus =
+            (command.words.get(start + words.len())).is_some_and(|it| it.text == "+");
         let writes = filler == Filler::None && command.writes_a_file();
         let mut stand_in = StandIn {
             form: Form::Words { start, writes },
-            sample: name.to_owned(),
+            sample: String::new(),
+            as_copy: None,
+            is_repeated: placeholder.is_some() && !ends_in_plus,
             nearness: if filler == Filler::None {
                 Nearness::Same
             } else {
@@ -51,16 +60,17 @@ impl<'a> StandIn<'a> {
             is_whole: !command.piped && command.redirects.iter().all(|it| !is_input(it)),
             placeholder,
         };
-        let filling = sampler.guess();
+        let (filling, mut samples) = (sampler.guess(), vec![name.to_owned()]);
         for word in &words[1..] {
             let (text, nearness) = sampler.of(word);
-            let text = placeholder.map_or(text.clone(), |it| text.replace(it, &filling));
-            stand_in.sample.extend([" ", &text]);
+            samples.push(placeholder.map_or(text.clone(), |it| text.replace(it, &filling)));
             stand_in.nearness = stand_in.nearness.max(nearness);
         }
-        if filler == Filler::Appends {
-            stand_in.sample.extend([" ", &filling]);
-        }
+        samples.extend((filler == Filler::Appends).then_some(filling));
+        stand_in.sample = samples.join(" ");
+        stand_in.as_copy = lone_move(&Vec::from_iter(samples.iter().map(String::as_str)))
+            .filter(|_| !writes && stand_in.nearness != Nearness::Glob)
+            .map(|[source, target]| format!("cp -p {source} {target}"));
         if name == "tee" || (writes && !stand_in.is_whole) {
             stand_in.sample += " <<< text";
         }
@@ -80,16 +90,20 @@ impl<'a> StandIn<'a> {
         let mut may_fail_or_assign = |word: &Word| {
             let nearness = sampler.of(word).1;
             let is_special = word.text.contains("${") && word.text.contains(['?', '=']);
-            let is_a_guess = nearness == Nearness::Guess;
+            let counts = word.text.contains("$((") || word.text.contains("RANDOM");
             nearness == Nearness::Glob
-                || (is_a_guess && (stops_at_unset || is_special || word.text.contains("$((")))
+                || (nearness == Nearness::Guess && (stops_at_unset || is_special || counts))
         };
-        if command.words.is_empty() || command.words.iter().any(&mut may_fail_or_assign) {
+        let target = layout.output.iter().map(|target| &target.file);
+        let mut words = command.words.iter().chain(target);
+        if command.words.is_empty() || words.any(&mut may_fail_or_assign) {
             return Err(Blocker::Expansion);
         }
         let mut stand_in = StandIn {
             form: Form::Printed,
             sample: "cat <<< text".to_owned(),
+            as_copy: None,
+            is_repeated: false,
             nearness: Nearness::Same,
             is_whole: false,
             placeholder: None,
