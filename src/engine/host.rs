@@ -33,6 +33,7 @@ pub struct Run<'a> {
     pub kept: Option<Kept>,
     pub trace: Trace,
     pub servers: Servers,
+    pub cuts: tools::command::Cuts,
 }
 
 struct Caller<'a, 'k> {
@@ -198,6 +199,7 @@ impl Caller<'_, '_> {
                 &run.kit.definition().sandbox,
                 own,
                 &admitted(own, args)?,
+                &mut run.cuts,
             ),
             Body::Server(remote) => {
                 let signature = &unit.signatures[tool];

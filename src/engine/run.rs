@@ -99,6 +99,7 @@ fn execute(
         is_dry,
         tool_calls: 0,
         servers: Default::default(),
+        cuts: Default::default(),
         last_external: None,
         external,
         deferred: Vec::new(),
@@ -127,7 +128,8 @@ fn execute(
     let finished = run
         .streams
         .flush(&budget)
-        .and_then(|()| workspace.ensure_protected());
+        .and_then(|()| workspace.ensure_protected())
+        .and_then(|()| run.cuts.ensure_unwritten(&mut workspace));
     let kept = run.kept.take();
     record(run, outcome);
 

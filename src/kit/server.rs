@@ -180,11 +180,12 @@ impl Server {
     }
 
     /// The end of a message that asks for a sync. It shows what that would run.
-    pub fn ask_for_sync(&self) -> String {
+    pub fn ask_for_sync(&self, root: &Path) -> String {
         format!(
-            "someone who trusts its command, {:?}, must run `scantpy kit sync {}`, which starts it outside the sandbox",
+            "someone who trusts its command, {:?}, must run `scantpy kit sync {}` in {}, which starts it outside the sandbox",
             self.command,
-            self.kit.display()
+            self.kit.strip_prefix(root).unwrap_or(&self.kit).display(),
+            root.display()
         )
     }
 }

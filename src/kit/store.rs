@@ -95,7 +95,7 @@ impl Definition {
             let added = self
                 .add_tools_of(&server, root)
                 .map_err(|why| match why.kind() {
-                    Unsynced => Unsynced.because(format!("{why}; {}", server.ask_for_sync())),
+                    Unsynced => Unsynced.because(format!("{why}; {}", server.ask_for_sync(root))),
                     _ => why,
                 });
             added.map_err(|why| {

@@ -26,7 +26,7 @@ const COPIES: u64 = 4;
 pub struct Finished {
     /// `None` if a signal ended it.
     pub code: Option<i32>,
-    /// Both streams, in the order of their writes.
+    /// Both streams, as they came.
     pub output: Kept,
     /// Standard output and standard error.
     pub streams: [Kept; 2],
@@ -65,21 +65,21 @@ impl Kept {
         &self.head
     }
 
-    pub fn is_cut(&self) -> bool {
-        self.dropped > 0
+    /// The line that stands for its middle, if that was cut.
+    pub fn cut(&self) -> Option<String> {
+        (self.dropped > 0).then(|| format!("[... {} bytes cut ...]", self.dropped))
     }
 
     /// Whether it is whole, and [`Kept::into_text`] will still replace some of its bytes.
     pub fn is_binary(&self) -> bool {
         let bytes = self.head.iter().chain(&self.tail).copied();
-        !self.is_cut() && String::from_utf8(bytes.collect()).is_err()
+        self.dropped == 0 && String::from_utf8(bytes.collect()).is_err()
     }
 
     /// The output, with a line that says how much was cut from its middle.
     pub fn into_text(mut self) -> String {
-        if self.dropped > 0 {
-            self.head
-                .extend(format!("\n[... {} bytes cut ...]\n", self.dropped).bytes());
+        if let Some(line) = self.cut() {
+            self.head.extend(format!("\n{line}\n").bytes());
         }
         self.head.extend(self.tail);
         String::from_utf8(self.head)

@@ -49,6 +49,8 @@ fn a_list_gives_a_checked_word_for_each_item() {
     words("['a', ['b']]", &[])
         .exits(1)
         .says("must hold only str or Path, not list");
+    words("['a'] * 9000", &[]).exits(1).says("several calls");
+    words("['a' * 200_000]", &[]).exits(1).says("`stdin`");
     words("['a', '../k.toml']", &[]).exits(4);
 }
 
@@ -74,34 +76,60 @@ fn a_tool_has_its_own_environment_folder_and_input() {
 }
 
 #[test]
-fn the_streams_come_apart_and_together_in_their_order() {
+fn the_streams_come_apart_and_together() {
     if lacks_sandbox() {
         return;
     }
-    let program = r#"
-ran = shell('for i in $(seq 50); do echo a; echo b; echo c >&2; done')
-print(ran.stdout == 'a\nb\n' * 50, ran.stderr == 'c\n' * 50, ran.output == 'a\nb\nc\n' * 50, ran.truncated)"#;
-    run(&project(), program, &[]).prints("True True True False\n");
+    let program = "
+for script in ['echo a; echo b >&2', 'echo b >&2; echo a']:
+    ran = shell(script)
+    print([ran.stdout, ran.stderr, ran.output, ran.truncated])";
+    run(&project(), program, &[])
+        .prints("['a\\n', 'b\\n', 'a\\nb\\n', False]\n['a\\n', 'b\\n', 'b\\na\\n', False]\n");
 }
 
 #[test]
-fn output_that_is_cut_or_not_text_is_flagged() {
+fn no_way_of_writing_loses_output_or_hangs() {
+    if lacks_sandbox() {
+        return;
+    }
+    // The first does not wait for room in a pipe, and nor does Node.
+    let program = "
+hasty = shell('dd if=/dev/zero bs=1 count=1000 oflag=nonblock status=none')
+long = shell('dd if=/dev/zero bs=10M count=8 iflag=fullblock status=none')
+print(hasty.passed, len(hasty.stdout), long.passed, f' {80 * 2**20 - 1024} bytes cut' in long.stdout)";
+    run(&project(), program, &[]).prints("True 1000 True True\n");
+}
+
+#[test]
+fn output_that_is_cut_cannot_land_and_other_damage_warns() {
     if lacks_sandbox() {
         return;
     }
     let project = project();
-    let save = |script: &str| {
-        let program =
-            format!("ran = shell({script:?})\nwrite_file('top', ran.stdout)\nprint(ran.truncated)");
-        run(&project, &program, &["--dry-run"]).exits(0)
-    };
-    save("head -c 1024 /dev/zero | tr '\\0' a")
-        .says("False\n")
-        .omits("do not write");
-    save("head -c 1025 /dev/zero | tr '\\0' a")
-        .says("True\n")
-        .says("output was cut");
-    save("printf '\\377'").says("not UTF-8");
+    let save =
+        |script: &str, then: &str| run(&project, &format!("ran = shell({script:?})\n{then}"), &[]);
+    let write = "write_file('top', ran.stdout)";
+    for then in [
+        write,
+        "open_writer('top', 'wb').write(b'x' * 65000 + ran.output.encode())",
+        "write_file('top', ' '.join(sorted(ran.stdout.splitlines())))",
+    ] {
+        save("seq 1000", then)
+            .exits(4)
+            .says("top would hold \"[... 2869 bytes cut ...]\"");
+        assert_eq!(project.read("top"), "");
+    }
+    save("seq 1000", "write_file('top', str(ran.truncated))")
+        .exits(0)
+        .says("was truncated");
+    assert_eq!(project.read("top"), "True");
+    save("seq 1000; false", write)
+        .exits(0)
+        .says("top would hold");
+    save("printf %1024s", write).exits(0).omits("truncated");
+    assert_eq!(project.read("top"), " ".repeat(1024));
+    save("printf '\\377'", write).says("not UTF-8");
 }
 
 #[test]

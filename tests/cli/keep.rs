@@ -219,6 +219,16 @@ fn only_a_dropped_change_that_someone_would_miss_warns() {
 }
 
 #[test]
+fn a_file_that_is_moved_out_of_keep_is_missed() {
+    in_both_sandboxes(|bench, _| {
+        bench
+            .tidy("mv src/d lib; mv src/a.py a.txt; echo > cache/new", &[])
+            .exits(0)
+            .says("changes to a.txt, lib/b.py, lib/deep/c.py were dropped");
+    });
+}
+
+#[test]
 fn links_protected_paths_and_what_is_out_of_scope_are_never_kept() {
     in_both_sandboxes(|bench, project| {
         project.write("src/.env", "secret");

@@ -16,7 +16,7 @@ extends = "edit"
 program = "twice.py"
 [server.mock]
 command = ["python3", "server.py"]
-pass_env = ["EVENTS", "CHILD", "AT_START", "REQUIRED"]
+pass_env = ["EVENTS", "CHILD", "AT_START", "REQUIRED", "ADDED"]
 env = { NAMED = "by the kit" }
 timeout = 60
 tools = { echo-back = "read", act = "read", post = "write", git_log = { effect = "read", as = "their_log" } }
@@ -121,13 +121,13 @@ fn arguments_and_results_cross_as_json() {
     let Some(rig) = Rig::synced() else { return };
     let program = "
 print(echo_back('é\\n\"', data={'a': (1, 2.5, None)}), echo_back(from_='', page_size=2))
-print(repr(act('talk')), act('draw')[0]['mimeType'], act('ask'))
+print(repr(act('banner')), act('draw')[0]['mimeType'], act('ask'), act('bare'))
 for how in ['fail', 'refuse']:
     try: act(how)
     except RuntimeError as error: print(error)";
     rig.run(program, &[]).prints(
         "{'data': {'a': [1, 2.5, None]}, 'from': 'é\\n\"'} {'from': '', 'page-size': 2}
-'one\\ntwo' image/png {} -32601
+'one\\ntwo' image/png {} -32601 no list
 act failed: no such ticket
 calling act: the server mock refused: not today\n",
     );
@@ -154,6 +154,7 @@ fn a_server_that_misbehaves_is_an_error_and_leaves_no_process() {
             "not MCP to its standard output, and was stopped: \"Listening!\"",
         ),
         ("stray", "not MCP"),
+        ("broken", "not MCP"),
         ("flood", "more than 16MiB"),
         ("nag", "does not read the answers"),
     ] {
@@ -174,7 +175,7 @@ fn a_server_that_misbehaves_is_an_error_and_leaves_no_process() {
         .exits(5)
         .says("the server mock was still at work");
     rig.edit("k.toml", "timeout = 60", "timeout = 2");
-    for how in ["hang", "chatter"] {
+    for how in ["hang", "chatter", "detach"] {
         rig.run(&format!("act('{how}')"), &[])
             .exits(1)
             .says("TimeoutError")
@@ -223,6 +224,11 @@ fn a_missing_or_stale_store_says_what_to_do() {
     )
     .exits(1)
     .says("no longer has this tool as it was stored");
+    rig.with(
+        &["run", "--kit=k.toml", "-c", "print(echo_back('a'))"],
+        &[("ADDED", r#"{"more": {}}"#)],
+    )
+    .prints("{'from': 'a'}\n");
 
     rig.edit("k.toml", "post =", "hiden = 'read', post =");
     fault("lacks the tool `hiden`");
@@ -266,16 +272,20 @@ fn only_what_this_user_synced_in_this_root_is_started() {
     for (path, bytes) in rig.0.files() {
         rig.0.write(&format!("../clone/{path}"), bytes);
     }
-    is_denied(rig.with(
-        &[
-            "run",
-            "--root=../clone",
-            "--kit=../clone/k.toml",
-            "-c",
-            "post()",
-        ],
-        &[],
-    ));
+    let clone = rig.0.path("../clone").canonicalize().unwrap();
+    let in_clone = || {
+        rig.with(
+            &[
+                "run",
+                "--root=../clone",
+                "--kit=../clone/k.toml",
+                "-c",
+                "post()",
+            ],
+            &[],
+        )
+    };
+    is_denied(in_clone()).says(&format!("k.toml` in {},", clone.display()));
     for (path, old, new) in [
         ("k.toml", "post = \"write\"", "post = \"read\""),
         ("k.toml", "NAMED =", "LD_PRELOAD = 'a.so', NAMED ="),
@@ -288,6 +298,10 @@ fn only_what_this_user_synced_in_this_root_is_started() {
     }
     assert_eq!(rig.events(), "");
     rig.run("post()", &[]).exits(0);
+    let mut advised = rig.equip(rig.0.command(&["kit", "sync", "k.toml"]));
+    advised.current_dir(&clone);
+    Ran::of(advised, b"").exits(0).says("is up to date");
+    in_clone().exits(0);
 
     let forge = "write_file('state/scantpy/servers/.scantpy/state/mark', '')";
     rig.with(&["run", "--root=..", "-c", forge], &[]).exits(4);

@@ -17,6 +17,7 @@ def tool(name: str, required: list[str], **properties: Any) -> dict[str, Any]:
 
 TEXT = {"type": "string"}
 ECHOED = {"page-size": {"type": "integer"}, "from": TEXT, "data": {}}
+ECHOED |= json.loads(os.environ.get("ADDED", "{}"))
 PAGES = [
     [tool("echo-back", [os.environ.get("REQUIRED", "from")], **ECHOED), tool("git_log", [])],
     [tool("act", ["how"], how=TEXT), tool("post", []), tool("hidden", [])],
@@ -41,12 +42,20 @@ def act(how: str) -> dict[str, Any]:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         subprocess.Popen([os.environ["CHILD"], "600"], executable="sleep")
         print("last words", file=sys.stderr, flush=True)
+    if how == "detach":
+        words = [os.environ["CHILD"], "600"]
+        child = subprocess.Popen(words, executable="sleep", start_new_session=True)
+        signal.signal(signal.SIGTERM, lambda *_: child.kill())
     if how == "die":
         os._exit(3)
-    if how == "hang":
+    if how in ("hang", "detach"):
         time.sleep(600)
-    if how == "junk":
-        print("Listening!", flush=True)
+    if how == "banner":
+        print('Listening!\n{"error": "only a log"}', flush=True)
+    while how == "junk":
+        print("Listening!")
+    if how == "broken":
+        print('{"jsonrpc": "2.0", "id"', flush=True)
     if how == "stray":
         send(id=999, result={})
     while how == "flood":
@@ -65,6 +74,8 @@ def act(how: str) -> dict[str, Any]:
         return {**text("no such ticket"), "isError": True}
     if how == "draw":
         return {"content": [{"type": "image", "data": "AA==", "mimeType": "image/png"}]}
+    if how == "bare":
+        return {"content": {"type": "text", "text": "no list"}}
     if how == "look":
         return {"structuredContent": {"cwd": os.getcwd(), "env": dict(os.environ)}}
     return text("one", "two")

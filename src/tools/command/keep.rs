@@ -66,6 +66,7 @@ pub fn take(workspace: &mut Workspace, written: &Written, call: &Call) -> Result
             children,
             call,
             dropped: BTreeMap::new(),
+            has_deleted: false,
         };
         taker.take_all().map(|()| taker.dropped)
     })?;
@@ -86,6 +87,7 @@ struct Taker<'a> {
     children: BTreeMap<&'a Path, Vec<(&'a Path, Left)>>,
     call: &'a Call<'a>,
     dropped: BTreeMap<Reason, BTreeSet<String>>,
+    has_deleted: bool,
 }
 
 impl Taker<'_> {
@@ -127,6 +129,26 @@ impl Taker<'_> {
                         }
                     }
                 }
+            }
+        }
+        if self.has_deleted {
+            self.miss_new_files()?;
+        }
+        Ok(())
+    }
+
+    /// Reports the new files that `keep` does not name, since a deleted one may have been moved there.
+    fn miss_new_files(&mut self) -> Result<()> {
+        for (on_disk, left) in &self.written.entries {
+            self.workspace.budget().check()?;
+            let path = self.workspace.policy().spell(on_disk);
+            if *left == Left::File
+                && self.objection(&path, None, None) == Some(Reason::NotNamed)
+                && self.workspace.policy().check_unprotected(&path).is_ok()
+                && matches!(self.workspace.kind_at(&path), Ok(None))
+                && matches!(self.workspace.is_ignored(&path, Kind::File), Ok(false))
+            {
+                self.drop_change(&path, Reason::NotNamed);
             }
         }
         Ok(())
@@ -211,6 +233,7 @@ impl Taker<'_> {
             )? {
                 self.ensure_undisturbed(&path)?;
                 self.workspace.delete_file(&path)?;
+                self.has_deleted = true;
             }
         }
         for folder in folders.iter().rev() {

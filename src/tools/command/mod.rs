@@ -1,14 +1,17 @@
 //! A kit's command as a tool: its arguments become words, the `sandbox` runs them, and `keep` takes
 //! the writes that the kit asks for.
 
+mod cuts;
 mod keep;
 
 use std::time::SystemTime;
 
+pub use cuts::Cuts;
+
 use super::{Context, Result};
 use crate::base::{ToolError, Value, paths};
 use crate::kit::{self, Action, Command, OwnTool, Sandbox, Type};
-use crate::sandbox::process::Finished;
+use crate::sandbox::process::{Finished, Kept};
 use crate::sandbox::{self, Job, SandboxError};
 use crate::workspace::Policy;
 
@@ -18,8 +21,20 @@ const KILLED: i32 = 137;
 /// The codes by which bubblewrap and shells report a death by signal.
 const SIGNALLED: std::ops::Range<i32> = 129..160;
 
+/// Bubblewrap takes 9,000 words, its own included.
+const MOST_WORDS: usize = 8000;
+
+/// Linux's bound.
+const LONGEST_WORD: usize = (128 << 10) - 1;
+
 /// Runs one call of a command tool. It never runs the command outside a sandbox.
-pub fn run(cx: &mut Context, sandbox: &Sandbox, tool: &OwnTool, args: &[Value]) -> Result<Value> {
+pub fn run(
+    cx: &mut Context,
+    sandbox: &Sandbox,
+    tool: &OwnTool,
+    args: &[Value],
+    cuts: &mut Cuts,
+) -> Result<Value> {
     let name = tool.signature.name();
     let Action::Command(command) = &tool.action else {
         return Err(ToolError::raise(
@@ -31,6 +46,12 @@ pub fn run(cx: &mut Context, sandbox: &Sandbox, tool: &OwnTool, args: &[Value]) 
     let words = command
         .words
         .fill(&tool.signature, &tool.constraints, &args)?;
+    if words.len() > MOST_WORDS || words.iter().any(|word| word.len() > LONGEST_WORD) {
+        return Err(ToolError::value(format!(
+            "{name}() would pass more than {MOST_WORDS} words, or one of over {LONGEST_WORD} bytes; split a list over several calls, and give long text as the tool's `stdin`"
+        ))
+        .with_code("bad-argument"));
+    }
     let stdin = command.words.stdin(&tool.constraints, &args);
     let job = Job {
         sandbox: &command.sandbox(sandbox),
@@ -52,16 +73,29 @@ pub fn run(cx: &mut Context, sandbox: &Sandbox, tool: &OwnTool, args: &[Value]) 
         };
         keep::take(cx.workspace, &written, &call)?;
     }
-    let (passed, truncated) = (code == 0 && !finished.timed_out, finished.output.is_cut());
+    let (passed, truncated) = (
+        code == 0 && !finished.timed_out,
+        finished.output.cut().is_some(),
+    );
     let Finished {
         output,
         streams: [stdout, stderr],
         timed_out,
         ..
     } = finished;
-    if cx.can_write && passed && stdout.is_cut() {
-        cx.warn(format!("the middle of {name}'s output was cut, so do not write it to a file; `truncated` tells, and the kit's `max_output` allows more"));
-    } else if cx.can_write && passed && stdout.is_binary() {
+    for line in [&output, &stdout, &stderr]
+        .into_iter()
+        .filter_map(Kept::cut)
+    {
+        cuts.0.insert(line, (name.to_owned(), passed));
+    }
+    // Even in a run that cannot write: it may count the lines, or leave the text to a session.
+    if passed && truncated {
+        cx.warn(format!(
+            "{name}'s output was truncated in the middle; its `max_output` in the kit allows more"
+        ));
+    }
+    if passed && stdout.is_binary() {
         cx.warn(format!("{name}'s output is not UTF-8, so do not write it to a file; have the command write the file, and name that in `keep`"));
     }
     let output = output.into_text();
@@ -147,8 +181,8 @@ fn misses_git(policy: &Policy, words: &[String], output: &str, passed: bool) -> 
 }
 
 fn explained(name: &str, job: &Job, error: SandboxError) -> ToolError {
-    const ADVICE: &str = "the sandbox shows only the system and the root; add the program's folder \
-                          to `folders`, and to PATH in `env`, in the kit's [sandbox]";
+    const ADVICE: &str = "the sandbox shows only the system and the read scope; add the program's \
+                          folder to `folders`, and to PATH in `env`, in the kit's [sandbox]";
     match error {
         SandboxError::Unavailable(obstacle) => ToolError::Denied(format!(
             "{name} did not run, since there is no working sandbox: {obstacle}"

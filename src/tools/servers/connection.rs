@@ -24,6 +24,9 @@ const ITEM_WEIGHT: u64 = 128;
 /// The most characters of a server's junk that an error shows, and the most names of its tools.
 const SHOWN: usize = 200;
 
+/// How many lines of banner or log may come before an answer. Other clients pass over them too.
+const STRAY_LINES: usize = 1000;
+
 type Object = Map<String, Json>;
 
 pub struct Connection {
@@ -139,6 +142,7 @@ impl Connection {
 
     /// Waits for the answer to the last request, and deals with what comes before it.
     fn answer(&mut self, budget: &Budget) -> Result<Object, Fault> {
+        let mut strays = 0;
         loop {
             budget.check()?;
             if self.since.elapsed() > self.timeout {
@@ -153,7 +157,14 @@ impl Connection {
             };
             budget
                 .fits(2 * line.len() as u64 + ITEM_WEIGHT * bytecount::count(&line, b',') as u64)?;
-            let mut message: Object = serde_json::from_slice(&line).map_err(|_| junk(&line))?;
+            let mut message: Object = serde_json::from_slice(&line).unwrap_or_default();
+            let is_stray = !message.contains_key("id")
+                && memchr::memmem::find(&line, b"\"jsonrpc\"").is_none();
+            if is_stray && strays < STRAY_LINES {
+                strays += 1;
+                self.process.log(&line);
+                continue;
+            }
             let mut take = |key| message.remove(key).filter(|value| !value.is_null());
             match (take("method"), take("id"), take("result"), take("error")) {
                 (Some(_), None, ..) => {}

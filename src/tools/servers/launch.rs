@@ -37,7 +37,7 @@ impl<'a> Launch<'a> {
         Err(ToolError::Denied(format!(
             "the server {} was not started: this user has not synced it in this root, or its table or code has changed since; {}",
             self.server.name,
-            self.server.ask_for_sync()
+            self.server.ask_for_sync(&self.root)
         )))
     }
 

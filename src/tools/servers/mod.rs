@@ -47,15 +47,18 @@ impl Servers {
                 place.insert(started.map_err(|fault| explained(cx, remote, fault))?)
             }
         };
+        // A later version of a server may take more, as long as it needs no more.
         let is_as_stored = listed
             .get(&remote.tool)
             .map(Listing::fields)
             .is_some_and(|live| {
-                live.len() == remote.fields.len()
-                    && live.iter().all(|field| remote.fields.contains(field))
+                let mut needed = live.iter().filter(|field| field.is_required);
+                needed.all(|field| remote.fields.contains(field))
+                    && remote.fields.iter().all(|field| live.contains(field))
             });
         if !is_as_stored {
-            return Err(explained(cx, remote, Fault::Stale(server.ask_for_sync())));
+            let advice = server.ask_for_sync(&cx.workspace.policy().folder());
+            return Err(explained(cx, remote, Fault::Stale(advice)));
         }
         sending();
         let answer = connection.call(&remote.tool, arguments, cx.budget);
@@ -124,7 +127,8 @@ fn unlike_json(value: &Value) -> Option<&'static str> {
 fn result(signature: &Signature, mut answer: serde_json::Map<String, Json>) -> Result<Value> {
     let blocks = match answer.remove("content") {
         Some(Json::Array(blocks)) => blocks,
-        _ => Vec::new(),
+        None | Some(Json::Null) => Vec::new(),
+        Some(one) => vec![one],
     };
     let texts = Vec::from_iter(blocks.iter().filter_map(|block| block["text"].as_str()));
     if answer.get("isError") == Some(&Json::Bool(true)) {

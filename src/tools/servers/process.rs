@@ -110,6 +110,12 @@ impl Process {
         }
     }
 
+    /// Files a line of its standard output with what it wrote to standard error.
+    pub fn log(&self, line: &[u8]) {
+        let mut errors = self.errors.lock().unwrap_or_else(PoisonError::into_inner);
+        errors.push(line);
+    }
+
     /// Kills it, and gives what it wrote to standard error, as the end of a sentence.
     pub fn last_words(&mut self) -> String {
         self.kill();
@@ -122,7 +128,12 @@ impl Process {
         }
     }
 
+    /// `SIGTERM` comes first, so that it can end what it started outside its group, such as a browser.
     pub fn kill(&mut self) {
+        if !self.has_ended() {
+            self.watchdog.terminate();
+            self.ends_in_time();
+        }
         self.watchdog.kill();
         // It may have left the group.
         let _ = self.child.kill();
@@ -148,10 +159,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         self.input = None;
-        if !self.ends_in_time() {
-            self.watchdog.terminate();
-            self.ends_in_time();
-        }
+        self.ends_in_time();
         self.kill();
     }
 }
