@@ -78,8 +78,9 @@ pub use engine::{
 };
 pub use grade::Grade;
 pub use kit::{Effect, KitError, KitErrorKind, Signature, Type};
-// For the Python package, whose keywords and declarations are read as the command line's are.
 pub use tools::{Context, Tool};
 pub use workspace::{Change, ChangeKind};
+
+// For the Python package, whose keywords and declarations are read as the command line's are.
 #[doc(hidden)]
 pub use {base::parse_size, kit::Param, kit::seconds};

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use super::deferred::{self, Queue};
@@ -36,6 +37,10 @@ pub struct Plan {
     pub(super) queue: Option<Arc<Queue>>,
     pub(super) update: Option<Arc<Update>>,
 }
+
+// Only the host's tools stand in the way, and their panics are caught where they are called.
+impl UnwindSafe for Plan {}
+impl RefUnwindSafe for Plan {}
 
 /// A [`Plan`] that holds nothing open, and whose size is known.
 pub(crate) struct StoredPlan {
@@ -104,10 +109,12 @@ impl Plan {
         let text = crate::base::text::decode(json);
         let json = text.as_deref().map_or(json, str::as_bytes);
         let (files, calls) = deferred::stored::read(json, kit)?;
+        let queue = Queue::of(kit, &policy, &calls);
+        queue.iter().try_for_each(|queue| queue.ensure_allowed())?;
         Ok(Self {
             changes: workspace::Plan::from_json(files, &policy)?,
             about: About::default(),
-            queue: Queue::of(kit, &policy, &calls),
+            queue,
             update: None,
         })
     }

@@ -228,6 +228,21 @@ fn a_stored_plan_keeps_its_calls_exactly() {
 }
 
 #[test]
+fn a_stored_call_outside_the_scope_is_refused_before_the_files_land() {
+    let (_root, kit) = project();
+    let send = Signature::new("send", "").param("path", Type::Path);
+    let kit = with(kit, send.deferred().reads("path"), |_, _| Ok(Value::None));
+    let outcome = Program::new(&kit, "write_file('a', '')\nsend('secret')").run_with(dry());
+    // This also holds an outcome and its plan to being safe to unwind.
+    let json = std::panic::catch_unwind(|| outcome.plan().unwrap().to_json()).unwrap();
+    assert!(Plan::from_json(json.as_bytes(), &kit).is_ok());
+    let narrow = kit.with_read_scope(&["a"]).unwrap();
+    let error = Plan::from_json(json.as_bytes(), &narrow).unwrap_err();
+    assert_eq!(error.status, Status::Denied);
+    assert_has(&error.message, "the plan cannot call send");
+}
+
+#[test]
 fn the_first_version_of_a_stored_plan_opens() {
     let (_root, kit, seen) = posting();
     let json = r#"{"format":"scantpy-plan-with-calls","version":1,

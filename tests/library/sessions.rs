@@ -58,6 +58,8 @@ fn a_name_is_what_the_run_bound_last_be_it_an_import_or_not() {
         ),
         ("x = 1\nfrom os import sep as x", "/"),
         ("from os import sep as x\nx = 1", "1"),
+        ("x = y = []\n---\nfrom os import sep as x\ny", "/"),
+        ("x = y = lambda: 1\n---\nfrom os import sep as x\ny()", "/"),
         ("from os import sep as x\n---\nif not 1:\n    x = 1", "/"),
         (
             "from os import sep as x\n---\nif not 1:\n    from os import curdir as x",

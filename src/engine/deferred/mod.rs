@@ -13,7 +13,7 @@ use super::toolbox::Body;
 use super::{Applied, Kit, RunError, Status};
 use crate::base::{Budget, Cancel, Reply, Stop, ToolError, Value};
 use crate::kit::Signature;
-use crate::tools::{self, Context, Native, State};
+use crate::tools::{self, Arg, Context, Native, State};
 use crate::workspace::{Policy, Workspace};
 
 /// A call of a deferred tool. It is made after the commit, and never in a dry run or after a failure.
@@ -132,6 +132,19 @@ impl Queue {
         })
     }
 
+    /// Refuses a stored call with a path that the kit denies, before any file lands.
+    pub fn ensure_allowed(&self) -> Result<(), RunError> {
+        let budget = Arc::new(Budget::new(self.kit.limits(), Cancel::default()));
+        for call in &self.calls {
+            // Any other error may pass with the commit.
+            if let Err(ToolError::Denied(why)) = self.prepare(call, &budget) {
+                let message = format!("the plan cannot call {}: {why}", call.tool);
+                return Err(RunError::new(Status::Denied, message));
+            }
+        }
+        Ok(())
+    }
+
     /// Commits, and then makes the calls.
     pub fn after(
         &self,
@@ -160,22 +173,32 @@ impl Queue {
         Ok(applied)
     }
 
+    /// A call's tool and its checked arguments, with the files as they are now. The commit and each
+    /// call may change where the links among them lead.
+    fn prepare(
+        &self,
+        call: &DeferredCall,
+        budget: &Arc<Budget>,
+    ) -> Result<(&Native, Vec<Arg>, Workspace), ToolError> {
+        budget.check()?;
+        let tool = find(&self.kit, &call.tool)
+            .ok_or_else(|| ToolError::denied("the kit has no such deferred tool"))?;
+        let slots = call.args.parts().cloned().map(Some).collect();
+        let args = tools::bind(&tool.signature, slots)?;
+        let mut workspace = Workspace::open(&self.policy, Arc::clone(budget))?;
+        tools::admit_paths(&mut workspace, &tool.signature, &args)?;
+        Ok((tool, args, workspace))
+    }
+
     fn make(
         &self,
         call: &mut DeferredCall,
         budget: &Arc<Budget>,
         warnings: &mut Vec<String>,
     ) -> Result<(), ToolError> {
-        budget.check()?;
-        let tool = find(&self.kit, &call.tool)
-            .ok_or_else(|| ToolError::denied("the kit has no such deferred tool"))?;
-        let slots = call.args.parts().cloned().map(Some).collect();
-        let args = tools::bind(&tool.signature, slots)?;
-        // The commit and each call may have changed the files, and where the links among them lead.
-        let workspace = &mut Workspace::open(&self.policy, Arc::clone(budget))?;
-        tools::admit_paths(workspace, &tool.signature, &args)?;
+        let (tool, args, mut workspace) = self.prepare(call, budget)?;
         let cx = &mut Context {
-            workspace,
+            workspace: &mut workspace,
             state: &mut State::committed(),
             budget,
             can_write: true,

@@ -115,7 +115,7 @@ pub fn write(files: String, calls: &[DeferredCall]) -> String {
     format!(r#"{{"format":"{FORMAT}","version":{VERSION},"calls":{calls},"files":{files}}}"#)
 }
 
-/// The stored plan of the files, and the calls. Their paths are checked when they are made.
+/// The stored plan of the files, and the calls.
 pub fn read<'a>(json: &'a [u8], kit: &Kit) -> Result<(&'a [u8], Vec<DeferredCall>), RunError> {
     let invalid = |why: String| {
         let message = format!("this is not a plan that can be applied: {}", one_line(&why));

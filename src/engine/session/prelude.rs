@@ -83,11 +83,16 @@ impl Prelude {
         let is_hidden =
             reach.read.contains_key("Path") && matches!(names.get("Path"), Some(Entry::Value(..)));
         let has_path = !is_hidden && !params.contains(&"Path");
+        // An import leaves no value that would replace the old one.
+        let is_replaced = |name: &str| {
+            params.contains(&name)
+                || (agenda.imports.contains_key(name) && !reach.read.contains_key(name))
+        };
         for (position, bundle) in reach.bundles.iter().enumerate() {
             let live = bundle.entries().enumerate().filter(|(_, (name, entry))| {
                 matches!(entry, Entry::Value(..))
                     && names.get(*name) == Some(entry)
-                    && !params.contains(name)
+                    && !is_replaced(name)
             });
             let live: Vec<_> = live.map(|(member, (name, _))| (member, name)).collect();
             prelude.bundle(position, bundle, &live, reach, has_path);
