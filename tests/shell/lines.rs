@@ -151,6 +151,7 @@ fn what_cannot_be_exact_is_refused_by_name() {
         ("mv -n b link/", "last slash"),
         ("v='x y'; echo $v.$ > a", "lone `$`"),
         ("echo x > a\r\n", "CRLF"),
+        ("mv to-d a to-d/", "link on the way"),
         ("rm a &", "background"),
         ("cat > a <<E\nno end", "syntax"),
         ("touch {1..99999}", "10,000"),
