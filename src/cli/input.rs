@@ -41,6 +41,7 @@ impl ProgramText {
                 str::from_utf8(bytes).map_err(|_| Refusal::of("a line that is not UTF-8"))?
             }
         };
+        let line = line.strip_prefix('\u{feff}').unwrap_or(line);
         shell::translate(line, std::env::var("HOME").ok().as_deref())
     }
 

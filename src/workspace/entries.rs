@@ -175,6 +175,9 @@ impl Workspace {
         {
             return Err(target.error(OsError::NotEmpty));
         }
+        if self.notes.meant_unchanged.contains(&source.real) {
+            self.notes.meant_unchanged.insert(target.real.clone());
+        }
         let tree = self.tree(&source, |this, place| {
             this.admit_read(place)
                 .and_then(|()| this.admit_write(place))

@@ -188,6 +188,9 @@ impl Workspace {
                 _ if found.mode > 0o777 => {
                     return Err(unlike(from, "has more than permission bits"));
                 }
+                _ if preserve && found.links > 1 && tree.len() > 1 => {
+                    return Err(unlike(from, "has a hard link, which `cp -a` would keep"));
+                }
                 _ if preserve => modes.push((to.named, found.mode)),
                 (_, None) => modes.push((to.named, found.mode & !sys::umask())),
                 (_, Some(_)) => {}

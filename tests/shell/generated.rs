@@ -59,6 +59,7 @@ impl Writer {
             0..3 => self
                 .pick("echo one  two|printf '%s\\n' x y|:|echo -n|cat <<< text")
                 .to_owned(),
+            3 if self.random.bool() => format!("cat - {} <<< text", self.paths()),
             3 => format!("echo {}", self.paths()),
             4 => format!("cat < {}", self.path()),
             5 => format!("sed 1d {}", self.path()),

@@ -27,6 +27,7 @@ fn writes_are_exact() {
         x=1; cat >> b <<-EOF¶	$x \$x¶	EOF
         cat a.txt b.txt b empty > joined && cat joined
         cat a > a
+        echo first | cat - a > new && mv new a && cat *.txt - b >> new <<< middle
         cat a | cat | tee copy run.sh > /dev/null
         tee -a b <<< "more"
         printf '%-4s|%03d\xff\n' a 1 b > out; echo -en 'a\tb\0101' >> out
@@ -53,6 +54,7 @@ fn file_commands_are_exact() {
         mkdir -p new/{x,y}/z{1..3} d to-d && rmdir e && rmdir -p new/x/z1 2>/dev/null || true
         touch new a locked && chmod +x new && chmod 600 a && chmod -R go-r d/a && chmod -x run.sh
         mkdir new && chmod 700 new
+        cp -r d team && mkdir team/new && chmod 750 team/new
         for f in *.txt; do mv "$f" "${f%.txt}.md"; done
         for f in *.md; do cp "$f" "e/$f.bak"; done
         for n in d e; do (cd $n && touch made); done; touch top
@@ -160,6 +162,7 @@ fn what_cannot_be_exact_is_refused_by_name() {
             "4 MiB",
         ),
         ("x=1; for f in *; do x=$x$f; done", "earlier variable"),
+        ("cd to-d && python3 -c '' && cd .. && rm a", "`cd ..`"),
         ("mv a new && python3 -c 'exists = 1'", "`exists`"),
         // Only the files tell of these.
         ("rm a; cd missing; rm b", "cd that failed"),
@@ -174,7 +177,9 @@ fn what_cannot_be_exact_is_refused_by_name() {
             "e would keep the mode",
         ),
         ("chmod +x b", "hard link"),
+        ("cp -a odd new", "`cp -a` would keep"),
         ("cat a >> a", "in use"),
+        ("cat - a > a", "in use"),
         ("cat link | tee a", "in use"),
         ("rm */a", "to-d is a link"),
         ("rm to-d/../b", "to-d is not a plain folder"),
@@ -202,6 +207,7 @@ fn the_agent_sees_what_the_shell_would_show() {
         said("cat a > new && cat a > new && cp a new && touch a", 0),
         ""
     );
+    assert_eq!(said("cp a saved && echo x >> a && mv saved a", 0), "");
     let missing = "mv: cannot stat 'missing': No such file or directory\n";
     assert_eq!(said("cd d && mv missing b", 1), missing);
     let note =
@@ -211,6 +217,24 @@ fn the_agent_sees_what_the_shell_would_show() {
     let feed = project.feed(&["run", "--shell", "-c", "cat > piped"], b"\xff\r\n");
     feed.prints("");
     assert_eq!(project.files()["piped"], b"\xff\r\n");
+}
+
+#[test]
+fn the_log_shows_the_line_and_a_mark_before_it_is_dropped() {
+    let project = Project::new(&[("a", "x")]);
+    let line = "\u{feff}mv a 'é b'";
+    project.feed(&["run", "--shell"], line.as_bytes()).exits(0);
+    project.scantpy(&["log"]).says(" | \"mv a 'é b'\"");
+}
+
+#[test]
+fn a_variable_cannot_move_the_current_folder_unseen() {
+    let line = "cd e && for f in ~/e*/; do mv \"$f\" ~/new; done; touch x; true";
+    let verdict = (!lacks_gnu()).then(|| compare(&awkward(), line));
+    assert!(
+        verdict
+            .is_none_or(|it| matches!(it, Verdict::Refused(why) if why.contains("plain folder")))
+    );
 }
 
 #[test]

@@ -33,6 +33,7 @@ fn awkward() -> Tree {
         ("d/sub/y.txt", moded("y\n", 0o775)),
         ("d/sub/up", link("../a")),
         ("e", Entry::Dir(0o775)),
+        ("team", Entry::Dir(0o2775)),
         ("odd/-f", file("dash\n")),
         ("odd/[id]/page.tsx", file("page\n")),
         ("odd/b/inner", file("a folder named as a file is\n")),

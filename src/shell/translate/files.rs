@@ -62,6 +62,7 @@ impl Translator<'_> {
     fn guard_here(&mut self, taken: &[Arg]) {
         let may_hold_here = |arg: &Arg| {
             let start = match arg {
+                Arg::One(text) if text.known().is_none() => return !self.shell.here.is_empty(),
                 Arg::One(text) => text.start(),
                 Arg::Many(matches) => &matches.pattern,
             };

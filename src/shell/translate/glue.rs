@@ -250,13 +250,19 @@ impl Translator<'_> {
         let name =
             name.ok_or_else(|| Refusal::of("`cd` with an option, a glob or a loop's variable"))?;
         let is_first = self.code.mark() == 0 && self.subshells == 0 && self.folder.is_none();
+        // `cd` takes `link/..` by its spelling, and the program's own folder is found through the links.
+        let here = tidied(&self.rooted(name));
+        if self.folder.is_some() && here.starts_with("../") {
+            return Err(Refusal::of(
+                "`cd ..` in a line that runs Python after a `cd`",
+            ));
+        }
         let path = self.path(&name.into())?;
         if self.starts_elsewhere && is_first && self.code.mark() == 0 {
             self.folder = Some(name.to_owned());
             self.code.line("status = 0");
             return Ok(());
         }
-        let here = tidied(&self.rooted(name));
         self.code
             .command("sh_cd", format!("{path}, {}", python::string(&here)));
         self.shell.here = here;

@@ -50,6 +50,8 @@ type Result<T> = std::result::Result<T, Refusal>;
 
 /// Loops, braces and variables multiply a line. Past this many bytes of words, it is refused.
 const MOST_WORK: usize = 4 << 20;
+/// How much of its line a translation quotes.
+const QUOTED_CHARACTERS: usize = 200;
 
 /// A program that does what a line does.
 #[derive(Clone, Debug)]
@@ -78,7 +80,7 @@ pub fn translate(line: &str, home: Option<&str>) -> Result<Translation> {
             ..Translator::default()
         };
         translator.line(&program)?;
-        translator.finish()
+        translator.finish(line)
     };
     match attempt(false) {
         Err(refusal) if refusal.reason == inline::AFTER_CD => attempt(true),
@@ -103,7 +105,9 @@ pub fn translate_call(words: &[&str], output: Option<Output>) -> Result<Translat
         input: None,
         streams: Streams::default(),
     };
+    let mut line = words.join(" ");
     if let Some(Output { path, appends }) = output {
+        line.extend([if appends { " >> " } else { " > " }, path]);
         stage.streams.output = Sink::File(OutputFile {
             path: translator.path(&path.into())?,
             appends,
@@ -111,7 +115,7 @@ pub fn translate_call(words: &[&str], output: Option<Output>) -> Result<Translat
         });
     }
     translator.stages(vec![stage], true)?;
-    translator.finish()
+    translator.finish(&line)
 }
 
 /// What is known of the shell at one point of the line.
@@ -154,12 +158,17 @@ impl Translator<'_> {
         matches!(self.streams.output, Sink::File(_))
     }
 
-    fn finish(mut self) -> Result<Translation> {
+    /// The start of the line is the program's docstring, since `log` tells programs apart by how they start.
+    fn finish(mut self, line: &str) -> Result<Translation> {
         self.code.line("sys.exit(status)");
         self.ensure_python_is_apart()?;
-        let heading = self.folder.as_deref().map_or_else(String::new, |folder| {
-            format!("# To be run with --cwd {}\n", python::string(folder))
-        });
+        let mut heading = match line.char_indices().nth(QUOTED_CHARACTERS) {
+            Some((end, _)) => python::string(&format!("{}...", &line[..end])),
+            None => python::string(line),
+        } + "\n\n";
+        if let Some(folder) = &self.folder {
+            heading += &format!("# To be run with --cwd {}\n", python::string(folder));
+        }
         Ok(Translation {
             text: heading + &self.code.render(true),
             folder: self.folder,

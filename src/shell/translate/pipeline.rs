@@ -39,6 +39,10 @@ impl Stage {
     }
 }
 
+fn is_dash(arg: &Arg) -> bool {
+    arg.known() == Some("-")
+}
+
 fn other_program(name: &str) -> Refusal {
     if matches!(name, "patch" | "apply_patch" | "git apply") {
         let message = format!("`{name}` cannot be translated, since no tool applies a patch");
@@ -129,10 +133,10 @@ impl Translator<'_> {
             }
             // One command that reads one file finds it emptied, as it would in the shell.
             let is_in_order = matches!((&stages[..], &in_use.inputs[..], &output), (
-                [Stage { input: None, .. }],
+                [Stage { args, input: None, .. }],
                 [only],
                 Sink::File(OutputFile { appends: false, opening: Some(_), .. }),
-            ) if !only.starts_with('*'));
+            ) if !only.starts_with('*') && !args.iter().any(is_dash));
             if let Sink::File(file) = &output {
                 in_use.outputs.push(file.path.clone());
             }
@@ -217,26 +221,7 @@ impl Translator<'_> {
             return Ok(());
         }
         match name {
-            "cat" => {
-                let options = self.options(name, args, &[])?;
-                let is_dash = |arg: &Arg| arg.known() == Some("-");
-                match &options.operands[..] {
-                    [] => self.take_input(stage, in_use),
-                    [only] if is_dash(only) => self.take_input(stage, in_use),
-                    files
-                        if files.iter().any(is_dash)
-                            || stage.streams.errors == Errors::AmongOutput =>
-                    {
-                        Err(Refusal::of("`cat` of files with `-` or `2>&1`"))
-                    }
-                    files => {
-                        let items = self.input_files(stage, files, in_use)?;
-                        let call = self.code.call("sh_cat", list(&items));
-                        self.code.line(format!("status, data = {call}"));
-                        Ok(())
-                    }
-                }
-            }
+            "cat" => self.cat(args, stage, in_use),
             "tee" if !matches!(stage.streams.output, Sink::Pipe) => {
                 let options = self.options(name, args, &[("a", "append")])?;
                 let items = self.path_items(&options.operands)?;
@@ -252,6 +237,30 @@ impl Translator<'_> {
                 "`{name}` in this place of a pipe, or with a file redirected"
             ))),
         }
+    }
+
+    fn cat(&mut self, args: &[Arg], stage: &Stage, in_use: &mut InUse) -> Result<()> {
+        let operands = self.options("cat", args, &[])?.operands;
+        let call = match Vec::from_iter(operands.split(is_dash))[..] {
+            [[]] | [[], []] => return self.take_input(stage, in_use),
+            _ if stage.streams.errors == Errors::AmongOutput => {
+                return Err(Refusal::of("`cat` of files with `2>&1`"));
+            }
+            [files] => {
+                let items = self.input_files(stage, files, in_use)?;
+                self.code.call("sh_cat", list(&items))
+            }
+            [before, after] => {
+                let (before, after) = (self.path_items(before)?, self.path_items(after)?);
+                let arguments = format!("{}, data, {}", list(&before), list(&after));
+                in_use.inputs.extend(before.into_iter().chain(after));
+                self.take_input(stage, in_use)?;
+                self.code.call("sh_cat_around", arguments)
+            }
+            _ => return Err(Refusal::of("`cat` with `-` twice")),
+        };
+        self.code.line(format!("status, data = {call}"));
+        Ok(())
     }
 
     /// The paths of the files that a stage reads in place of its input.

@@ -329,11 +329,17 @@ fn make_folder(entry: Entry<'_>, old: Option<DirAttributes>) -> io::Result<()> {
         return Ok(());
     };
     let folder = entry.0.below(entry.1, DirAccess::Whole)?;
-    if let Some(owner) = old.owner {
-        attributes::set_owner(&folder, Stat::of(&folder)?.owner, owner);
-    }
+    let made = Stat::of(&folder)?;
+    let inherited = match old.owner {
+        Some(owner) => {
+            attributes::set_owner(&folder, made.owner, owner);
+            0
+        }
+        // A new folder in a shared one must go on handing down the group.
+        None => made.mode & 0o2000,
+    };
     // This only undoes the umask.
-    attributes::set_mode(&folder, mode)
+    attributes::set_mode(&folder, mode | inherited)
 }
 
 fn explained(home: &Home, path: &str, error: io::Error) -> CommitError {

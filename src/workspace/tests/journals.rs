@@ -1,4 +1,4 @@
-//! Journals as stored input: of version 1, forged, damaged and newer.
+//! Journals as stored input: of each version, forged, damaged and newer.
 
 use super::*;
 
@@ -40,6 +40,17 @@ fn a_journal_of_version_1_is_recovered_and_undone() {
         assert_eq!(tree.read("a.txt") + &tree.read("b.txt"), "one\ntwo\n");
         assert!(!tree.path("new").exists());
     }
+}
+
+#[test]
+fn a_journal_of_version_2_is_undone() {
+    let journal = include_str!("samples/journal-2.json");
+    let tree = with_journal(".scantpy/state/done-1-8", journal);
+    fs::remove_file(tree.path("new/link")).unwrap();
+    tree.write("new/b.txt", "two\n");
+    tree.undo().unwrap();
+    assert_eq!(tree.read("a.txt") + &tree.read("b.txt"), "one\ntwo\n");
+    assert!(!tree.path("new").exists());
 }
 
 #[test]

@@ -133,6 +133,22 @@ fn a_plan_of_version_1_applies_however_it_was_saved() {
 }
 
 #[test]
+fn plans_of_versions_2_and_3_apply() {
+    let tree = Tree::new(&SAMPLE_TREE);
+    apply(&tree, include_str!("samples/plan-3.json")).unwrap();
+    assert_eq!(tree.snapshot()["b.txt"], "file 600 two\\n");
+    assert_eq!(tree.log()[0].changes.len(), 2);
+
+    let mut plan: Value = serde_json::from_str(include_str!("samples/plan-2.json")).unwrap();
+    let found = tree.path("b.txt").metadata().unwrap();
+    let before = &mut plan["changes"][0]["before"];
+    before["inode"] = json!(found.ino());
+    before["modified"] = json!([found.mtime(), found.mtime_nsec()]);
+    apply(&tree, &plan.to_string()).unwrap();
+    assert_eq!(tree.read("b.txt"), "two\nx\n");
+}
+
+#[test]
 fn a_plan_is_refused_once_its_files_have_moved_on() {
     for path in ["a.txt", "b.txt", "read.txt", "data.bin", "old/later.txt"] {
         let tree = Tree::new(&SAMPLE_TREE);
