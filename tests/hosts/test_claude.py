@@ -73,7 +73,7 @@ def test_rules_hold_from_files_and_from_flags():
 
 def test_an_allowed_level_spares_the_prompt_and_yields_to_rules():
     host = approving().run(EDIT, f"{EDIT}\ntouch x")
-    assert len(host.runs) == 2 and [p["input"]["command"][-1] for p in host.prompts] == ["x"]
+    assert len(host.runs) == 3 and [p["input"]["command"][-1] for p in host.prompts] == ["x"]
     assert headless(approving()).edited_by == "scantpy"
     assert approving().run(EDIT, mode="dontAsk").edited_by == "scantpy"
     for mode in "default", "dontAsk":
@@ -195,7 +195,8 @@ def test_each_line_that_gets_a_grade_is_moved(shell):
     assert ["scantpy runs" in p["input"]["description"] for p in host.prompts] == [True] * len(
         AWKWARD
     )
-    assert len(host.runs) == len(AWKWARD), host.results
+    graded = sum(p["input"]["description"].count("scantpy runs") for p in host.prompts)
+    assert len(host.runs) == graded == len(AWKWARD) + 1, host.results
 
 
 def test_a_cleared_conversation_is_covered():
