@@ -35,6 +35,9 @@ pub enum Blocker {
     /// A run writes through none.
     #[error("it goes through a link")]
     Link,
+    /// Its later writes would go to the old file.
+    #[error("another command of the line has the file open")]
+    InUse,
     /// Such as build output.
     #[error("it writes what git ignores")]
     Ignored,
@@ -63,6 +66,7 @@ impl Blocker {
             Blocker::Unopened => "reads-outside",
             Blocker::Protected => "protected",
             Blocker::Link => "link",
+            Blocker::InUse => "in-use",
             Blocker::Ignored => "ignored",
             Blocker::Huge => "huge",
             Blocker::Denied => "denied",

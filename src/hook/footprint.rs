@@ -62,15 +62,15 @@ impl<'a> Footprint<'a> {
         self.kit.ignores_any(self.writes.iter().map(example))
     }
 
-    /// Whether it writes in a folder that is there and that git ignores.
-    pub fn writes_in_ignored_folder(&self) -> bool {
-        let is_there = |path: &&Path| self.kit.root().join(path).is_dir();
-        let folder = |glob: &Glob| {
+    /// Whether git ignores the nearest entry, at or above a written path, that passes `test`.
+    pub fn writes_in_ignored(&self, test: fn(&Path) -> bool) -> bool {
+        let is_there = |path: &&Path| test(&self.kit.root().join(path));
+        let nearest = |glob: &Glob| {
             let prefix = glob.prefix();
             let found = Path::new(&prefix).ancestors().find(is_there)?.to_str()?;
             (!matches!(found, "" | ".")).then(|| found.to_owned())
         };
-        self.kit.ignores_any(self.writes.iter().filter_map(folder))
+        self.kit.ignores_any(self.writes.iter().filter_map(nearest))
     }
 
     /// Whether the fixed part of some glob leads through a link: out of the root, or for a write, at all.

@@ -58,6 +58,7 @@ fn some_edits_stay_with_the_shell() {
     let project = project();
     project.write(".gitignore", "target/\n*.o\n");
     project.write("target/built", "");
+    project.write("old.o", "");
     project.write("../bin/rm", "");
     for n in 0..2_001 {
         project.write(&format!("big/{n}"), "");
@@ -78,6 +79,9 @@ fn some_edits_stay_with_the_shell() {
         "mkdir -p target/x",
         "rm -f *.o",
         "echo x > target/new",
+        "echo x >> old.o",
+        "> old.o",
+        "serve > log 2>&1 & sleep 1; : > log",
         "rm -r big",
         "mv big small",
         "touch link/x",

@@ -86,6 +86,7 @@ const TAKEN: &[(&str, usize)] = &[
     ("set -e; touch x; mv absent y 2>/dev/null; touch no", 1),
     ("rm -v a.txt 2>&1 | wc -l; timeout 9 /bin/rm src/b.py", 2),
     ("mv absent b; echo $?", 0),
+    ("echo - item >> a.txt", 1),
     ("rm a.txt absent src/b.py 2>/dev/null || echo $?", 1),
     ("f=a.txt; sed -i s/one/1/ $f absent; echo $?", 1),
     ("cat $(echo absent) a.txt > n; echo $?", 1),
@@ -109,6 +110,8 @@ const TAKEN: &[(&str, usize)] = &[
 /// Lines that are moved, and in which the real program has to do some of the work.
 const HANDED_BACK: &[&str] = &[
     "mkdir d; sh -c :; chmod 700 d",
+    "ln -s a.txt l && touch b && echo x >> l",
+    "exec 3>> a.txt; echo first >> a.txt; echo second >&3; touch b",
     "sh -c 'mkdir ../outside/d'; mv ../outside/d .; ls ../outside",
     "mv ../outside/o.txt absent/; echo $?; ls ../outside",
     "for n in 1 2; do echo x > f$((i += 1)); done; touch $i",

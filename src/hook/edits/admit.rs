@@ -31,12 +31,14 @@ pub fn admit(
     let mut program = build(kit);
     let footprint = Footprint::of(&program, kit);
     let opened = footprint.to_open(BTreeSet::new(), MOST_OPENED)?;
-    // An ignored file that an agent writes by hand, such as `.env` or sed's backup, is no build's output.
-    let is_build_output = match name {
+    // A file that an agent makes, such as a backup, is no build's output. One that is there may be a log
+    // or a database that a process has open, so only what replaces it anyway is taken.
+    let is_ignored = match name {
         Some("mkdir" | "rm" | "rmdir") => footprint.writes_ignored(),
-        _ => footprint.writes_in_ignored_folder(),
+        None | Some("mv" | "perl" | "sed") => footprint.writes_in_ignored(Path::is_dir),
+        Some(_) => footprint.writes_in_ignored(Path::exists),
     };
-    if is_build_output {
+    if is_ignored {
         return Err(Blocker::Ignored);
     }
     if !opened.is_empty() {

@@ -33,7 +33,7 @@ pub struct EditSite<'a> {
 
 impl EditSite<'_> {
     pub fn name(&self) -> Option<&str> {
-        self.words.first()?.file_name()
+        self.words.first().map_or(Some(":"), Word::file_name)
     }
 }
 
@@ -59,6 +59,7 @@ pub fn sites<'a>(line: &str, script: &'a Script, cwd: &Path) -> Vec<Result<EditS
     let mut sampler = sampler(script);
     let mut sites = Vec::new();
     let (mut has_only_looked, mut has_only_edited) = (!script.has_structure, true);
+    let mut has_made_links = false;
     for (index, (calls, folder)) in calls.iter().zip(line::folders(script, cwd)).enumerate() {
         let command = &commands[index];
         for call in calls {
@@ -87,6 +88,10 @@ pub fn sites<'a>(line: &str, script: &'a Script, cwd: &Path) -> Vec<Result<EditS
                 sites.push(Err(blocker));
                 continue;
             };
+            if may_be_open(line, layout) {
+                sites.push(Err(Blocker::InUse));
+                continue;
+            }
             let stand_in = match is_a_program {
                 _ if may_read_its_output(line, layout) => Err(Blocker::Expansion),
                 true => {
@@ -97,9 +102,10 @@ pub fn sites<'a>(line: &str, script: &'a Script, cwd: &Path) -> Vec<Result<EditS
             // A run takes all back if it fails. In `rm a b 2>/dev/null`, the agent counts on the
             // rest being done.
             let may_fail = command.may_fail || layout.redirects_errors;
-            // What an earlier command leaves in a tree may be more than a run is allowed.
-            let needs_a_way_out =
-                (may_fail && !command.writes_a_file()) || (!has_only_edited && is_recursive(words));
+            // What an earlier command leaves in a tree may be more than a run is allowed, as is a link.
+            let needs_a_way_out = (may_fail && !command.writes_a_file())
+                || (!has_only_edited && is_recursive(words))
+                || has_made_links;
             sites.push(Ok(EditSite {
                 index,
                 command,
@@ -115,6 +121,7 @@ pub fn sites<'a>(line: &str, script: &'a Script, cwd: &Path) -> Vec<Result<EditS
         }
         let only_looks = line::only_looks(command);
         has_only_looked &= only_looks;
+        has_made_links |= matches!(command.name(), Some("ln" | "mkfifo"));
         has_only_edited &=
             only_looks || matches!(calls[..], [EditCall::Program { .. } | EditCall::Print]);
     }
@@ -132,6 +139,20 @@ fn is_fed_at_once(commands: &[Command]) -> bool {
     let mut pipeline = commands.windows(2).rev().take_while(|pair| pair[1].piped);
     pipeline.all(|pair| pair[0].name().is_some_and(|name| FEEDERS.contains(&name)))
         && !line::follows_a_stream(commands)
+}
+
+/// Whether an earlier `exec >` or background job has the output file open. A commit puts a new file in
+/// its place, and what they write after that would be lost.
+fn may_be_open(line: &str, layout: &Layout) -> bool {
+    let opens = |row: &str, file: &str| {
+        row.match_indices(file).any(|(at, _)| {
+            let (before, after) = (row[..at].trim_end(), &row[at..]);
+            let is_a_job = after.replace("&&", "").replace(">&", "").contains('&');
+            before.ends_with('>') && (is_a_job || before.contains("exec "))
+        })
+    };
+    let mut rows = line[..layout.head.start].lines();
+    (layout.output.as_ref()).is_some_and(|target| rows.any(|row| opens(row, &target.file.text)))
 }
 
 /// The shell empties the file before it runs a command in the here-document, and a stand-in after.
@@ -195,11 +216,12 @@ fn means_the_same_in_every_shell(
         .iter()
         .chain(&command.words)
         .chain(target);
-    // Without `-e`, zsh reads `\n` as a newline, and bash does not.
-    let has_escapes = command.name() == Some("echo")
-        && command.words.get(1).is_some_and(|word| word.text != "-e")
-        && (command.words.iter()).any(|word| word.value().unwrap_or(&word.text).contains('\\'));
-    !has_escapes
+    // zsh's `echo` drops a lone `-`, and reads `\n` as a newline without `-e`.
+    let has_e = command.words.get(1).is_some_and(|word| word.text == "-e");
+    let mut texts = (command.words.iter()).map(|word| word.value().unwrap_or(&word.text));
+    let differs = command.name() == Some("echo")
+        && texts.any(|text| text == "-" || (!has_e && text.contains('\\')));
+    !differs
         && !command.redirects.contains(&Redirect::Text(None))
         && words.all(|word| sampler.of(word).1 == Nearness::Same)
 }
