@@ -10,9 +10,7 @@ pub enum Blocker {
     #[error("`{0}` is not taken")]
     Command(String),
     /// The name may not mean the program, or `>` may refuse to replace a file.
-    #[error(
-        "the line defines a function or an alias, puts its own folder first on PATH, or sets noclobber"
-    )]
+    #[error("the line defines a function or an alias, or changes PATH, the locale or noclobber")]
     Redefined,
     /// By the comment that says so.
     #[error("the line opts out")]

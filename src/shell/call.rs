@@ -53,8 +53,11 @@ pub enum Filler<'a> {
 
 /// Whether a line is worth parsing for edits.
 pub fn may_edit(line: &str) -> bool {
-    let may_be_in_place =
-        |word: &str| word.trim_start_matches(['"', '\'']).starts_with('-') && word.contains('i');
+    let may_be_in_place = |word: &str| {
+        let letters = word.trim_start_matches(['"', '\'']).strip_prefix('-');
+        letters
+            .is_some_and(|it| it.starts_with("-in-") || (!it.starts_with('-') && it.contains('i')))
+    };
     let is_an_edit = |word: &str| {
         FILE_PROGRAMS.contains(&word)
             || OTHER_PROGRAMS.contains(&word)

@@ -94,6 +94,7 @@ fn some_edits_stay_with_the_shell() {
         "PATH=bin:$PATH; rm a.txt",
         "export PATH=~/bin:$PATH; rm a.txt",
         "export PATH=/opt/bin; rm a.txt",
+        "export LC_ALL=C; sed -i s/./x/ a.txt",
         "set -C; echo x > a.txt",
         "set -u; echo $absent > a.txt",
         "echo $((n++)) > a.txt",

@@ -1,6 +1,7 @@
 //! [`EditSite`]: an edit in its line, and the forms in which it would mean the same under scantpy.
 
 use std::env;
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
 use super::stand_in::StandIn;
@@ -168,9 +169,11 @@ fn may_read_its_output(line: &str, layout: &Layout) -> bool {
     })
 }
 
-/// Whether a command may give `rm` or the like another meaning for those after it. A `PATH` does not,
-/// if the folders before the old one are a toolchain's: known, not the line's to fill, and without such a program.
-fn may_hide_programs(command: &Command, cwd: &Path) -> bool {
+/// Whether a command may give `rm` or the like another meaning for those after it.
+///
+/// A `PATH` does not, if the folders before the old one are a toolchain's: known, not the line's to
+/// fill, and without such a program.
+fn may_redefine(command: &Command, cwd: &Path) -> bool {
     let home = env::home_dir().unwrap_or_default();
     let is_a_toolchain = |folder: &str| {
         let from_home = ["~/", "$HOME/", "${HOME}/"].map(|it| folder.strip_prefix(it));
@@ -178,22 +181,27 @@ fn may_hide_programs(command: &Command, cwd: &Path) -> bool {
         let path = rest.map_or_else(|| folder.into(), |rest| home.join(rest));
         let mut names = path.read_dir().into_iter().flatten().flatten();
         let is_fixed = path.is_absolute() && !rest.unwrap_or(folder).contains(['$', '`', '\'']);
+        let is_the_lines = path.starts_with(cwd) || folder.starts_with("/tmp");
+        let is_an_edit = |it: DirEntry| it.file_name().to_str().and_then(edit_program).is_some();
         matches!(folder, "/bin" | "/usr/bin")
-            || (is_fixed && !path.starts_with(cwd) && !folder.starts_with("/tmp"))
-                && !names.any(|it| it.file_name().to_str().and_then(edit_program).is_some())
+            || (is_fixed && !is_the_lines && !names.any(is_an_edit))
     };
-    let hides = |word: &Word| {
+    let redefines = |word: &Word| {
         let text = word.text.replace('"', "").replace("${PATH}", "$PATH");
-        text.strip_prefix("PATH=").is_some_and(|value| {
-            let first = value.split_once("$PATH").map(|(first, _)| first);
-            !first.is_some_and(|first| first.split_terminator(':').all(is_a_toolchain))
-        })
+        match text.split_once('=') {
+            Some(("PATH", value)) => !(value.split_once("$PATH"))
+                .is_some_and(|(first, _)| first.split_terminator(':').all(is_a_toolchain)),
+            Some(("LANG" | "LC_ALL" | "LC_CTYPE", value)) => !value.to_lowercase().contains("utf"),
+            _ => false,
+        }
     };
     match command.name() {
         Some("alias") => true,
-        None | Some("declare" | "export" | "local" | "readonly" | "typeset") => {
-            command.assignments.iter().chain(&command.words).any(hides)
-        }
+        None | Some("declare" | "export" | "local" | "readonly" | "typeset") => command
+            .assignments
+            .iter()
+            .chain(&command.words)
+            .any(redefines),
         Some(_) => false,
     }
 }
@@ -248,7 +256,7 @@ impl Setting {
         };
         Setting {
             redefines: script.functions.iter().any(is_ours)
-                || commands().any(|command| may_hide_programs(command, cwd))
+                || commands().any(|command| may_redefine(command, cwd))
                 || sets('C', "noclobber"),
             stops_at_errors: sets('e', "errexit") || commands().any(|it| it.name() == Some("trap")),
             stops_at_unset: sets('u', "nounset"),
