@@ -33,6 +33,8 @@ pub(super) struct Half<'a> {
     pub literals: Vec<Literal>,
     /// Each value that may be any path, with the tool that gets it.
     pub losses: Vec<(Loss, &'a str)>,
+    /// Whether one of those is a listing of all the root.
+    has_the_root: bool,
     /// The first call that reaches a path.
     pub first: Option<Span>,
     /// Each with whether it starts from a current folder below the root.
@@ -169,6 +171,7 @@ impl<'a> Footprint<'a> {
         }
         let signature = &unit.tools()[call.tool];
         for Reached { access, place } in &call.reached {
+            let is_root_listed = self.reads.has_the_root;
             let half = if *access == Access::Write {
                 &mut self.writes
             } else {
@@ -183,7 +186,16 @@ impl<'a> Footprint<'a> {
                 _ => half.reach(place, span, self.start).map(|cause| {
                     let is_own = matches!(signature.origin, Origin::Command | Origin::Host);
                     let is_declared = is_own && !matches!(place, Place::Named(..));
-                    Loss::new(span, if is_declared { Cause::Declared } else { cause })
+                    let is_computed =
+                        matches!(place, Place::Named(path, _) if path.exact().is_none());
+                    Loss::new(
+                        span,
+                        match cause {
+                            _ if is_declared => Cause::Declared,
+                            Cause::Listing if is_computed && !is_root_listed => Cause::Unplaced,
+                            _ => cause,
+                        },
+                    )
                 }),
             };
             loss.into_iter()
@@ -242,6 +254,7 @@ impl<'a> Half<'a> {
         if self.losses.is_empty() {
             self.globs = GlobSet::everything();
         }
+        self.has_the_root |= loss.cause == Cause::Listing;
         self.losses.push((loss, tool));
     }
 

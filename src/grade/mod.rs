@@ -38,7 +38,8 @@ pub trait Unit {
 pub struct Setting<'a> {
     pub root: &'a Root,
     pub cwd: Option<&'a Cwd>,
-    /// The values of `Checked::params`, in order. An opaque one may be anything. No two share a container.
+    /// The values of `Checked::params`, in order. No two share a container.
+    /// An opaque one is the `Path` that it spells, or anything if it is empty.
     pub params: &'a [&'a Value],
     pub read: &'a Scope,
     pub write: &'a Scope,

@@ -70,6 +70,7 @@ fn why(cause: Cause, tool: &str) -> String {
         }
         Cause::Budget => "there are too many possibilities here for the paths of",
         Cause::Listing => "any file of the root may be among the paths of",
+        Cause::Unplaced => "no known folder stands before the names that make up a path for",
         Cause::Climb => "a `..` may lead back to the root, and on to any file, in a path for",
         Cause::Declared => "nothing in the program bounds the files of",
     };
@@ -78,19 +79,21 @@ fn why(cause: Cause, tool: &str) -> String {
 
 /// A change to the program that narrows its grade.
 fn advice(loss: &Loss) -> Option<Help> {
-    const MAKE_A_NAME: &str = r#"it may hold `..`, whatever text is around it; if it stands for one name, make sure of that with `re.sub(r"[^\w-]", "_", name)`"#;
+    const MAKE_A_NAME: &str = r#"it may hold `..`, whatever text is around it; if it stands for one name, check that with `assert re.fullmatch(r"\w[\w.-]*", name)`, or make it one with `re.sub(r"[^\w-]", "_", name)`"#;
+    const TEST_A_PATH: &str = r#"test the path with `if path in find_files("docs/**"):`, or with `assert re.fullmatch(r"docs/\w[\w.-]*", path)`"#;
     Some(match loss.cause {
         Cause::Input if loss.is_part => Help::with(format!("{MAKE_A_NAME}, or pass it with "), Remedy::Params),
         Cause::Unmodelled if loss.is_part => MAKE_A_NAME.into(),
-        Cause::Input => Help::with(r#"test it with `if path in find_files("docs/**"):`, or pass it with "#, Remedy::Params),
-        Cause::Unmodelled => r#"test the result with `if path in find_files("docs/**"):`, or against a list of the paths that it may be"#.into(),
-        Cause::Cut => "cut only the path's ends, with `removesuffix`, `removeprefix`, `Path.with_suffix`, `relative_to` or `parts`, or change its last name alone, with `Path.with_name`".into(),
+        Cause::Input => Help::with(format!("{TEST_A_PATH}, or pass it with "), Remedy::Params),
+        Cause::Unmodelled => TEST_A_PATH.into(),
+        Cause::Cut => "cut only the path's ends, with `removesuffix`, `removeprefix`, `Path.name`, `with_suffix`, `relative_to` or `parts`, or change its last name alone, with `Path.with_name`".into(),
         Cause::Slashes => r#"split the text instead, and join the pieces as names, as in `Path("src", *[re.sub(r"[^\w-]", "_", piece) for piece in name.split(".")])`"#.into(),
         Cause::Glob => r#"write the glob out, and give a computed folder apart, as in `find_files("*.py", folder)`"#.into(),
         Cause::Escaped => "give it a copy, such as `list(paths)`, and change the container with a plain call of its methods".into(),
         Cause::Callback => "call the function directly, in a loop or a comprehension".into(),
         Cause::Budget => "select the files with one `find_files` glob, or split the program".into(),
         Cause::Listing => r#"name a folder or a glob, such as `"src"` or `find_files("**/*.py")`, in this call or in the listing that its paths come from"#.into(),
+        Cause::Unplaced => r#"write the first folder out, as in `Path("tests", *parts[1:])`"#.into(),
         Cause::Climb => r#"leave out any `..`, and make sure of a computed name with `re.sub(r"[^\w-]", "_", name)`"#.into(),
         Cause::Declared => return None,
     })

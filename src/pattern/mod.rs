@@ -33,6 +33,7 @@ pub use self::flags::Flags;
 pub use self::lines::LineMatch;
 use self::literals::Start;
 pub use self::matcher::Matcher;
+pub use self::outline::Stretch;
 use self::parse::Syntax;
 pub use self::search::{Captures, Mode, Search};
 pub use self::template::Template;

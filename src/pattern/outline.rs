@@ -18,11 +18,11 @@ impl Node {
         }
     }
 
-    /// A group, and whether it takes part in every match.
+    /// What a group holds, and whether it takes part in every match.
     fn group(&self, wanted: usize) -> Option<(&Self, bool)> {
         let is_sure = match self {
             _ if wanted == 0 => return Some((self, true)),
-            Self::Capture { group, .. } if *group == wanted => return Some((self, true)),
+            Self::Capture { group, body } if *group == wanted => return Some((body, true)),
             Self::Repeat { repeat, .. } => repeat.min > 0,
             other => matches!(
                 other,
@@ -86,29 +86,72 @@ impl Node {
     }
 }
 
+/// Some items of a pattern, in a row.
+#[derive(Clone, Copy)]
+pub struct Stretch<'p>(&'p [Node]);
+
+impl Stretch<'_> {
+    pub fn may_hold(self, c: char) -> bool {
+        self.0.iter().any(|item| item.may_take(c))
+    }
+
+    /// Whether it may be one or two of a character, and nothing else.
+    pub fn may_be_only(self, c: char) -> bool {
+        self.may_hold(c) && self.least() <= 2 && self.0.iter().all(|item| item.may_take_only(c))
+    }
+
+    /// Whether a text has a character for each item that needs one.
+    pub fn may_be_in(self, text: &str) -> bool {
+        let is_met = |item: &Node| item.width(&[]).min == 0 || text.contains(|c| item.may_take(c));
+        self.0.iter().all(is_met)
+    }
+
+    pub fn may_be_empty(self) -> bool {
+        self.least() == 0
+    }
+
+    fn least(self) -> usize {
+        let widths = self.0.iter().map(|item| item.width(&[]).min);
+        widths.fold(0, usize::saturating_add)
+    }
+
+    /// The stretches between the places where it spells out a character.
+    pub fn split(self, c: char) -> impl Iterator<Item = Self> {
+        let is_separator = move |item: &Node| matches!(item, Node::Char(own) if *own == c);
+        self.0.split(is_separator).map(Self)
+    }
+
+    /// The text that it is sure to end with, and whether that is all of it.
+    pub fn ending(self) -> (String, bool) {
+        let mut ending = Vec::new();
+        let is_all = self.0.iter().rev().all(|item| match item {
+            Node::Char(c) => {
+                ending.push(*c);
+                true
+            }
+            _ => matches!(item, Node::Anchor(_) | Node::Look { .. }),
+        });
+        (ending.into_iter().rev().collect(), is_all)
+    }
+}
+
 fn is_end(node: &Node) -> bool {
     matches!(node, Node::Anchor(Anchor::TextEnd | Anchor::LastLineEnd))
 }
 
 impl Pattern {
-    fn group(&self, group: usize) -> Option<&Node> {
-        Some(self.syntax.root.group(group)?.0)
+    /// What a group holds. Group 0 is the whole match.
+    pub fn stretch(&self, group: usize) -> Option<Stretch<'_>> {
+        Some(Stretch(self.syntax.root.group(group)?.0.items()))
     }
 
-    /// Whether a group may hold a character. Group 0 is the whole match.
-    pub fn may_capture(&self, group: usize, c: char) -> bool {
-        self.group(group).is_none_or(|node| node.may_take(c))
-    }
-
-    /// Whether a group may hold one or two of a character, and nothing else.
-    pub fn may_capture_only(&self, group: usize, c: char) -> bool {
-        self.group(group)
-            .is_none_or(|node| node.width(&[]).min <= 2 && node.may_take_only(c))
-    }
-
-    pub fn may_capture_nothing(&self, group: usize) -> bool {
-        self.group(group)
-            .is_none_or(|node| node.width(&[]).min == 0)
+    /// What stands before and after a group that is in no other part of the pattern.
+    pub fn around(&self, group: usize) -> Option<[Stretch<'_>; 2]> {
+        let items = self.syntax.root.items();
+        let is_group =
+            |item: &Node| matches!(item, Node::Capture { group: own, .. } if *own == group);
+        let at = items.iter().position(is_group)?;
+        Some([&items[..at], &items[at + 1..]].map(Stretch))
     }
 
     /// Whether a match may leave a group out.
@@ -132,20 +175,6 @@ impl Pattern {
     /// Whether every match ends where the subject does, or before its final newline.
     pub fn is_at_the_end(&self) -> bool {
         self.syntax.root.items().last().is_some_and(is_end)
-    }
-
-    /// Whether a group starts right after this character, or at the subject's start. `is_anchored`
-    /// says that the match does.
-    pub fn starts_after(&self, group: usize, c: char, is_anchored: bool) -> bool {
-        let items = self.syntax.root.items();
-        let is_group =
-            |item: &Node| matches!(item, Node::Capture { group: own, .. } if *own == group);
-        match items.iter().position(is_group).map(|at| items[..at].last()) {
-            Some(Some(Node::Char(before))) => *before == c,
-            Some(Some(Node::Anchor(anchor))) => *anchor == Anchor::TextStart,
-            Some(None) => is_anchored,
-            _ => false,
-        }
     }
 
     /// The one text that it matches, if so, with whether that must be at the start and at the end.

@@ -124,6 +124,19 @@ fn costly_work_on_names_does_not_cost_the_plain_paths() {
 }
 
 #[test]
+fn each_way_to_cut_a_deep_path_is_paid_for() {
+    let listing = format!("p = find_files('{}*.py')[0]", "**/*/".repeat(22));
+    for cut in ["p[:len(p)]", "p.strip('/x')", "re.match('(.*)x', p)[1]"] {
+        let cuts = lines(2_500, |_| format!("q = {cut}"));
+        let grade = grade(&format!(
+            "{listing}\n{cuts}write_file('out', q)\ndelete_file(p[:-1])"
+        ));
+        assert_eq!(grade.writes, ["**"], "{cut}");
+        assert_eq!(grade.diagnostics[0].line, 2_503, "{cut}");
+    }
+}
+
+#[test]
 fn past_its_budgets_the_analysis_gives_everything() {
     let shifts = lines(100, |n| format!("    v{n} = v{}", n + 1));
     let slow = format!(

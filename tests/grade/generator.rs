@@ -181,7 +181,7 @@ const LIST_LEAVES: &[&str] = &[
     r#"[f"o/o/{a}x" for a in "a/."]"#,
     r#"find_files("./t/u/src/**", like="recursive-glob")"#,
     r#"find_files("**/", "t/u/src/", like="pathlib")"#,
-    r#"find_files("**", like="pathlib")"#,
+    r#"[a or "." for a in find_files("**", like="pathlib")]"#,
     r#"find_files("t/u/src/{..,k}/*", like="glob")"#,
     r#"[b for a in list_dir("t/u") for b in find_files(f"t/u/{a}/*.py", like="glob")]"#,
     r#"[a for a in find_files("t/u/**") if a.endswith((".md", "."))]"#,
@@ -606,7 +606,7 @@ pub fn text_chain(seed: u64) -> String {
         0 => (unknown, "a"),
         1 | 2 => (unknown, "str(a)"),
         3 => (
-            format!("[{}[{}]]", texts::HOSTILE, generator.rng.u8(..26)),
+            format!("[{}[{}]]", texts::HOSTILE, generator.rng.u8(..28)),
             "a",
         ),
         4 => (

@@ -1,5 +1,5 @@
 //! The proof by test: generated programs are run, and every access must fall inside their grade.
-//! `SCANTPY_SEEDS=100000` makes a long run.
+//! `SCANTPY_SEEDS=100000` makes a long run, and `100000..200000` another.
 
 use scantpy::{Grade, Kit, Outcome, Program, RunOptions, Status, Value};
 
@@ -99,7 +99,9 @@ fn breach(grade: &Grade, outcome: &Outcome) -> Option<String> {
 }
 
 fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("SCANTPY_SEEDS").map_or(200, |count| count.parse().unwrap())
+    let given = std::env::var("SCANTPY_SEEDS").unwrap_or("200".into());
+    let (start, end) = given.split_once("..").unwrap_or(("0", &given));
+    start.parse().unwrap()..end.parse().unwrap()
 }
 
 fn prove(generate: Generate) {
@@ -129,10 +131,10 @@ fn prove(generate: Generate) {
     assert!(breaches.is_empty(), "{} breaches\n{first}", breaches.len());
     println!(
         "{telling} of {} programs wrote within a footprint narrower than **",
-        seeds().end
+        seeds().count() as u64
     );
     assert!(
-        telling * 3 > seeds().end,
+        telling * 3 > seeds().count() as u64,
         "too few runs put their grade to the test: {telling}"
     );
 }
@@ -162,7 +164,7 @@ fn a_program_does_the_same_in_a_folder_below_the_root() {
     const CWD: &str = "p/[k]g";
     let (top, below, mut compared) = (Bench::new(), Bench::below(CWD), 0);
     let generators: [Generate; 2] = [generator::program, generator::path_chain];
-    for (seed, generate) in seeds().zip(generators.iter().cycle()) {
+    for (seed, generate) in seeds().map(|seed| (seed, generators[seed as usize % 2])) {
         let text = generate(seed);
         let (wanted, found) = (dry_run(&top.program(&text)), dry_run(&below.program(&text)));
         let paths = |outcome: &Outcome, start: &str| -> Vec<String> {
@@ -186,7 +188,13 @@ fn a_program_does_the_same_in_a_folder_below_the_root() {
             "{text}"
         );
         // What leaves the one root may stay in the other, and a name made from the root's is another.
-        if wanted.status == Status::Ok && !paths(&wanted, "").concat().contains("tmp") {
+        // The first generator cuts such names up, and `replace` may strike the root's random name.
+        let is_absolute = text.contains("abspath") || text.contains("absolute");
+        let may_cut_root = is_absolute && (seed % 2 == 0 || text.contains(".replace("));
+        if wanted.status == Status::Ok
+            && !may_cut_root
+            && !paths(&wanted, "").concat().contains("tmp")
+        {
             assert_eq!(
                 paths(&found, ""),
                 paths(&wanted, &format!("{CWD}/")),
@@ -197,7 +205,7 @@ fn a_program_does_the_same_in_a_folder_below_the_root() {
         }
     }
     assert!(
-        compared * 3 > seeds().end,
+        compared * 3 > seeds().count() as u64,
         "too few runs were compared: {compared}"
     );
 }

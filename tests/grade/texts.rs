@@ -1,10 +1,11 @@
 //! The part of the generator's grammar that works on strings: the methods of `str`, and `re`.
 //!
 //! `<s>` is a short string, `<j>` an index, `<R>` a regular expression made of `<r>`s, and `<t>` its template.
+//! `<K>` is one with a group, between a start `<a>` and an end `<z>`, and `<u>` its template.
 
 /// What a file or a caller may hold.
 pub const HOSTILE: &str = r#"["", ".", "..", "...", "/", "../x", "x/..", "/..", "../..", " .. ", "a/../../b", "-..-", "_._.",
-    "a..", "..a", "..\n", "x.py", "A b", "ß", "12", "..__..", "a//b", "./.", "py..py", "a.b/c", "x"]"#;
+    "a..", "..a", "..\n", "x.py", "A b", "ß", "12", "..__..", "a//b", "./.", "py..py", "a.b/c", "x", "a/b.py\n", "a/...py"]"#;
 
 /// Operations from a string to a string.
 pub const FORMS: &[&str] = &[
@@ -81,6 +82,17 @@ pub const FORMS: &[&str] = &[
     r#"re.sub(r"<R>", <t>, <P>, flags=<x>)"#,
     r#"re.subn(r"<R>", lambda m: m[0].upper() + <s>, <P>)[0]"#,
     r#"re.compile(r"(<r>)<r>").sub(r"\1", <P>)"#,
+    r#"re.sub(r"<K>", <u>, <P>)"#,
+    r#"re.sub(r"<K>", <u>, <P>)"#,
+    r#"re.sub(r"<K>", <u>, <P>, flags=<x>)"#,
+    r#"re.match(r"<K>", <P>)[1]"#,
+    r#"re.search(r"<K>", <P>, <x>)[<g>]"#,
+    r#"re.fullmatch(r"<K>", <P>)[<g>]"#,
+    r#""{gg}/{0}".format(<s>, **re.search(r"(?P<gg><r>)", <P>).groupdict())"#,
+    "list(map(str.strip, [<P>]))[0]",
+    "next(itertools.groupby([<P>], os.path.dirname))[0]",
+    "[list(g) for _, g in itertools.groupby([<P>])][0][0]",
+    "str([*Path(<P>).parents, <s>][0])",
     r#"re.match(r"(<R>)", <P>)[1]"#,
     r#"re.match(r".*?/(<r>)", <P>).group(1)"#,
     r#"re.search(r"<R>", <P>, <x>).group()"#,
@@ -129,7 +141,58 @@ pub fn choices(symbol: u8) -> Option<&'static [&'static str]> {
         b'c' => &[r#"".""#, r#""/""#, r#""/""#, r#""_""#, r#""p""#],
         b'j' => &["0", "0", "1", "2", "3", "-1", "-1", "-2", "-3", "len(l1)"],
         b'w' => &["0", "1", "2", "20", "len(l0)"],
-        b'x' => &["0", "re.I", "re.M", "re.X", "re.S | re.X"],
+        b'x' => &[
+            "0",
+            "re.I",
+            "re.M",
+            "re.X",
+            "re.S | re.X",
+            "len(l0)",
+            "(0 if flip() else 8) | re.A",
+        ],
+        b'g' => &["0", "1"],
+        b'K' => &[
+            "<a>(<k>)<z>",
+            "<a>(<k>)<z>",
+            "<a>(<k>)?<z>",
+            "<a>(<r>)/(<k>)<z>",
+        ],
+        b'a' => &[
+            "",
+            "",
+            "^",
+            "^",
+            "^t/u/",
+            "^t/u/src/",
+            "^t/u/src/.",
+            "src/",
+            "/",
+            r"^\w/",
+            "(?<=/)",
+            "^a",
+        ],
+        b'k' => &[
+            ".*",
+            ".+",
+            ".*?",
+            "<r>",
+            "<r>/<r>",
+            r"<r>/<r>\.py",
+            "<r>/",
+            "t/u/<r>/<r>",
+        ],
+        b'z' => &[
+            "", "$", "$", r"\.py$", r"py\Z", r"\.md$", r"\.\w+$", "/", r"/a\.py$", r"\.py",
+        ],
+        b'u' => &[
+            r#"r"\1""#,
+            r#"r"\1.x""#,
+            r#"r"n/\1""#,
+            r#"r"n/\1/""#,
+            r#"r"\1/\1""#,
+            r#""n/""#,
+            r#"r"../\g<00>""#,
+        ],
         b't' => &[
             "<s>",
             r#""-""#,
@@ -199,6 +262,8 @@ pub fn choices(symbol: u8) -> Option<&'static [&'static str]> {
             "v.endswith(<s>)",
             r#"re.fullmatch(r"<R>", v)"#,
             r#"re.match(r"<R>", v)"#,
+            r#"re.fullmatch(r"<r>/<r>", v)"#,
+            r#"re.match(r"<r>/<r>\.py$", v)"#,
             r#"(re.search(r"<R>", v, <x>) is not None)"#,
         ],
         _ => return None,

@@ -6,7 +6,7 @@ use super::formats::formatted;
 use super::heap::Kind;
 use super::loss::Cause;
 use super::value::{Atom, Value};
-use super::{At, Flow};
+use super::{At, Flow, regex};
 use crate::base::Span;
 use crate::check::Predefined;
 use crate::grade::text::Text;
@@ -42,6 +42,7 @@ const MODELLED: &[&str] = &[
     "itertools",
     "itertools.chain",
     "itertools.chain.from_iterable",
+    "itertools.groupby",
     "itertools.islice",
     "itertools.product",
     "json",
@@ -87,6 +88,9 @@ const MODELLED: &[&str] = &[
     "set",
     "sorted",
     "str",
+    "str.lower",
+    "str.strip",
+    "str.upper",
     "sum",
     "sys",
     "tuple",
@@ -104,6 +108,7 @@ fn named(name: &str, span: Span) -> Value {
         "os.curdir" | "os.path.curdir" => ".".into(),
         "os.pardir" | "os.path.pardir" => "..".into(),
         "sys.argv" | "sys.stdin" => Value::unknown(span, Cause::Input),
+        _ if let Some(flag) = name.strip_prefix("re.").and_then(regex::flag) => flag.into(),
         _ => match MODELLED.binary_search(&name) {
             Ok(index) => Atom::Builtin(Builtin(MODELLED[index])).into(),
             Err(_) => Value::unknown(span, Cause::Unmodelled),
@@ -179,6 +184,9 @@ impl Flow<'_> {
             ("json.loads", [text]) => self.json(text, at)?,
             ("repr" | "type", [_]) => at.unmodelled(),
             ("str" | "format", [value]) => formatted(value, "", at),
+            (_, [text]) if let Some(method) = name.strip_prefix("str.") => {
+                self.call_method(text, method, &Args::default(), at)
+            }
             ("format", [value, spec]) => formatted(value, &spec.exact()?, at),
             ("sum" | "collections.Counter", [first, ..]) => {
                 self.heap.spill(first, at.span);
@@ -215,6 +223,19 @@ impl Flow<'_> {
             ("itertools.chain.from_iterable", [iterables]) => {
                 let iterables = self.elements(iterables, at);
                 self.elements(&iterables, at)
+            }
+            ("itertools.groupby", [iterable, ..]) => {
+                let key = self.argument(args, Some(1), Some("key"), &Value::NONE, at);
+                let elements = self.elements(iterable, at);
+                let mut keys =
+                    self.deferred(|flow| flow.call_back(&key, vec![elements.clone()], at));
+                if key.covers(&Atom::None) {
+                    keys.join(&elements);
+                }
+                let group = self
+                    .heap
+                    .collection(self.site(at, usize::MAX), &elements, at.span);
+                self.tuple(&[keys, group], at)
             }
             ("enumerate", [iterable, ..]) => {
                 let pair = [Value::NUMBER, self.elements(iterable, at)];

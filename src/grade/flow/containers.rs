@@ -116,7 +116,10 @@ impl Flow<'_> {
                     atom.clone().into()
                 }
                 Atom::Str(ref text) => {
-                    self.heap.toil += text.weight();
+                    let cost = key.loss().map_or(text.weight(), |_| text.cutting_weight());
+                    if !self.toil(cost, at.span) {
+                        return Value::Empty;
+                    }
                     let texts = match key.loss() {
                         Some(_) => pieces::slice(text, None, None),
                         None => pieces::character(text, key.as_int()),
@@ -174,8 +177,13 @@ impl Flow<'_> {
         };
         let [start, end] = [start, end].map(|value| bound(value).filter(|_| *step == Value::NONE));
         let slice_one = |atom: &Atom| match atom {
+            Atom::Str(text) if self.is_coarse && text.as_literal().is_none() => {
+                at.unmodelled_text()
+            }
             Atom::Str(text) => {
-                self.heap.toil += text.path_weight();
+                if !self.toil(text.cutting_weight(), at.span) {
+                    return Value::Empty;
+                }
                 Subject::Known(text).gives(pieces::slice(text, start, end), Cause::Cut, at)
             }
             &Atom::Object(object) if !self.heap.kind(object).is_mapping() => {

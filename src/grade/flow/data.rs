@@ -6,7 +6,7 @@ use super::loss::Cause;
 use super::value::{Atom, Value};
 use super::{At, Flow};
 use crate::base::{self, Span};
-use crate::grade::text::Text;
+use crate::grade::text::{Text, paths};
 
 /// The most items that are followed in all the parameters together, or in one JSON text.
 const MAX_ITEMS: usize = 4096;
@@ -64,8 +64,7 @@ impl Flow<'_> {
                 .exact()
                 .filter(|text| text.len() <= MAX_JSON_BYTES && self.can_afford(2))?;
             self.heap.work += text.len() / 8;
-            let data: serde_json::Value = serde_json::from_str(&text).ok()?;
-            Some(self.import(&data.into(), &mut import))
+            Some(self.import(&base::Value::from_json(&text).ok()?, &mut import))
         };
         text.atoms().iter().map(parse).collect()
     }
@@ -78,6 +77,10 @@ impl Flow<'_> {
             base::Value::Int(number) => return Atom::Int(*number).into(),
             base::Value::BigInt(_) | base::Value::Float(_) => return Value::NUMBER,
             base::Value::Str(text) => return (import.text)(text, span),
+            // A session spells a kept `Path` so.
+            base::Value::Opaque(path) if !path.is_empty() => {
+                return Value::of_texts(paths::normal(&path.as_str().into()), Atom::Path, span);
+            }
             base::Value::Bytes(_) | base::Value::Opaque(_) => {
                 return Value::unknown(span, Cause::Input);
             }

@@ -119,7 +119,8 @@ impl<'a> Flow<'a> {
             return self.call_unknown(args, at);
         };
         self.heap.toil += template.len() / 2;
-        format_pieces(template, args, at)
+        let keyword = |name: &str| self.argument(args, None, Some(name), &Value::Empty, at);
+        format_pieces(template, args, keyword, at)
             .map_or(at.unmodelled_text(), |pieces| self.concat_all(&pieces, at))
     }
 
@@ -170,7 +171,12 @@ impl<'a> Flow<'a> {
 }
 
 /// The pieces of a template whose fields are `{}`, `{0}` or `{name}`, with or without a plain spec.
-fn format_pieces(mut template: &str, args: &Args, at: At) -> Option<Vec<Value>> {
+fn format_pieces(
+    mut template: &str,
+    args: &Args,
+    mut keyword: impl FnMut(&str) -> Value,
+    at: At,
+) -> Option<Vec<Value>> {
     let (mut pieces, mut automatic) = (Vec::new(), args.positional.iter());
     while let Some((text, rest)) = template.split_once('{') {
         let (field, rest) = rest
@@ -178,13 +184,19 @@ fn format_pieces(mut template: &str, args: &Args, at: At) -> Option<Vec<Value>> 
             .filter(|(field, _)| !field.contains('{') && !text.contains('}'))?;
         let (name, spec) = field.split_once(':').unwrap_or((field, ""));
         let value = match name {
-            "" => automatic.next(),
+            "" => automatic.next()?.clone(),
             _ if name.bytes().all(|byte| byte.is_ascii_digit()) => {
-                args.positional.get(name.parse::<usize>().ok()?)
+                args.positional.get(name.parse::<usize>().ok()?)?.clone()
             }
-            _ => args.keyword(name),
+            _ if name
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') =>
+            {
+                keyword(name)
+            }
+            _ => return None,
         };
-        pieces.extend([text.into(), formatted(value?, spec, at)]);
+        pieces.extend([text.into(), formatted(&value, spec, at)]);
         template = rest;
     }
     pieces.push(template.into());

@@ -34,6 +34,8 @@ pub enum Cause {
     Budget,
     /// The rest lose nothing: the paths are known to be anywhere. These were listed from the root.
     Listing,
+    /// They are names from elsewhere, with no folder before them.
+    Unplaced,
     /// They climb to the root, and go down from there.
     Climb,
     /// The tool declares all of the root.

@@ -8,15 +8,18 @@ use super::loss::Cause;
 use super::regex::Trial;
 use super::value::{Atom, Value};
 use super::{At, Flow};
-use crate::grade::text::{Makeup, Text, pieces};
-use crate::pattern::{Captures, Mode};
+use crate::grade::text::{self, Makeup, Part, Text, Texts, names, pieces, strings};
+use crate::pattern::{Captures, Mode, Stretch};
+
+/// The most names that are read off a pattern.
+const MAX_SPELT: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Found {
     /// From the whole match on. `None` is among the atoms of one that may be left out.
     groups: Vec<Vec<Atom>>,
     names: Vec<(String, usize)>,
-    /// Whether it is all of the subject, but for a final newline.
+    /// Whether the texts of the whole match cover the subject.
     pub is_whole: bool,
 }
 
@@ -25,6 +28,13 @@ pub(super) fn all(value: &Value) -> impl Iterator<Item = &Found> {
         Atom::Match(found) => Some(&**found),
         _ => None,
     })
+}
+
+/// What it cost to spell out a value's texts, and the groups of its matches.
+pub(super) fn weight(value: &Value) -> usize {
+    let groups = all(value).flat_map(|found| found.groups.iter().flatten());
+    let texts = groups.chain(value.atoms()).filter_map(Atom::as_path);
+    texts.map(Text::cutting_weight).sum()
 }
 
 impl Found {
@@ -63,30 +73,70 @@ impl Found {
     }
 }
 
+fn makeup_of(stretch: Stretch) -> Makeup {
+    Makeup {
+        slash: stretch.may_hold('/'),
+        dot: stretch.may_hold('.'),
+        empty: stretch.may_be_empty(),
+        dots_only: stretch.may_be_only('.'),
+    }
+}
+
+/// The paths of a stretch that spells out each of its slashes: `docs/\w+\.md` is `docs/*.md`.
+fn spelt_out(stretch: Stretch) -> Texts {
+    if stretch.split('/').count() > MAX_SPELT {
+        return None;
+    }
+    names::paths_of(stretch.split('/').map(|name| match name.ending() {
+        (all, true) => Some(vec![Part::Fixed(all)]),
+        (ending, false) => (!name.may_hold('/')).then(|| makeup_of(name).names(&ending)),
+    }))
+}
+
 impl Trial<'_> {
     /// What a group can hold.
     pub(super) fn captured(&self, group: usize) -> Makeup {
-        let own = Makeup {
-            slash: self.pattern.may_capture(group, '/'),
-            dot: self.pattern.may_capture(group, '.'),
-            empty: self.pattern.may_capture_nothing(group),
-            dots_only: self.pattern.may_capture_only(group, '.'),
-        };
-        Makeup {
-            dots_only: own.dots_only && own.dot,
-            ..own
+        let own = self.pattern.stretch(group).map_or(Makeup::ANY, makeup_of);
+        own.and(self.subject.makeup().thinned())
+    }
+
+    fn is_anchored(&self) -> bool {
+        self.mode != Mode::Anywhere || self.pattern.is_at_the_start()
+    }
+
+    /// Whether each match ends just where the subject does.
+    pub(super) fn reaches_the_end(&self) -> bool {
+        let may_end_a_line = self.subject.text().is_none_or(Text::may_end_a_line);
+        self.mode == Mode::Whole || (self.pattern.is_at_the_end() && !may_end_a_line)
+    }
+
+    /// What is left of a text that ends with the subject, when all from a stretch on is cut off.
+    pub(super) fn up_to(&self, text: &Text, last: Stretch) -> Texts {
+        match last.ending() {
+            (suffix, true) if self.reaches_the_end() => strings::remove_suffix(text, &suffix),
+            _ => pieces::slice(text, Some(None), None),
         }
-        .and(self.subject.makeup().thinned())
+    }
+
+    /// What a group holds, if it takes part.
+    pub(super) fn group_texts(&self, group: usize) -> Texts {
+        let by_place = || {
+            let (subject, [before, after]) = (self.subject.text()?, self.pattern.around(group)?);
+            match before.ending() {
+                (prefix, true) if self.is_anchored() => {
+                    let rests = strings::remove_prefix(subject, &prefix)?;
+                    text::each(&rests, |rest| self.up_to(rest, after))
+                }
+                (ending, _) => pieces::from_a_name(subject).filter(|_| ending.ends_with('/')),
+            }
+        };
+        (self.captured(group).texts())
+            .or_else(|| spelt_out(self.pattern.stretch(group)?))
+            .or_else(by_place)
     }
 
     pub(super) fn group(&self, group: usize, at: At) -> Value {
-        let texts = self.captured(group).texts().or_else(|| {
-            let is_at_a_name = self
-                .pattern
-                .starts_after(group, '/', self.mode != Mode::Anywhere);
-            pieces::from_a_name(self.subject.text().filter(|_| is_at_a_name)?)
-        });
-        let value = self.subject.gives(texts, Cause::Cut, at);
+        let value = self.subject.gives(self.group_texts(group), Cause::Cut, at);
         if self.pattern.may_skip(group) {
             value.or(&Value::NONE)
         } else {
@@ -97,7 +147,9 @@ impl Trial<'_> {
     /// Each match that there may be.
     pub(super) fn found(&self, at: At) -> Value {
         let pattern = self.pattern;
-        let is_anchored = self.mode == Mode::AtStart || pattern.is_at_the_start();
+        // One name is still one with a newline after it.
+        let is_one_name = pattern.is_at_the_end() && !self.captured(0).slash;
+        let is_whole = self.is_anchored() && (is_one_name || self.reaches_the_end());
         let found = |group: &dyn Fn(usize) -> Value| {
             Atom::Match(Rc::new(Found {
                 groups: (0..=pattern.groups())
@@ -107,7 +159,7 @@ impl Trial<'_> {
                     .group_names()
                     .map(|(name, group)| (name.to_owned(), group))
                     .collect(),
-                is_whole: self.mode == Mode::Whole || (is_anchored && pattern.is_at_the_end()),
+                is_whole,
             }))
         };
         let Some((text, all)) = &self.known else {

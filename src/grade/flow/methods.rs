@@ -62,13 +62,18 @@ impl Flow<'_> {
                 .sum();
             let cost = match atom {
                 Atom::Str(text) => {
-                    (1 + text.path_weight())
+                    let weight = match self.is_coarse {
+                        true => text.path_weight(),
+                        false => text.cutting_weight(),
+                    };
+                    (1 + weight)
                         * args
                             .positional
                             .first()
                             .map_or(1, |first| first.atoms().len())
                         + given
                 }
+                Atom::Path(path) if name == "relative_to" => path.cutting_weight() * given.max(1),
                 Atom::Path(path) => path.path_weight() * given.max(1),
                 _ => args.positional.len(),
             };

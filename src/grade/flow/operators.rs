@@ -2,6 +2,7 @@
 
 use super::heap::Kind;
 use super::loss::Sort;
+use super::regex::flag_sets;
 use super::value::{Atom, MAX_ATOMS, Value};
 use super::{At, Flow};
 use crate::check::{BinaryOp, UnaryOp};
@@ -188,8 +189,17 @@ impl Flow<'_> {
         }
         let either = |test: fn(&Atom) -> bool| left.any(test) || right.any(test);
         let mut result = match op {
+            BinaryOp::BitOr
+                if either(|atom| matches!(atom, Atom::Flags(_)))
+                    && let Some((own, theirs)) = flag_sets(left).zip(flag_sets(right)) =>
+            {
+                let with = |own: u32| theirs.iter().map(move |theirs| Atom::Flags(own | theirs));
+                own.into_iter().flat_map(with).collect()
+            }
             // `int | None` is a type.
-            _ if either(|atom| matches!(atom, Atom::Builtin(_))) => at.unmodelled(),
+            _ if either(|atom| matches!(atom, Atom::Builtin(_) | Atom::Flags(_))) => {
+                at.unmodelled()
+            }
             BinaryOp::Mul if either(is_str) => at.unmodelled(),
             BinaryOp::Add if either(is_str) => {
                 self.concat(&left.filter(is_str), &right.filter(is_str), at)

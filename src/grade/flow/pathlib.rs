@@ -21,7 +21,10 @@ fn parents(path: &Text) -> Texts {
             return Some(all.split_off(1));
         };
         let mut new = paths::parent(path)?;
-        new.retain(|parent| !all[1..].contains(parent));
+        // `.` and `/` are their own parents, and so have none.
+        new.retain(|parent| {
+            !all[1..].contains(parent) && (parent != path || path.exact().is_none())
+        });
         all.extend(new);
     }
     None
@@ -126,7 +129,7 @@ impl Flow<'_> {
             }),
             ("relative_to", [folder]) => apply(folder, &|folder| {
                 text::each(&paths::normal(folder)?, |folder| paths::below(path, folder))
-                    .or_else(|| pieces::tails(path))
+                    .or_else(|| Some([pieces::tails(path)?, vec![Text::derived(".")]].concat()))
             }),
             _ => return None,
         })

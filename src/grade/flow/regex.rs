@@ -19,20 +19,21 @@ use crate::pattern::{Captures, Flags, Matcher, Mode, Pattern, Search};
 const MAX_PATTERNS: usize = 128;
 pub const MAX_SOURCE: usize = 1024;
 const MAX_GROUPS: usize = 16;
+const MAX_FLAG_SETS: usize = 4;
 /// The most pairs of a pattern and a subject in one call.
 const MAX_PAIRS: usize = 256;
 /// Patterns are run on no longer a subject, for no more matches, and for no more steps in all.
 pub const MAX_SUBJECT: usize = 1024;
 const MAX_MATCHES: usize = 64;
 const MAX_STEPS: u64 = 200_000;
+/// The weight of the longest path.
+const MAX_PATH_WEIGHT: usize = 128;
 
-/// A compiled pattern. One with flags stands as two, since only `VERBOSE` changes how it is read,
-/// and only `MULTILINE` lets it match a slash or a dot where it would not.
+/// A compiled pattern.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Regex {
     source: Rc<str>,
-    /// If there are flags, whether `VERBOSE` is one.
-    verbose: Option<bool>,
+    flags: u32,
 }
 
 #[derive(Default)]
@@ -45,20 +46,42 @@ pub struct Regexes {
 /// One pattern on one subject.
 pub(super) struct Trial<'t> {
     pub pattern: &'t Pattern,
-    /// Whether the pattern is just as the program has it.
-    pub is_exact: bool,
     pub subject: Subject<'t>,
     pub mode: Mode,
     /// The subject and all of its matches, if they are known.
     pub known: Option<(String, Vec<Captures>)>,
 }
 
+/// The flag that a member of `re` is.
+pub(super) fn flag(name: &str) -> Option<Atom> {
+    let Flags(bits) = match name {
+        "NOFLAG" => Flags::NONE,
+        "A" | "ASCII" => Flags::ASCII,
+        "I" | "IGNORECASE" => Flags::IGNORECASE,
+        "M" | "MULTILINE" => Flags::MULTILINE,
+        "S" | "DOTALL" => Flags::DOTALL,
+        "U" | "UNICODE" => Flags::UNICODE,
+        "X" | "VERBOSE" => Flags::VERBOSE,
+        _ => return None,
+    };
+    Some(Atom::Flags(bits))
+}
+
+/// The sets of flags that a value may be, if they are known and few.
+pub(super) fn flag_sets(value: &Value) -> Option<Vec<u32>> {
+    let bits = |atom: &Atom| match *atom {
+        _ if value.atoms().len() > MAX_FLAG_SETS => None,
+        Atom::Flags(bits) => Some(bits),
+        Atom::Int(bits @ 0..512) => Some(bits as u32),
+        _ => None,
+    };
+    value.atoms().iter().map(bits).collect()
+}
+
 /// The patterns that `re.compile(source, flags)` gives.
 fn regexes(source: &Value, flags: &Value) -> Option<Vec<Regex>> {
-    let readings = match flags.as_int() {
-        Some(0) => &[None][..],
-        _ => &[Some(false), Some(true)],
-    };
+    let flag_sets = flag_sets(flags)?;
+    let ignores_case = |&bits: &u32| Flags(bits).has(Flags::IGNORECASE);
     let mut regexes = Vec::new();
     for atom in source.atoms() {
         if let Atom::Regex(regex) = atom {
@@ -74,12 +97,12 @@ fn regexes(source: &Value, flags: &Value) -> Option<Vec<Regex>> {
             || [r"\u", r"\U", r"\N"]
                 .iter()
                 .any(|code| source.contains(code));
-        if is_wide && source.contains("(?") {
+        if is_wide && (source.contains("(?") || flag_sets.iter().any(ignores_case)) {
             return None;
         }
-        regexes.extend(readings.iter().map(|&verbose| Regex {
+        regexes.extend(flag_sets.iter().map(|&flags| Regex {
             source: source.clone(),
-            verbose,
+            flags,
         }));
     }
     Some(regexes)
@@ -135,8 +158,15 @@ impl Flow<'_> {
             };
             for subject in Subject::all(&string) {
                 self.heap.work += 4 * (1 + pattern.groups());
-                self.heap.toil += regex.source.len() * (1 + pattern.groups()) / 4;
-                let trial = self.trial(&pattern, regex.verbose.is_none(), subject, name);
+                // Each group is looked for in the pattern, and cut out of the subject. Each character
+                // of the subject's names is held against the pattern.
+                let (size, text) = (regex.source.len(), subject.text());
+                let per_group = size + 4 * text.map_or(0, Text::cutting_weight);
+                let by_character = size * text.map_or(0, |text| text.weight().min(MAX_PATH_WEIGHT));
+                if !self.toil(per_group * (1 + pattern.groups()) + by_character, at.span) {
+                    return Some(Value::Empty);
+                }
+                let trial = self.trial(&pattern, subject, name);
                 results.push(match name {
                     "sub" | "subn" => self.sub(&trial, &repl, limit, at),
                     "split" => trial.pieces(limit, at),
@@ -145,6 +175,7 @@ impl Flow<'_> {
             }
         }
         let results: Value = results.into_iter().collect();
+        self.heap.toil += matches::weight(&results);
         Some(match name {
             "sub" => results,
             "subn" => self.tuple(&[results, Value::NUMBER], at),
@@ -163,15 +194,8 @@ impl Flow<'_> {
     fn compiled(&mut self, regex: &Regex) -> Option<Option<Rc<Pattern>>> {
         let all = &mut self.regexes.compiled;
         if !all.contains_key(regex) && all.len() < MAX_PATTERNS {
-            let flags = match regex.verbose {
-                None => Flags::NONE,
-                Some(false) => Flags::MULTILINE,
-                Some(true) => Flags::MULTILINE | Flags::VERBOSE,
-            };
-            all.insert(
-                regex.clone(),
-                Pattern::new(&regex.source, flags).ok().map(Rc::new),
-            );
+            let pattern = Pattern::new(&regex.source, Flags(regex.flags));
+            all.insert(regex.clone(), pattern.ok().map(Rc::new));
         }
         let is_small = |pattern: &Rc<Pattern>| pattern.groups() <= MAX_GROUPS;
         all.get(regex)
@@ -179,22 +203,14 @@ impl Flow<'_> {
             .cloned()
     }
 
-    fn trial<'t>(
-        &mut self,
-        pattern: &'t Pattern,
-        is_exact: bool,
-        subject: Subject<'t>,
-        name: &str,
-    ) -> Trial<'t> {
+    fn trial<'t>(&mut self, pattern: &'t Pattern, subject: Subject<'t>, name: &str) -> Trial<'t> {
         let (mode, wanted) = match name {
             "match" => (Mode::AtStart, 1),
             "fullmatch" => (Mode::Whole, 1),
             "search" => (Mode::Anywhere, 1),
             _ => (Mode::Anywhere, usize::MAX),
         };
-        let text = subject
-            .exact()
-            .filter(|text| is_exact && text.len() <= MAX_SUBJECT);
+        let text = subject.exact().filter(|text| text.len() <= MAX_SUBJECT);
         let known = text
             .filter(|_| self.regexes.steps < MAX_STEPS)
             .and_then(|text| {
@@ -222,7 +238,6 @@ impl Flow<'_> {
             });
         Trial {
             pattern,
-            is_exact,
             subject,
             mode,
             known,

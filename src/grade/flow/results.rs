@@ -6,7 +6,7 @@ use super::tools::{Bound, Place, Reached};
 use super::value::{Atom, Value};
 use super::{At, Flow};
 use crate::base::glob::Glob;
-use crate::grade::text::{Text, Texts, paths, python_glob};
+use crate::grade::text::{Makeup, Text, Texts, paths, python_glob};
 use crate::kit::{Reach, Returns, Touch};
 
 impl Flow<'_> {
@@ -56,6 +56,7 @@ impl Flow<'_> {
         at: At,
     ) -> Value {
         let name = Value::from(Atom::Str(Text::name()));
+        let word = || strings(Makeup::default().texts(), at);
         let given = bound.get(&touch.param);
         match (bound.signature.returns, touch.reach) {
             (Returns::Paths, Reach::Glob { root, dialect }) => {
@@ -83,17 +84,25 @@ impl Flow<'_> {
             (Returns::Text, _) => at.input_text(),
             (Returns::Changes, _) => {
                 let paths = self.below(reached, at);
-                let change = self
-                    .heap
-                    .record(self.site(at, 0), &["path"], &[paths], at.span);
+                let change = self.heap.record(
+                    self.site(at, 0),
+                    &["path", "kind", "patch"],
+                    &[paths, word(), at.input_text()],
+                    at.span,
+                );
                 self.collection(&change, at)
             }
             (Returns::Commits, _) => {
                 let paths = self.below(reached, at);
                 let files = self.heap.collection(self.site(at, 1), &paths, at.span);
-                let commit = self
-                    .heap
-                    .record(self.site(at, 0), &["files"], &[files], at.span);
+                let date = strings(Makeup::default().thinned().texts(), at);
+                let text = at.input_text();
+                let commit = self.heap.record(
+                    self.site(at, 0),
+                    &["files", "hash", "date", "author", "subject"],
+                    &[files, word(), date, text.clone(), text],
+                    at.span,
+                );
                 self.collection(&commit, at)
             }
             (Returns::Names, _) => self.collection(&name, at),

@@ -4,18 +4,23 @@ use super::loss::{Cause, Sort};
 use super::regex::{MAX_SOURCE, MAX_SUBJECT, Trial};
 use super::strings::Subject;
 use super::value::{Atom, Value};
-use super::{At, Flow};
+use super::{At, Flow, matches};
 use crate::grade::text::names::Side;
 use crate::grade::text::replace::{Rewrite, replace, swap};
-use crate::grade::text::{Makeup, Text, Texts};
+use crate::grade::text::{self, Makeup, Text, Texts, pieces};
 use crate::pattern::{Encoding, Template};
+
+/// The most pieces of a template that are put together one by one, and the most texts that they may give.
+const MAX_EXPANDED: (usize, usize) = (8, 32);
 
 impl Flow<'_> {
     pub(super) fn sub(&mut self, trial: &Trial, repl: &Value, count: Option<i64>, at: At) -> Value {
         let functions = repl.filter(|atom| matches!(atom, Atom::Closure(_) | Atom::Builtin(_)));
         let mut results = Vec::new();
         if !functions.is_empty() {
-            let new = self.call_back(&functions, vec![trial.found(at)], at);
+            let found = trial.found(at);
+            self.heap.toil += matches::weight(&found);
+            let new = self.call_back(&functions, vec![found], at);
             let mut makeup = super::pieces::makeup(&new);
             makeup.empty |= new.any(|atom| *atom == Atom::None);
             results.push(match new.loss() {
@@ -26,7 +31,13 @@ impl Flow<'_> {
             });
         }
         for new in Subject::all(repl) {
-            self.heap.toil += new.text().map_or(0, Text::weight) * 8;
+            let cutting = trial.subject.text().map_or(0, Text::cutting_weight);
+            if !self.toil(
+                32 * new.text().map_or(0, Text::weight) + 8 * cutting,
+                at.span,
+            ) {
+                return Value::Empty;
+            }
             // In a text that is not known, `\057` would stand for a slash.
             let template = new.exact().filter(|new| new.len() <= MAX_SOURCE);
             results.push(template.map_or(at.unmodelled_text(), |template| {
@@ -61,10 +72,7 @@ impl Trial<'_> {
             result.extend(&text[rest..]);
             return Text::computed(str::from_utf8(&result).ok()?);
         }
-        let literal = self
-            .pattern
-            .as_literal()
-            .filter(|_| self.is_exact && !source.contains('\\'));
+        let literal = self.pattern.as_literal().filter(|_| !source.contains('\\'));
         let plain = match (literal, self.subject.text(), count) {
             (Some((false, old, false)), text, Some(0)) => replace(text, &old, source, Some(-1)),
             (Some((true, old, false)), Some(text), Some(0..)) => {
@@ -75,15 +83,64 @@ impl Trial<'_> {
             }
             _ => None,
         };
+        let groups = Vec::from_iter((0..=self.pattern.groups()).map(|group| {
+            let mut captured = self.captured(group);
+            captured.empty |= self.pattern.may_skip(group);
+            captured
+        }));
         let pieces = template.outline().map(|piece| match piece {
             Ok(text) => Makeup::of_str(&String::from_utf8_lossy(text)),
+            Err(group) => groups[group],
+        });
+        plain
+            .or_else(|| self.rewritten(pieces.fold(Makeup::of_str(""), Makeup::then), count))
+            .or_else(|| self.expanded(&template))
+    }
+
+    /// The result of a pattern that takes a path's end or its first folders, and so matches once at most.
+    /// `^src/(.*)\.ts$` with `test/\1.js` makes `test/**/*.js` of `src/**/*.ts`, or else leaves it.
+    fn expanded(&self, template: &Template) -> Texts {
+        let (subject, whole) = (self.subject.text()?, self.pattern.stretch(0)?);
+        let (is_at_start, nothing) = (self.pattern.is_at_the_start(), Text::derived(""));
+        let mut outline = template.outline().peekable();
+        let after = match self.reaches_the_end() {
+            true if is_at_start || !whole.may_be_empty() => vec![nothing.clone()],
+            false if is_at_start && whole.ending().0.ends_with('/') => pieces::tails(subject)?,
+            _ => return None,
+        };
+        let leading = outline
+            .peek()
+            .and_then(|first| self.pattern.around(first.err()?));
+        let before = match leading {
+            _ if is_at_start => vec![nothing.clone()],
+            // A first group is put back where it stood, after whatever was before the match.
+            Some([before, after]) if before.ending() == (String::new(), true) => {
+                outline.next();
+                self.up_to(subject, after)?
+            }
+            _ => self.up_to(subject, whole)?,
+        };
+        let middle = outline.map(|piece| match piece {
+            Ok(text) => Text::computed(str::from_utf8(text).ok()?),
             Err(group) => {
-                let mut captured = self.captured(group);
-                captured.empty |= self.pattern.may_skip(group);
-                captured
+                let skipped = self.pattern.may_skip(group).then(|| nothing.clone());
+                Some(
+                    self.group_texts(group)?
+                        .into_iter()
+                        .chain(skipped)
+                        .collect(),
+                )
             }
         });
-        plain.or_else(|| self.rewritten(pieces.fold(Makeup::of_str(""), Makeup::then), count))
+        let mut texts = before;
+        for (at, next) in middle.chain([Some(after)]).enumerate() {
+            let next = next.filter(|next| {
+                at <= MAX_EXPANDED.0 && next.len() * texts.len() <= MAX_EXPANDED.1
+            })?;
+            texts = text::each(&texts, |text| text::each(&next, |next| text.concat(next)))?;
+        }
+        texts.push(subject.clone());
+        Some(texts)
     }
 
     /// The subject, with its first `count` matches replaced by some text. With 0 it is all of them.
@@ -96,12 +153,13 @@ impl Trial<'_> {
         };
         // The end of a name stays, back to the last character that a match could take.
         let kept = |ending: &str, is_whole: bool| {
-            if !self.is_exact || pattern.may_capture_nothing(0) {
+            let whole = pattern.stretch(0).filter(|whole| !whole.may_be_empty());
+            let Some(whole) = whole.filter(|_| ending.len() <= MAX_SUBJECT) else {
                 return Some(0);
-            }
-            let takes = |c: char| pattern.may_capture(0, c);
+            };
+            let takes = |c: char| whole.may_hold(c);
             let stays = ending.rsplit(takes).next().unwrap_or_default();
-            (!is_whole || stays != ending).then_some(stays.len())
+            (!is_whole || whole.may_be_in(ending)).then_some(stays.len())
         };
         let stays_in_names = !self.captured(0).slash;
         let text = self.subject.text().filter(|_| stays_in_names);

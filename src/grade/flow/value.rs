@@ -29,6 +29,8 @@ pub enum Atom {
     /// A file object whose `name` is this.
     File(Text),
     Builtin(Builtin),
+    /// These flags of `re`, or the `int` that has their bits.
+    Flags(u32),
     Regex(Regex),
     Match(Rc<Found>),
     /// A container, by its index in the heap.

@@ -114,7 +114,7 @@ impl Makeup {
     }
 
     /// The names of this makeup that have this ending.
-    pub(super) fn names(self, ending: &str) -> Vec<Part> {
+    pub fn names(self, ending: &str) -> Vec<Part> {
         let mut names = vec![match self.dot || !ending.is_empty() {
             true => Part::any().glued(&Part::fixed(ending)),
             false => Part::Word,

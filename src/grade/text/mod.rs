@@ -150,6 +150,15 @@ impl Text {
         self.weight() + 2 * slashes
     }
 
+    /// The cost of cutting it at places that are not known, which may give a text for each name.
+    pub fn cutting_weight(&self) -> usize {
+        let names = match self {
+            Self::Literal(text) => bytecount::count(text.as_bytes(), b'/'),
+            Self::Pattern(parts) => parts.len(),
+        };
+        self.path_weight() + names.min(MAX_PARTS).pow(2)
+    }
+
     pub fn as_literal(&self) -> Option<&str> {
         match self {
             Self::Literal(text) => Some(text),
@@ -179,6 +188,12 @@ impl Text {
     /// Whether one of its names is `..`.
     pub fn climbs(&self) -> bool {
         self.parts().iter().any(|part| part.is(".."))
+    }
+
+    /// Whether its last character may be a newline, before which `$` matches too.
+    pub fn may_end_a_line(&self) -> bool {
+        let last = self.parts().pop();
+        last.is_none_or(|last| last.ending().chars().last().is_none_or(|c| c == '\n'))
     }
 
     fn has_a_newline(&self) -> bool {

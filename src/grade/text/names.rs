@@ -94,13 +94,17 @@ pub(super) fn map_name(text: &Text, side: Side, change: impl Fn(&Part) -> Vec<Pa
 
 /// Changes every name. A change that may make one of the names in `**` improper has no bound.
 pub(super) fn map_names(text: &Text, change: impl Fn(&Part) -> Vec<Part>) -> Texts {
+    paths_of(few_parts(text)?.into_iter().map(|part| match part {
+        Part::Deep => (change(&Part::any()).iter().all(Part::is_proper)).then(|| vec![Part::Deep]),
+        name => Some(change(&name)),
+    }))
+}
+
+/// The paths that have, in each place, one of the names given for it. `None` stands for any text.
+pub fn paths_of(places: impl Iterator<Item = Option<Vec<Part>>>) -> Texts {
     let mut lists = vec![Vec::new()];
-    for part in few_parts(text)? {
-        let names = match part {
-            Part::Deep if change(&Part::any()).iter().all(Part::is_proper) => vec![Part::Deep],
-            Part::Deep => return None,
-            name => change(&name),
-        };
+    for (at, names) in places.enumerate() {
+        let names = names?;
         let longer = |list: &Vec<Part>| {
             Vec::from_iter(
                 names
@@ -109,7 +113,7 @@ pub(super) fn map_names(text: &Text, change: impl Fn(&Part) -> Vec<Part>) -> Tex
             )
         };
         lists = lists.iter().flat_map(longer).collect();
-        if lists.len() > MAX_PEELED.1 {
+        if lists.len() > MAX_PEELED.1 || at == MAX_PARTS {
             return None;
         }
     }

@@ -309,10 +309,10 @@ pub fn from_a_name(text: &Text) -> Texts {
     spell(parts.iter().all(Part::is_proper).then_some(lists)?, false)
 }
 
-/// What is left of a path in normal form once some folders are taken off its start.
+/// What is left of a path in normal form once some folders are taken off its start, or none.
 pub fn tails(path: &Text) -> Texts {
     let parts = few_parts(path)?;
     let is_plain = parts.iter().all(|part| part.is_proper() || part.is("."));
     let tails = (0..parts.len()).map(|at| parts[at..].to_vec());
-    spell_some(is_plain.then_some(tails)?.chain([vec![Part::fixed(".")]]))
+    spell_some(is_plain.then_some(tails)?)
 }

@@ -9,6 +9,9 @@ use super::{
 };
 use crate::base::unicode;
 
+/// The most names that `strip` is followed through, at one side.
+const MAX_STRIPPED: usize = 6;
+
 /// A method that changes case. No character's other case is empty, or holds a dot or a slash.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Casing {
@@ -103,7 +106,7 @@ pub fn strip(text: &Text, sides: &[Side], set: Option<&str>) -> Texts {
 fn strip_side(text: &Text, side: Side, strips: &dyn Fn(char) -> bool, spares_names: bool) -> Texts {
     let (mut wanted, mut lists, mut done) = (vec![text.parts()], Vec::new(), 0);
     while let Some(parts) = wanted.get(done).cloned() {
-        done += 1;
+        done = (done < MAX_STRIPPED).then_some(done + 1)?;
         for (name, others) in take_name(parts, side) {
             let left = match spares_names {
                 true => vec![name],

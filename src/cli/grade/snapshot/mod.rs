@@ -218,6 +218,7 @@ fn load(file: &Path, may_start_afresh: bool) -> Result<Snapshot, RunError> {
     let version = text
         .parse::<toml::Table>()
         .ok()
+        .filter(|table| table.contains_key("programs") || text.contains(HEADER))
         .and_then(|table| table.get("version")?.as_integer());
     if let Some(version) = version.filter(|version| !(1..=VERSION).contains(version)) {
         return Err(fail(&format!(
