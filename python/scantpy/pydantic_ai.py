@@ -16,6 +16,8 @@ __all__ = ["Toolset"]
 
 # A toolset is never told of a refusal, so the oldest plans are dropped.
 _MOST_WAITING = 64
+# A program may print megabytes, and a model's request that is too long ends the agent's run.
+_MOST_CHARACTERS = 20_000
 
 
 class Toolset(FunctionToolset[Any]):
@@ -69,7 +71,7 @@ class Toolset(FunctionToolset[Any]):
             dry_run=dry_run, turn=context.run_id, conversation=context.conversation_id
         )
         if outcome.error:
-            raise ToolFailed(f"{printed(outcome)}{outcome.error.report}\n{aftermath(outcome)}")
+            raise ToolFailed(_told(outcome))
         return outcome
 
     async def _land(self, outcome: Outcome) -> str:
@@ -83,4 +85,12 @@ class Toolset(FunctionToolset[Any]):
 
 def _told(outcome: Outcome) -> str:
     result = "" if outcome.result is None else f"result: {outcome.result!r}\n"
-    return f"{printed(outcome)}{result}{aftermath(outcome)}"
+    ending = f"{outcome.error.report}\n" if outcome.error else result
+    return f"{_cut(printed(outcome))}{_cut(ending)}{aftermath(outcome)}"
+
+
+def _cut(text: str) -> str:
+    over, half = len(text) - _MOST_CHARACTERS, _MOST_CHARACTERS // 2
+    if over <= 0:
+        return text
+    return f"{text[:half]}\n[{over} characters were cut here; ask for less]\n{text[-half:]}"

@@ -16,6 +16,8 @@ from ._advice import aftermath, calls_outside, printed
 __all__ = ["Executor"]
 
 _FINAL = "final_answer"
+# A tool's `inputs` do not give its defaults, and `None` may be meant.
+_LEFT_OUT = "<the tool's default>"
 
 
 class Executor(PythonExecutor):
@@ -88,26 +90,20 @@ class Executor(PythonExecutor):
         inputs = tool.inputs
 
         def call(*args: object) -> object:
-            given = zip(inputs.items(), args)
-            value = self._tools[name](
-                **{key: arg for (key, spec), arg in given if arg is not None or _is_needed(spec)}
-            )
+            given = {key: arg for key, arg in zip(inputs, args) if arg != _LEFT_OUT}
+            value = self._tools[name](**given)
             if name == _FINAL:
                 raise Finish(value)
             return value
 
         kind, parameters, is_needed = inspect.Parameter.POSITIONAL_OR_KEYWORD, [], True
         for key, spec in inputs.items():
-            is_needed = is_needed and _is_needed(spec)
-            default = inspect.Parameter.empty if is_needed else None
+            is_needed = is_needed and not spec.get("nullable")
+            default = inspect.Parameter.empty if is_needed else _LEFT_OUT
             parameters.append(inspect.Parameter(key, kind, default=default))
         call.__dict__["__signature__"] = inspect.Signature(parameters)
         call.__doc__ = tool.description
         return call
-
-
-def _is_needed(spec: Mapping[str, object]) -> bool:
-    return not spec.get("nullable")
 
 
 def _withdrawn(**_: object) -> object:

@@ -77,6 +77,23 @@ def test_steps_share_variables_functions_and_imports(kit, root):
     assert "final_answer" not in kit.prompt()
 
 
+def test_none_is_not_taken_for_an_argument_that_was_left_out(kit):
+    @tool
+    def page(after: int | None, label: str, size: int | None = 20) -> list:
+        """A page.
+
+        Args:
+            after: Where it starts.
+            label: What it shows.
+            size: Its length, or None for all.
+        """
+        return [after, label, size]
+
+    text = "final_answer(page(None, 'a') + page(1, 'b', None))"
+    agent = code_agent(Executor(kit), text, tools=[page])
+    assert agent.run("List.") == [None, "a", 20, 1, "b", None]
+
+
 def test_a_managed_agent_is_a_tool(kit):
     inner = code_agent(Executor(kit), "final_answer(6 * 7)", name="helper", description="Helps.")
     outer = code_agent(Executor(kit), "final_answer(helper(task='Add.'))", managed_agents=[inner])
@@ -117,6 +134,9 @@ def test_the_toolset_runs_programs_and_reports_failures(kit, root):
     assert "ZeroDivisionError" in told("class A: pass", "1 +", f"{EDIT}\n1 / 0")
     assert told(f"{EDIT}\nprint('hi')\nticket(7)") == "hi\nresult: 'ticket 7'\nmodified a.txt"
     assert kit.undo(turn=True).commits == [1] and (root / "a.txt").read_text() == "one\n"
+    long = told("print('<' + 'x' * 10**6 + '>')\n'y' * 10**6")
+    assert len(long) < 41_000 and "980003 characters were cut" in long
+    assert "x>\nresult: 'y" in long and long.endswith("no files were changed")
 
 
 def asked(kit, *programs):
