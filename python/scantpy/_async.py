@@ -8,6 +8,7 @@ from __future__ import annotations
 import asyncio
 import contextvars
 import os
+import queue
 import threading
 from inspect import isawaitable
 from typing import Any, Awaitable, Optional, Tuple
@@ -40,28 +41,34 @@ def _background_loop() -> asyncio.AbstractEventLoop:
         def serve() -> None:
             _here.depth = depth + 1
             loop.run_forever()
-
-        if _loops.setdefault(key, loop) is loop:
-            threading.Thread(target=serve, name="scantpy tools", daemon=True).start()
-        else:
             loop.close()
+
+        # In this order, Ctrl-C cannot leave a loop in the table that no thread serves.
+        threading.Thread(target=serve, name="scantpy tools", daemon=True).start()
+        if _loops.setdefault(key, loop) is not loop:
+            loop.call_soon_threadsafe(loop.stop)
     return _loops[key]
 
 
 def wait_here(work: Awaitable[object], seconds: float | None) -> object:
     """Blocks until `work` is done. Ctrl-C cancels it, and so does the time limit."""
+    # Ctrl-C can leave the lock of a `concurrent.futures.Future` held, and so the loop stuck on it.
+    endings: queue.SimpleQueue[_Ending] = queue.SimpleQueue()
+    loop, tasks = _background_loop(), []
 
-    async def attempt() -> _Ending:
+    async def attempt() -> None:
         try:
-            return await work, None
+            endings.put((await work, None))
         except BaseException as error:
-            return None, error
+            endings.put((None, error))
 
-    future = asyncio.run_coroutine_threadsafe(attempt(), _background_loop())
     try:
-        return opened(future.result(seconds and min(seconds, threading.TIMEOUT_MAX)))
-    finally:
-        future.cancel()
+        loop.call_soon_threadsafe(lambda: tasks.append(loop.create_task(attempt())))
+        ending = endings.get(timeout=seconds and min(seconds, threading.TIMEOUT_MAX))
+    except BaseException as error:
+        loop.call_soon_threadsafe(lambda: [task.cancel() for task in tasks])
+        ending = None, TimeoutError() if isinstance(error, queue.Empty) else error
+    return opened(ending)
 
 
 async def call(tool: Tool, args: list[Any], seconds: float | None) -> _Ending:

@@ -24,19 +24,18 @@ _depth = ContextVar("scantpy.depth", default=0)
 os.register_at_fork(before=_native.end_idle_threads)
 
 
-def _enter() -> int:
-    """Counts one more run around what follows, and gives the count to go back to."""
-    outer = _depth.get()
+def _enter(outer: int) -> None:
+    """Counts one more run around what follows."""
     if outer >= _MOST_NESTED:
         raise RecursionError(f"tools have started {_MOST_NESTED} runs, each within the last")
     _depth.set(outer + 1)
-    return outer
 
 
 def finish(start: Start, tools: Mapping[str, Tool]) -> Any:
     """The job's result. Whatever this raises, the job has ended by then."""
-    job, outer = _native.Job(False), _enter()
+    job, outer = _native.Job(False), _depth.get()
     try:
+        _enter(outer)
         start(job)
         while isinstance(event := job.next(True), tuple):
             name, args, seconds, only_checks = event
@@ -61,8 +60,9 @@ async def finish_async(start: Start, tools: Mapping[str, Tool]) -> Any:
     """As `finish`, while the event loop goes on."""
     from ._async import call, opened, readable
 
-    job, outer = _native.Job(True), _enter()
+    job, outer = _native.Job(True), _depth.get()
     try:
+        _enter(outer)
         start(job)
         while True:
             while (event := job.next(False)) is None:
