@@ -58,11 +58,16 @@ def shape_of(hint: Any) -> Shape:
     base, args = get_origin(hint) or hint, get_args(hint)
     if hint in (Any, object) or isinstance(hint, typing.TypeVar):
         return lambda value: value
+    # A `NewType`, or the alias that a `type` statement makes.
+    if meant := getattr(hint, "__supertype__", None) or getattr(hint, "__value__", None):
+        return shape_of(meant)
     if base in _SCALARS:
         accepted = _SCALARS[base]
         return lambda value: _require(value, type(value) in accepted)
     if base is Literal:
-        return lambda value: _require(value, value in args)
+        return lambda value: _require(
+            value, any(type(value) is type(a) and value == a for a in args)
+        )
     if base in _UNIONS:
         return _either([shape_of(choice) for choice in args])
     if base is tuple and args and args[-1] is not ...:

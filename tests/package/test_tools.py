@@ -5,7 +5,7 @@ import copy
 import functools
 import json
 from pathlib import Path
-from typing import Dict, List, Literal, Optional, Set, Tuple, TypedDict, Union
+from typing import Dict, List, Literal, NewType, Optional, Set, Tuple, TypedDict, Union
 
 import pytest
 
@@ -73,6 +73,8 @@ def test_a_tool_writes_unless_it_says_otherwise(kit):
         (Optional[int], "None", None, "1.5"),
         (Union[int, str], "'a'", "a", "[]"),
         (Literal["open", "shut"], "'open'", "open", "'ajar'"),
+        (Literal[1, 2], "1", 1, "True"),
+        (NewType("Id", int), "7", 7, "'7'"),
         (List[int], "(n for n in [1])", [1], "['1']"),
         (list, "(1, 'a')", [1, "a"], "'text'"),
         (Set[int], "{1}", {1}, "[[1]]"),
