@@ -60,7 +60,13 @@ def measure() -> Iterator[Row]:
         Path(root, "notes.md").write_text(NOTES)
         kit = scantpy.Kit("edit", root)
         kit.tool(ticket, effect="read")
-        tools = {"ticket": ticket, "read_file": lambda path: Path(root, path).read_text()}
+
+        def read_file(path: str) -> str:
+            """The peers' quickest way: it checks no path, and beats Monty's own mounts."""
+            with open(f"{root}/{path}") as file:
+                return file.read()
+
+        tools = {"ticket": ticket, "read_file": read_file}
 
         def row(work: str, text: str) -> Row:
             def ours() -> object:

@@ -18,6 +18,7 @@ from ._records import (
     Usage,
     load,
     load_all,
+    parse,
 )
 from ._tools import Tool
 
@@ -50,7 +51,7 @@ class Program:
     @_cached
     def grade(self) -> Grade:
         """What any run can do, and whether the kit allows it."""
-        return load(Grade, json.loads(self._native.grade()))
+        return parse(Grade, self._native.grade())
 
     def explain(self) -> str:
         """The grade's diagnostics, each with an excerpt of the source."""
@@ -201,7 +202,9 @@ class Outcome:
     @_cached
     def error(self) -> RunError | None:
         """Why the status is not `ok`."""
-        return None if self.status == "ok" else load(RunError, self._json["error"])
+        if self.status == "ok":
+            return None
+        return load(RunError, {"external": [], **self._json["error"]})
 
     @_cached
     def usage(self) -> Usage:
@@ -257,7 +260,7 @@ class Plan:
         """Commits, then makes the deferred calls. Raises `Conflict` if the files have moved on."""
         labels = _labels(message, turn, conversation)
         done = finish(lambda job: self._native.start(job, labels), self._tools)
-        return load(Applied, json.loads(done))
+        return parse(Applied, done)
 
     async def apply_async(
         self,
@@ -269,4 +272,4 @@ class Plan:
         """As `apply`, while the event loop goes on."""
         labels = _labels(message, turn, conversation)
         done = await finish_async(lambda job: self._native.start(job, labels), self._tools)
-        return load(Applied, json.loads(done))
+        return parse(Applied, done)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import json
+from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 Status = Literal["ok", "error", "usage", "rejected", "denied", "limit", "conflict"]
@@ -90,7 +91,7 @@ class RunError:
     message: str
     line: int | None
     report: str
-    external: list[str] = field(default_factory=list)
+    external: list[str]
 
 
 @dataclass(frozen=True)
@@ -148,14 +149,23 @@ _PARTS: dict[type, dict[str, type]] = {
 }
 
 
+_decode = json.JSONDecoder().raw_decode
+
+
+def parse(record: type[_Record], text: str) -> _Record:
+    """From the native half's JSON, which has none of the white space that `json.loads` looks for."""
+    return load(record, _decode(text)[0])
+
+
 def load(record: type[_Record], data: dict[str, Any]) -> _Record:
-    parts: dict[str, object] = {}
+    # A frozen dataclass's `__init__` would take a twentieth of a small run.
+    made = object.__new__(record)
+    fields = vars(made)
+    fields.update(data)
     for key, part in _PARTS.get(record, {}).items():
-        if isinstance(data[key], list):
-            parts[key] = load_all(part, data[key])
-        elif data[key] is not None:
-            parts[key] = load(part, data[key])
-    return record(**{**data, **parts})
+        if value := data[key]:
+            fields[key] = load_all(part, value) if isinstance(value, list) else load(part, value)
+    return made
 
 
 def load_all(record: type[_Record], items: list[dict[str, Any]]) -> list[_Record]:

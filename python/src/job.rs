@@ -19,7 +19,7 @@ use std::io::{Read, Write};
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -50,7 +50,7 @@ enum Event {
 
 /// The worker's end of the conversation.
 struct Line {
-    events: Sender<Event>,
+    events: SyncSender<Event>,
     answers: Receiver<Answer>,
     bell: Option<Arc<Bell>>,
 }
@@ -69,7 +69,7 @@ thread_local! {
 pub struct Job {
     cancel: Cancel,
     events: Mutex<Receiver<Event>>,
-    answers: Sender<Answer>,
+    answers: SyncSender<Answer>,
     bell: Option<Arc<Bell>>,
     /// Until the job starts.
     line: Mutex<Option<Line>>,
@@ -127,8 +127,8 @@ impl Job {
     }
 
     fn reply(&self, answer: Answer) {
-        // A worker that has ended needs none.
-        let _ = self.answers.send(answer);
+        // A worker that has ended needs none, and only `stop` answers twice.
+        let _ = self.answers.try_send(answer);
     }
 
     fn is_running(&self) -> bool {
@@ -181,7 +181,8 @@ impl Job {
             PyResult::Ok(Arc::new(Bell { heard, rung }))
         });
         let bell = bell.transpose()?;
-        let ((tell, events), (answers, hear)) = (mpsc::channel(), mpsc::channel());
+        // The two sides take turns.
+        let ((tell, events), (answers, hear)) = (mpsc::sync_channel(1), mpsc::sync_channel(1));
         Ok(Self {
             cancel: Cancel::default(),
             events: Mutex::new(events),

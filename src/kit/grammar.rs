@@ -278,11 +278,12 @@ impl Names {
         let Some(&first) = name.as_bytes().first() else {
             return false;
         };
-        memchr::memchr_iter(first, text).any(|at| {
-            is_gap(at.wrapping_sub(1))
-                && is_gap(at + name.len())
-                && text[at..].starts_with(name.as_bytes())
-        })
+        self.0.contains(name)
+            && memchr::memchr_iter(first, text).any(|at| {
+                is_gap(at.wrapping_sub(1))
+                    && is_gap(at + name.len())
+                    && text[at..].starts_with(name.as_bytes())
+            })
     }
 }
 

@@ -16,6 +16,7 @@ pub const HEADER: usize = 96;
 const SIZES: [usize; 3] = [24, 56, 120];
 /// How many strings of each size may wait. They are not charged, and come to under 32 MiB.
 const MAX_SPARE: usize = 1 << 16;
+const SPARE_BETWEEN_RUNS: usize = 256;
 
 pub struct TextData {
     pub text: String,
@@ -96,7 +97,12 @@ fn size_class(capacity: usize) -> usize {
     SIZES.iter().map(|&size| usize::from(capacity > size)).sum()
 }
 
-/// Frees the strings that are waiting.
+/// Frees the strings that are waiting, but for a few that serve the thread's next run.
 pub fn free_spare() {
-    SPARE.take();
+    SPARE.with_borrow_mut(|spare| {
+        for strings in spare {
+            strings.truncate(SPARE_BETWEEN_RUNS);
+            strings.shrink_to(SPARE_BETWEEN_RUNS);
+        }
+    });
 }
