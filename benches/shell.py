@@ -13,7 +13,13 @@ from harness import CACHE, SCANTPY, Job, Row, agree, compare, django
 # The shell has no `**` by default.
 SOURCES = " ".join(f"django/{'*/' * depth}*.py" for depth in range(6))
 LARGE = 100_000_000
-LARGE_SCRIPTS = ["s/force_str/coerce_str/g", r"s/\bself\.\(\w*\)/this.\1/", "/^import /d"]
+LARGE_SCRIPTS = [
+    "s/force_str/coerce_str/g",
+    r"s/\bself\.\(\w*\)/this.\1/",
+    "/^import /d",
+    "/^def force_str/,/^$/d",
+    "1500000a x = 1",
+]
 FOLDERS, FILES_EACH, FILE_SIZE = 100, 100, 20_000
 
 

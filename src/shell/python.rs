@@ -24,6 +24,14 @@ pub fn bytes(bytes: &[u8]) -> String {
     format!("b\"{}\"", escaped.replace("\\'", "'"))
 }
 
+/// An expression for the text's UTF-8, which shows it as text.
+pub fn encoded(text: &str) -> String {
+    match text.is_ascii() {
+        true => bytes(text.as_bytes()),
+        false => format!("{}.encode()", string(text)),
+    }
+}
+
 /// A `str` literal that shows the text's lines as lines. They must not be indented.
 pub fn lines(text: &str) -> String {
     let mut literal = String::from("\"\"\"\\\n");

@@ -2,7 +2,7 @@
 //! The files are the translator's business.
 
 use super::python;
-use super::regex::{Node, Subject, Substitution, Unit};
+use super::regex::Substitution;
 
 /// The name of standard input among [`Stream::reads`]. It is there only if the command edits in place.
 pub const STDIN: &str = "/dev/stdin";
@@ -33,10 +33,9 @@ const MAX_SHOWN: usize = 60;
 /// The function of a [`Stream`], as it is written.
 pub struct Function<'a> {
     name: &'a str,
-    pub subject: Subject,
-    pub helpers: Vec<&'static str>,
+    helpers: Vec<&'static str>,
     /// The statements that come first.
-    setup: Vec<String>,
+    pub setup: Vec<String>,
     body: String,
     depth: usize,
     locals: usize,
@@ -45,10 +44,9 @@ pub struct Function<'a> {
 }
 
 impl<'a> Function<'a> {
-    pub fn new(name: &'a str, subject: Subject) -> Self {
+    pub fn new(name: &'a str) -> Self {
         Self {
             name,
-            subject,
             helpers: Vec::new(),
             setup: Vec::new(),
             body: String::new(),
@@ -60,6 +58,13 @@ impl<'a> Function<'a> {
 
     pub fn line(&mut self, line: impl AsRef<str>) {
         self.body += &format!("{}{}\n", "    ".repeat(self.depth), line.as_ref());
+    }
+
+    /// A block of one line.
+    pub fn line_if(&mut self, test: &str, line: &str) {
+        self.open(format!("if {test}:"));
+        self.line(line);
+        self.close();
     }
 
     /// Starts a block, such as `if x:`.
@@ -93,8 +98,7 @@ impl<'a> Function<'a> {
     }
 
     /// A variable for a compiled pattern.
-    pub fn pattern(&mut self, node: &Node, unit: Unit) -> String {
-        let source = self.subject.pattern(node, unit);
+    pub fn pattern(&mut self, source: &str) -> String {
         self.local("pattern", &format!("re.compile({source})"))
     }
 
@@ -113,11 +117,16 @@ impl<'a> Function<'a> {
     }
 
     /// Opens the block of a substitution that is only text, and replaces it in the variable `target`.
-    pub fn replace_text(&mut self, substitution: &Substitution, target: &str) -> bool {
+    pub fn replace_text(
+        &mut self,
+        substitution: &Substitution,
+        target: &str,
+        spell: fn(&str) -> String,
+    ) -> bool {
         let Some((old, new)) = substitution.literals() else {
             return false;
         };
-        let (old, new) = (self.subject.literal(&old), self.subject.literal(&new));
+        let (old, new) = (spell(&old), spell(&new));
         let count = if substitution.global { "" } else { ", 1" };
         self.open(format!("if {old} in {target}:"));
         self.line(format!("{target} = {target}.replace({old}, {new}{count})"));

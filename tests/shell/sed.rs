@@ -83,6 +83,30 @@ fn what_agents_write_for_perl_is_taken() {
 }
 
 #[test]
+fn a_file_of_many_blocks_does_as_in_gnu_sed() {
+    if lacks_gnu() {
+        return;
+    }
+    let mut grammar = Grammar::new(1);
+    let mut content: Vec<u8> = (0..1500).flat_map(|_| grammar.file()).collect();
+    content.extend(b"ab ".repeat(5000));
+    let files = tree([("a", file(content))]);
+    let scripts = [
+        r"s/ab/é/g",
+        r"s/\s*$//;s/^/> /",
+        r"s/a\(.\)//",
+        r"3000,$s/^./#/",
+        "1d;2999,3001c x\n5000a y\n$a z",
+        "/«/,+2d;4000,/^$/s/a/A/",
+        "H;$!d;x",
+    ];
+    for script in scripts {
+        let line = format!("sed -i '{script}' a");
+        assert_eq!(compare(&files, &line), Verdict::Same, "{line}");
+    }
+}
+
+#[test]
 fn what_cannot_be_the_same_is_refused() {
     let project = Project::new(&[("a", "ab\n"), ("b", "ab\n"), ("two", "1\n2\n")]);
     let before = project.files();

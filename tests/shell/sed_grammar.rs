@@ -113,7 +113,7 @@ impl Grammar {
         self.groups = 0;
         let (start, end) = match self.perl {
             true => (
-                r"^ ^ \b \A \B (?<=a) (?<!b) (?s) (?i)",
+                r"^ ^ \b \A \B (?<=a) (?<!b) (?s) (?i) a\K [^a]+\K",
                 r"$ $ \b \z \Z (?=a) (?!b) \n",
             ),
             false => (r"^ ^ ^ \b \<", r"$ $ $ \b \>"),
@@ -148,7 +148,7 @@ impl Grammar {
             6..9 if self.groups > 0 && depth == 0 => r"\1".to_owned(),
             _ if self.dense => self.pick(r"a a a b b b ab ~ . . [ab] [^a] [^~] \w \s"),
             9 if self.perl => {
-                self.pick(r"\d \D \h [\w.] [^\s\d] [\s\S] \Qa.\E \( \{ { } \@ @ \b ^ \xe9")
+                self.pick(r"\d \D \h [\w.] [^\s\d] [\s\S] \Qa.\E \( \{ { } \@ @ \b ^ \xe9 \x{61}")
             }
             9 if self.extended => self.pick(r"\( \) \{ \} } \+ \? \| ^ $ \b [\] [/] [\/]"),
             9 => self.pick(r"( ) { } + ? | ^ $ \b * [\] [/] [\/]"),
@@ -203,8 +203,8 @@ impl Grammar {
     fn address(&mut self) -> String {
         let address = match self.random.usize(..14) {
             0..3 => return String::new(),
-            3 => self.pick("0,/a/ 0,/b/ 1≈2 0≈3 2≈2,+1 2≈3,/a/ 2~,~4"),
-            4 => self.point() + &self.pick(",+0 ,+1 ,+2"),
+            3 => self.pick("0,/a/ 0,/b/ 1≈2 0≈3 2≈0 2≈2,+1 2≈3,/a/ 2~,~4"),
+            4 => self.point() + &self.pick(",+0 ,+1 ,+2 ,≈2 ,≈3 ,≈0 ,1≈2 ,0≈3"),
             5..9 => self.point() + "," + &self.point(),
             _ => self.point(),
         };
@@ -222,7 +222,7 @@ impl Grammar {
             12 | 13 if depth < 2 => format!("{{{}}}", self.commands(depth + 1)),
             14 => self.pick(r"y/ab/ba/ y/ab\n/ü\t\\/ r~extra¶ r~missing¶ s//X/ s//[&]/g"),
             15 if depth == 0 => {
-                return self.pick(r":a;N;$!ba;s/\n/,/g :a;$!{N;ba} /a/{:b;N;/c/!bb;d} :c;/a$/{N;s/\n//;bc} /b/{:d;n;/a/!bd;p} $!N;P;D N;/a\n/!P;D");
+                return self.pick(r":a;N;$!ba;s/\n/,/g :a;$!{N;ba} /a/{:b;N;/c/!bb;d} :c;/a$/{N;s/\n//;bc} /b/{:d;n;/a/!bd;p} $!N;P;D N;/a\n/!P;D $!N;s/a\n/b\n/;P;D :e;/^\n*$/{$d;N;be} /a/,/b/{//!d} /b/,/^a/{//d;p}");
             }
             _ => self.pick("d d d d p p n n N N g G h H x P D = z q Q b"),
         };
@@ -260,10 +260,11 @@ impl Grammar {
     /// The options and the script of a `perl`.
     pub fn perl(&mut self) -> Vec<String> {
         (self.perl, self.extended) = (true, true);
-        let statements = self.several(2, |g| {
-            g.substitution() + &g.sometimes(6, r"~if~/a/ ~unless~/^b/i ~if~/b$/")
+        let statements = self.several(2, |g| match g.one_in(8) {
+            true => g.pick("print print~if~/a/ print~unless~/b$/"),
+            false => g.substitution() + &g.sometimes(6, r"~if~/a/ ~unless~/^b/i ~if~!/b$/"),
         });
-        let options = self.pick("-pe -pe -0pe -0777pe");
+        let options = self.pick("-pe -pe -pe -0pe -0pe -0777pe -0777pe -ne");
         vec!["perl".to_owned(), options, statements.join("; ")]
     }
 }

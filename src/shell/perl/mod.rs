@@ -1,4 +1,4 @@
-//! `perl -p` with substitutions that hold no code. This file reads the options and writes the function.
+//! `perl -p` or `-n` with substitutions that hold no code, and `print`. This file reads the options and writes the function.
 //!
 //! Without `use utf8`, Perl works on bytes, and its patterns take the first match as Python's do.
 //! So `script` and `pattern` read the source with one character for each byte.
@@ -8,7 +8,7 @@ mod script;
 
 use self::script::Statement;
 use super::Refusal;
-use super::regex::{Edge, Node, Subject, Unit};
+use super::regex::{Edge, Node, Subject, Substitution, Unit};
 use super::stream::{Function, Stream};
 
 /// What the script is given at a time.
@@ -24,23 +24,24 @@ enum Record {
 /// Translates the arguments of `perl` to a function called `name`. One that is `None` is a file whose
 /// name is not known yet.
 pub fn translate(args: &[Option<&str>], name: &str) -> Result<Stream, Refusal> {
-    let (stream, record, source) = arguments(args)?;
+    let (stream, record, prints, source) = arguments(args)?;
     let statements = script::parse(&source)?;
-    let mut function = Function::new(name, Subject::Bytes);
-    let end = match record {
-        Record::Line if !statements.iter().all(stays_in_line) => Some(r"\n"),
-        Record::Zero => Some(r"\0"),
-        Record::Line | Record::File => None,
+    let mut function = Function::new(name);
+    let records = match record {
+        Record::Line if prints && statements.iter().all(stays_in_line) => None,
+        Record::Line => Some("io.BytesIO(data)"),
+        Record::Zero => Some(r#"re.findall(rb"[^\0]*\0|[^\0]+", data)"#),
+        Record::File => Some("[data]"),
     };
-    if let Some(end) = end {
-        function.line("out = []");
-        function.open(format!(
-            r#"for text in re.findall(rb"[^{end}]*{end}|[^{end}]+", data):"#
-        ));
+    if let Some(records) = records {
+        function.line(r#"out = b"""#);
+        function.open(format!("for text in {records}:"));
         write(&mut function, &statements, "text");
-        function.line("out.append(text)");
+        if prints {
+            function.line("out += text");
+        }
         function.close();
-        function.line(r#"return b"".join(out)"#);
+        function.line("return out");
     } else {
         write(&mut function, &statements, "data");
         function.line("return data");
@@ -50,47 +51,54 @@ pub fn translate(args: &[Option<&str>], name: &str) -> Result<Stream, Refusal> {
 
 /// Whether it does the same to a whole file as to each line.
 fn stays_in_line(statement: &Statement) -> bool {
-    let pattern = &statement.substitution.pattern;
+    let Some(substitution @ Substitution { pattern, .. }) = &statement.substitution else {
+        return false;
+    };
     let sees_further = |node: &Node| match node {
         Node::Set(set) => set.contains('\n'),
         Node::Edge(edge) => *edge != Edge::Word,
         _ => false,
     };
-    let is_everywhere = statement.condition.is_none() && statement.substitution.global;
+    let is_everywhere = statement.condition.is_none() && substitution.global;
     // A line that has lost its newline cannot occur, since no pattern takes one.
     is_everywhere && !pattern.may_be_empty() && !pattern.has(sees_further)
 }
 
 fn write(function: &mut Function, statements: &[Statement], target: &str) {
-    for Statement {
-        substitution,
-        condition,
-    } in statements
-    {
-        if let Some((wanted, pattern)) = condition {
-            let pattern = function.pattern(pattern, Unit::Record);
+    for statement in statements {
+        if let Some((wanted, pattern)) = &statement.condition {
+            let pattern = function.pattern(&Subject::Bytes.pattern(pattern, Unit::Record));
             let not = if *wanted { "" } else { "not " };
             function.open(format!("if {not}{pattern}.search({target}):"));
         }
-        if !function.replace_text(substitution, target) {
-            let pattern = function.pattern(&substitution.pattern, Unit::Record);
-            let new = substitution.replacement.argument(Subject::Bytes);
-            let count = if substitution.global { "" } else { ", count=1" };
-            function.line(format!(
-                "{target}, count = {pattern}.subn({new}, {target}{count})"
-            ));
-            function.open("if count:");
+        match &statement.substitution {
+            Some(substitution) => substitute(function, substitution, target),
+            None => function.line(format!("out += {target}")),
         }
-        function.matched(&substitution.source);
-        function.close();
-        if condition.is_some() {
+        if statement.condition.is_some() {
             function.close();
         }
     }
 }
 
-fn arguments(args: &[Option<&str>]) -> Result<(Stream, Record, String), Refusal> {
-    let (mut stream, mut record, mut prints) = (Stream::default(), Record::Line, false);
+fn substitute(function: &mut Function, substitution: &Substitution, target: &str) {
+    if !function.replace_text(substitution, target, |text| Subject::Bytes.literal(text)) {
+        let pattern = Subject::Bytes.pattern(&substitution.pattern, Unit::Record);
+        let pattern = function.pattern(&pattern);
+        let new = substitution.replacement.argument(Subject::Bytes);
+        let count = if substitution.global { "" } else { ", count=1" };
+        function.line(format!(
+            "{target}, count = {pattern}.subn({new}, {target}{count})"
+        ));
+        function.open("if count:");
+    }
+    function.matched(&substitution.source);
+    function.close();
+}
+
+/// With the stream: its records, whether each is printed, and the script.
+fn arguments(args: &[Option<&str>]) -> Result<(Stream, Record, bool, String), Refusal> {
+    let (mut stream, mut record, mut prints) = (Stream::default(), Record::Line, None);
     let mut sources = Vec::new();
     let mut words = args.iter().copied().enumerate().peekable();
     let is_option = |word: &str| word.len() > 1 && word.starts_with('-');
@@ -103,7 +111,8 @@ fn arguments(args: &[Option<&str>]) -> Result<(Stream, Record, String), Refusal>
         while let Some(letter) = letters.next() {
             let rest = letters.as_str();
             match letter {
-                'p' => prints = true,
+                'p' => prints = Some(true),
+                'n' => prints = prints.or(Some(false)),
                 '0' if rest.starts_with("777") => {
                     (record, letters) = (Record::File, rest[3..].chars());
                 }
@@ -122,9 +131,9 @@ fn arguments(args: &[Option<&str>]) -> Result<(Stream, Record, String), Refusal>
             }
         }
     }
-    if !prints || sources.is_empty() {
+    let Some(prints) = prints.filter(|_| !sources.is_empty()) else {
         return Err(Refusal::of("perl without -p and -e"));
-    }
+    };
     stream.files = words.map(|(index, _)| index).collect();
     stream.single = stream.in_place.is_none();
     // Without -i, Perl reads a name like `<a` or `a|` as an instruction.
@@ -136,5 +145,5 @@ fn arguments(args: &[Option<&str>]) -> Result<(Stream, Record, String), Refusal>
     if !stream.files.iter().all(is_file) || (stream.in_place.is_some() && stream.files.is_empty()) {
         return Err(Refusal::of("an input of perl that may not be a file"));
     }
-    Ok((stream, record, sources.join("\n")))
+    Ok((stream, record, prints, sources.join("\n")))
 }

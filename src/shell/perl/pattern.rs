@@ -7,6 +7,11 @@ use crate::shell::regex::{Count, Edge, MAX_DEPTH, Node, Set};
 const LOOKS: [&str; 4] = ["(?=", "(?!", "(?<=", "(?<!"];
 
 pub fn parse(source: &str, flags: &str) -> Result<Node, Refusal> {
+    parse_keeping(source, flags).map(|(node, _)| node)
+}
+
+/// With whether it has `\K`. What comes before that is then group 1, and the other groups move up.
+pub fn parse_keeping(source: &str, flags: &str) -> Result<(Node, bool), Refusal> {
     if source.is_empty() {
         return Err(Refusal::of("an empty pattern in perl"));
     }
@@ -19,18 +24,29 @@ pub fn parse(source: &str, flags: &str) -> Result<Node, Refusal> {
         flags += more;
         cursor.0 = rest;
     }
+    let keeps = source.replace(r"\\", "..").contains(r"\K");
     let mut parser = Parser {
         cursor,
         flags: &flags,
-        groups: 0,
+        groups: usize::from(keeps),
         closed: Vec::new(),
+        keeps,
+        has_alternatives: false,
     };
-    let node = parser.choice(0)?;
+    let mut node = parser.choice(0)?;
+    if keeps {
+        let has_mark = parser.cursor.eat(r"\K");
+        let rest = parser.choice(0)?;
+        if !has_mark || node.may_be_empty() || parser.has_alternatives {
+            return Err(unusual());
+        }
+        node = Node::Sequence(vec![Node::Group(1, Box::new(node)), rest]);
+    }
     if !parser.cursor.0.is_empty() || node.literal().is_some_and(|text| text.is_empty()) {
         return Err(unusual());
     }
     node.check_backreferences()?;
-    Ok(node)
+    Ok((node, keeps))
 }
 
 fn unusual() -> Refusal {
@@ -54,6 +70,9 @@ struct Parser<'a> {
     flags: &'a str,
     groups: usize,
     closed: Vec<usize>,
+    keeps: bool,
+    /// Whether a `|` stands outside all groups.
+    has_alternatives: bool,
 }
 
 impl Parser<'_> {
@@ -61,7 +80,7 @@ impl Parser<'_> {
         let mut branches = Vec::new();
         while branches.is_empty() || self.cursor.eat("|") {
             let mut items = Vec::new();
-            while !self.at_end_of_branch() {
+            while !self.at_end_of_branch() && !self.cursor.0.starts_with(r"\K") {
                 if self.cursor.eat(r"\Q") {
                     items.extend(self.quoted()?);
                 }
@@ -74,6 +93,7 @@ impl Parser<'_> {
             }
             branches.push(items);
         }
+        self.has_alternatives |= depth == 0 && branches.len() > 1;
         Ok(Node::choice(branches))
     }
 
@@ -163,7 +183,8 @@ impl Parser<'_> {
     fn escape(&mut self) -> Result<Node, Refusal> {
         let letter = self.cursor.take()?;
         // `\b{wb}` is another boundary, and a stray brace after such a letter is an error.
-        if letter.is_ascii_alphabetic() && self.cursor.0.starts_with('{') && !self.may_be_count() {
+        let is_letter = letter.is_ascii_alphabetic() && letter != 'x';
+        if is_letter && self.cursor.0.starts_with('{') && !self.may_be_count() {
             return Err(unusual());
         }
         let is_long = self.cursor.0.starts_with(|c: char| c.is_ascii_digit());
@@ -174,7 +195,8 @@ impl Parser<'_> {
             'z' => Node::Edge(Edge::End),
             'Z' => Node::Edge(Edge::Perl("$")),
             '1'..='9' if !is_long && !self.flags.contains('i') => {
-                let group = Some(letter as usize - 48).filter(|group| self.closed.contains(group));
+                let group = Some(letter as usize - 48 + usize::from(self.keeps))
+                    .filter(|group| self.closed.contains(group));
                 Node::Backreference(group.ok_or_else(unusual)?)
             }
             _ => match class(letter) {

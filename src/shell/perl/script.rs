@@ -1,11 +1,12 @@
-//! [`Statement`]: `s/old/new/`, perhaps with `if /pattern/` or `unless /pattern/`.
+//! [`Statement`]: `s/old/new/` or `print`, perhaps with `if /pattern/` or `unless /pattern/`.
 
 use super::pattern;
 use crate::shell::Refusal;
 use crate::shell::regex::{Node, Replacement, Substitution};
 
 pub struct Statement {
-    pub substitution: Substitution,
+    /// `None` is `print`.
+    pub substitution: Option<Substitution>,
     /// A pattern, and whether it must match or must not.
     pub condition: Option<(bool, Node)>,
 }
@@ -54,6 +55,12 @@ impl<'a> Cursor<'a> {
             't' => Some(b'\t'),
             'f' => Some(0x0c),
             'e' => Some(0x1b),
+            'x' if self.eat("{") => {
+                let digits = self.take_while(|c| c.is_ascii_hexdigit());
+                u8::from_str_radix(digits, 16)
+                    .ok()
+                    .filter(|_| self.eat("}"))
+            }
             'x' => {
                 let is_hex = |digits: &&str| digits.bytes().all(|b| b.is_ascii_hexdigit());
                 let digits = self.0.get(..2).filter(is_hex);
@@ -114,12 +121,17 @@ pub fn parse(source: &str) -> Result<Vec<Statement>, Refusal> {
         if cursor.0.is_empty() {
             return Ok(statements);
         }
-        let substitution = substitution(&mut cursor)?;
+        let substitution = match cursor.eat("print") {
+            true if cursor.0.starts_with(char::is_alphabetic) => return Err(code()),
+            true => None,
+            false => Some(substitution(&mut cursor)?),
+        };
         cursor.blanks();
         let wanted = cursor.eat("if");
         let mut condition = None;
         if wanted || cursor.eat("unless") {
             cursor.blanks();
+            let wanted = wanted != cursor.eat("!");
             let open = Some(cursor.take()?)
                 .filter(|&c| c == '/')
                 .ok_or_else(code)?;
@@ -152,25 +164,29 @@ fn substitution(cursor: &mut Cursor) -> Result<Substitution, Refusal> {
     }
     let new = cursor.delimited(open)?;
     let flags = cursor.flags("gims")?;
-    let pattern = pattern::parse(&pattern, flags)?;
+    let (pattern, keeps) = pattern::parse_keeping(&pattern, flags)?;
     let written = start[..start.len() - cursor.0.len()].chars();
     let written: Vec<_> = written.map(|c| c as u8).collect();
     Ok(Substitution {
         source: String::from_utf8_lossy(&written).into_owned(),
-        replacement: replacement(Cursor(&new), &pattern)?,
+        replacement: replacement(Cursor(&new), &pattern, keeps)?,
         pattern,
         first: 1,
         global: flags.contains('g'),
     })
 }
 
-fn replacement(mut cursor: Cursor, pattern: &Node) -> Result<Replacement, Refusal> {
+/// `keeps` says whether group 1 is what comes before `\K`.
+fn replacement(mut cursor: Cursor, pattern: &Node, keeps: bool) -> Result<Replacement, Refusal> {
     let mut replacement = Replacement::default();
+    if keeps {
+        replacement.keep(1);
+    }
     // Perl nests changes of case, so only one at a time is taken.
     let mut is_changing = false;
     while let Ok(c) = cursor.take() {
-        let group = match c {
-            '$' if cursor.eat("&") => 0,
+        let group: usize = match c {
+            '$' if !keeps && cursor.eat("&") => 0,
             '$' => {
                 let is_braced = cursor.eat("{");
                 let digits = cursor.take_while(|c| c.is_ascii_digit());
@@ -213,7 +229,7 @@ fn replacement(mut cursor: Cursor, pattern: &Node) -> Result<Replacement, Refusa
         {
             return Err(code());
         }
-        replacement.push_group(group, pattern)?;
+        replacement.push_group(group.saturating_add(keeps.into()), pattern)?;
     }
     Ok(replacement)
 }

@@ -28,9 +28,17 @@ impl Node {
         if self.first_is_longest() {
             return Some(self);
         }
-        // With one choice and nothing else to decide, the length of the match decides the groups.
-        let decides = |node: &&Self| matches!(node, Self::Choice(_) | Self::Repeat(..));
-        if uses_groups && self.all().into_iter().filter(decides).count() > 1 {
+        // If a choice is the last thing to be decided, the length of the match decides it, in any order.
+        let is_choice = |node: &Self| matches!(node, Self::Choice(_));
+        let is_repeat = |node: &Self| matches!(node, Self::Repeat(..));
+        let mut later = self
+            .all()
+            .into_iter()
+            .skip_while(|node| !is_choice(node))
+            .skip(1);
+        let is_last = !later.any(|node| is_choice(node) || is_repeat(node))
+            && !self.has(|node| is_repeat(node) && node.has(is_choice));
+        if uses_groups && !is_last {
             return None;
         }
         self.sort_choices();

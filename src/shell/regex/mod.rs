@@ -103,7 +103,8 @@ impl Node {
 
     /// Engines differ in how often they repeat what is empty.
     pub fn repeated(self, count: Count) -> Result<Self, Refusal> {
-        if self.may_be_empty() {
+        let is_optional_group = count.max == Some(1) && matches!(self, Self::Group(..));
+        if self.may_be_empty() && !is_optional_group {
             return Err(Refusal::of("a repeat of what may be empty"));
         }
         Ok(Self::Repeat(count, Box::new(self)))

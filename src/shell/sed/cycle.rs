@@ -1,39 +1,39 @@
 //! Any script, as a loop over the lines. `sed '/x/d'` becomes:
 //!
 //! ```text
-//! for number, line, end in rows:
+//! for start in sed_holding(data, b"x.*"):
+//!     ...
+//!     line, ended = data[start:at - 1], at <= size
 //!     if b"x" in line:
 //!         continue
-//!     out += line, end
+//!     out += line + b"\n"
+//!     out_ended = ended
 //! ```
+//!
+//! A line that had no newline gets one if anything follows. So each gets one, and the last is taken back.
 //!
 //! The language has no `while`, so a jump back, or a `D`, is taken only where each turn uses up a line.
 
+use super::address::Point;
 use super::script::{Action, Command, Script};
 use super::{Options, helpers, matching, rows};
-use crate::shell::Refusal;
-use crate::shell::regex::{Node, Subject, Substitution, Unit};
+use crate::shell::regex::{Node, Substitution, Unit};
 use crate::shell::stream::Function;
+use crate::shell::{Refusal, python};
 
 pub fn write(function: &mut Function, script: &Script, options: Options) -> Result<(), Refusal> {
     check(script, options)?;
-    let newline = function
-        .subject
-        .literal(if options.zero { "\0" } else { "\n" });
-    let empty = function.subject.literal("");
     let appends = script.has("ar");
     if appends {
         function.line("after = []");
     }
     if script.has("gGhHx") {
-        function.line(format!("held, held_end = {empty}, {newline}"));
+        function.line(r#"held, held_ended = b"", True"#);
     }
-    rows::open(function, script, options, &newline);
+    rows::open(function, script, options);
     let mut cycle = Cycle {
         function,
-        newline,
-        empty,
-        quiet: options.quiet,
+        options,
         appends,
         label: None,
         labels: Vec::new(),
@@ -41,6 +41,9 @@ pub fn write(function: &mut Function, script: &Script, options: Options) -> Resu
     cycle.block(&script.commands, false)?;
     cycle.print_and_flush();
     cycle.function.close();
+    if !options.quiet {
+        rows::copy(cycle.function, "size");
+    }
     cycle.leave();
     Ok(())
 }
@@ -50,9 +53,7 @@ fn check(script: &Script, options: Options) -> Result<(), Refusal> {
         return Err(Refusal::of("sed -z with other commands than s, y, d and p"));
     }
     let may_add_lines = |command: &Command| match &command.action {
-        Action::Substitute(Substitution { replacement, .. }, _) => {
-            replacement.text().contains('\n') || replacement.groups().count() > 1
-        }
+        Action::Substitute(substitution, _) => adds_lines(substitution),
         _ => command.is_one_of("gGxyar") || has_range(command),
     };
     if script.has("D") && script.all().any(may_add_lines) {
@@ -63,15 +64,41 @@ fn check(script: &Script, options: Options) -> Result<(), Refusal> {
     Ok(())
 }
 
+/// Whether a replacement may hold more newlines than its match.
+fn adds_lines(substitution: &Substitution) -> bool {
+    let Substitution {
+        pattern,
+        replacement,
+        ..
+    } = substitution;
+    let parts = match pattern {
+        Node::Sequence(nodes) => &nodes[..],
+        _ => std::slice::from_ref(pattern),
+    };
+    let taken = parts
+        .iter()
+        .filter(|&part| *part == Node::char('\n'))
+        .count();
+    let groups = Vec::from_iter(replacement.groups());
+    let are_apart = !pattern.has(|node| matches!(node, Node::Group(_, body) if body.groups() > 0))
+        && groups
+            .iter()
+            .enumerate()
+            .all(|(index, group)| *group > 0 && !groups[..index].contains(group));
+    let added = replacement.text().matches('\n').count();
+    match are_apart {
+        true => added > taken,
+        false => added > 0 || groups.len() > 1,
+    }
+}
+
 fn has_range(command: &Command) -> bool {
     (command.selector.as_ref()).is_some_and(|selector| selector.last.is_some())
 }
 
 struct Cycle<'a, 'b> {
     function: &'a mut Function<'b>,
-    newline: String,
-    empty: String,
-    quiet: bool,
+    options: Options,
     appends: bool,
     /// The label of the loop that is being written.
     label: Option<&'a str>,
@@ -88,11 +115,20 @@ impl<'a> Cycle<'a, '_> {
                 rest = self.repeat(label, later)?;
                 continue;
             }
-            if self.label.is_some() && (command.is_one_of("bcdD") || has_range(command)) {
+            let selector = command.selector.as_ref();
+            let is_at_end = selector.is_some_and(|s| matches!(s.first, Point::End) && !s.negated);
+            let leaves = self.label.is_some() && is_at_end && command.is_one_of("d");
+            if self.label.is_some() && (command.is_one_of("bcdD") && !leaves || has_range(command))
+            {
                 return Err(Refusal::of("a range or a deletion in a loop of sed"));
             }
-            let ends = (command.selector.as_ref()).map(|selector| selector.open(self.function));
-            self.action(&command.action, ends.clone().flatten(), has_read)?;
+            let ends = selector.map(|selector| selector.open(self.function));
+            if leaves {
+                self.flush();
+                self.leave();
+            } else {
+                self.action(&command.action, ends.clone().flatten(), has_read)?;
+            }
             match ends {
                 Some(_) => self.function.close(),
                 None => has_read |= command.is_one_of("nN"),
@@ -128,36 +164,41 @@ impl<'a> Cycle<'a, '_> {
         ends: Option<String>,
         has_read: bool,
     ) -> Result<(), Refusal> {
-        let subject = self.function.subject;
         match action {
             Action::Block(commands) => self.block(commands, has_read)?,
             Action::Substitute(substitution, prints) => {
                 check_empty_matches(substitution)?;
-                matching::substitute(self.function, substitution, Unit::Record, "line");
+                matching::substitute(self.function, substitution, Unit::Record);
                 if *prints {
                     self.letter('p');
                 }
                 self.function.close();
             }
-            Action::Map(from, to) => {
-                let kind = if subject == Subject::Text {
-                    "str"
-                } else {
-                    "bytes"
-                };
-                let (from, to) = (subject.literal(from), subject.literal(to));
-                let table = format!("{kind}.maketrans({from}, {to})");
-                let table = self.function.local("table", &table);
+            Action::Map(from, to) if to.is_ascii() => {
+                let (from, to) = (python::encoded(from), python::encoded(to));
+                let table =
+                    (self.function).local("table", &format!("bytes.maketrans({from}, {to})"));
                 self.line(format!("line = line.translate({table})"));
             }
+            Action::Map(from, to) => {
+                let (from, to) = (python::string(from), python::string(to));
+                let table = (self.function).local("table", &format!("str.maketrans({from}, {to})"));
+                let [decode, encode] =
+                    [helpers::DECODE, helpers::ENCODE].map(|it| self.function.helper(it));
+                self.line(format!(
+                    "line = {encode}({decode}(line).translate({table}))"
+                ));
+            }
             Action::Text(letter, text) => {
-                let list = if *letter == 'a' { "after" } else { "out" };
                 let ends = ends.filter(|_| *letter == 'c');
                 if let Some(ends) = &ends {
                     self.function.open(format!("if {ends}:"));
                     self.function.matched("the end of the range of c");
                 }
-                self.line(format!("{list}.append({})", subject.literal(text)));
+                match letter {
+                    'a' => self.line(format!("after.append({})", python::encoded(text))),
+                    _ => self.print(&python::encoded(text), "True"),
+                }
                 if ends.is_some() {
                     self.function.close();
                 }
@@ -169,13 +210,11 @@ impl<'a> Cycle<'a, '_> {
                 if *is_input {
                     // What a second read finds depends on how the shell made the input.
                     let unread = self.function.local("unread", "True");
-                    self.function.open(format!("if not {unread}:"));
-                    self.line(r#"raise ValueError("standard input would be read twice")"#);
-                    self.function.close();
+                    let refusal = r#"raise ValueError("standard input would be read twice")"#;
+                    self.function.line_if(&format!("not {unread}"), refusal);
                     self.line(format!("{unread} = False"));
                 }
-                let text = matching::decoded(self.function, &format!("file_{number}"));
-                self.line(format!("after.append({text})"));
+                self.line(format!("after.append(file_{number})"));
             }
             Action::Jump(label) if has_read && self.label == Some(label) => self.line("continue"),
             Action::Jump(_) | Action::Label(_) => {
@@ -187,39 +226,41 @@ impl<'a> Cycle<'a, '_> {
     }
 
     fn letter(&mut self, letter: char) {
-        let (newline, empty) = (self.newline.clone(), self.empty.clone());
         match letter {
-            'p' => self.line("out += line, end"),
-            'P' => self.line(format!(
-                "out += line.split({newline})[0], {newline} if {newline} in line else end"
-            )),
-            '=' if self.function.subject == Subject::Text => {
-                self.line(r#"out.append("%d\n" % number)"#);
-            }
-            '=' => self.line(r#"out.append(b"%d\n" % number)"#),
-            'z' => self.line(format!("line = {empty}")),
+            'p' => self.print(&format!("line + {}", self.options.newline()), "ended"),
+            'P' => self.print(
+                r#"line.split(b"\n")[0] + b"\n""#,
+                r#"ended or b"\n" in line"#,
+            ),
+            '=' => self.print(r#"b"%d\n" % number"#, "True"),
+            'z' => self.line(r#"line = b"""#),
             // Whether a line had its newline travels with it.
-            'h' => self.line("held, held_end = line, end"),
-            'H' => self.line(format!("held, held_end = held + {newline} + line, end")),
-            'g' => self.line("line, end = held, held_end"),
-            'G' => self.line(format!("line, end = line + {newline} + held, held_end")),
-            'x' => self.line("line, end, held, held_end = held, held_end, line, end"),
+            'h' => self.line("held, held_ended = line, ended"),
+            'H' => self.extend(["held", "held_ended"], ["line", "ended"]),
+            'g' => self.line("line, ended = held, held_ended"),
+            'G' => self.extend(["line", "ended"], ["held", "held_ended"]),
+            'x' => self.line("line, ended, held, held_ended = held, held_ended, line, ended"),
             'n' | 'N' => self.next_line(letter == 'N'),
             'q' => {
                 self.print_and_flush();
-                self.line(format!("out.append({empty})"));
-                self.leave();
+                self.line("return out");
             }
             'Q' => self.leave(),
             _ => {
                 match letter {
                     'b' => self.print_and_flush(),
-                    'D' => self.line(format!("_, again, line = line.partition({newline})")),
+                    'D' => self.line(r#"_, again, line = line.partition(b"\n")"#),
                     _ => self.flush(),
                 }
                 self.line("continue");
             }
         }
+    }
+
+    /// With `+=`, which does not copy what is there.
+    fn extend(&mut self, [text, end]: [&str; 2], [more, its_end]: [&str; 2]) {
+        self.line(format!(r#"{text} += b"\n" + {more}"#));
+        self.line(format!("{end} = {its_end}"));
     }
 
     fn next_line(&mut self, joins: bool) {
@@ -229,16 +270,21 @@ impl<'a> Cycle<'a, '_> {
         self.function.close();
         if joins {
             self.flush();
-            self.line("number, more, end = next(rows)");
-            self.line(format!("line += {} + more", self.newline));
+            rows::next(self.function, self.options, "more");
+            self.line(r#"line += b"\n" + more"#);
         } else {
             self.print_and_flush();
-            self.line("number, line, end = next(rows)");
+            rows::next(self.function, self.options, "line");
         }
     }
 
+    fn print(&mut self, text: &str, ended: &str) {
+        self.line(format!("out += {text}"));
+        self.line(format!("out_ended = {ended}"));
+    }
+
     fn print_and_flush(&mut self) {
-        if !self.quiet {
+        if !self.options.quiet {
             self.letter('p');
         }
         self.flush();
@@ -246,18 +292,15 @@ impl<'a> Cycle<'a, '_> {
 
     fn flush(&mut self) {
         if self.appends {
-            self.line("out += after");
+            self.function.open("if after:");
+            self.print(r#"b"".join(after)"#, "True");
             self.line("after.clear()");
+            self.function.close();
         }
     }
 
     fn leave(&mut self) {
-        let join = self.function.helper(helpers::JOIN);
-        let result = matching::encoded(
-            self.function,
-            &format!("{join}(out, tail, {})", self.newline),
-        );
-        self.line(format!("return {result}"));
+        self.line("return out if out_ended else out[:-1]");
     }
 
     fn line(&mut self, line: impl AsRef<str>) {

@@ -45,7 +45,7 @@ pub fn resolve(source: &str, place: Place) -> Result<String, Refusal> {
             Place::Text => true,
         };
         let code = match code {
-            None if place == Place::Text => Some(letter),
+            None if place != Place::Pattern => Some(letter),
             code => code.and_then(|code| u8::try_from(code).ok()),
         };
         resolved.push(

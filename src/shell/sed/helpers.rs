@@ -13,7 +13,7 @@ pub const DECODE: &str = r#"def sed_decode(data):
     except UnicodeDecodeError:
         if re.search(rb"\xed[\xa0-\xbf][\x80-\xbf]|(\xf4[\x90-\xbf]|[\xf5-\xfd][\x80-\xbf])[\x80-\xbf]{2}", data):
             raise ValueError("systems differ on whether this file is UTF-8; use sed itself")
-    marks = {f"{n:x}": chr(n + (0x31200 if chr(n).isalpha() else 0x10FF00)) for n in range(128, 256)}
+    marks = {f"{n:x}": chr(n + (0x31200 if chr(n).isalpha() else 0x10FF00)) for n in set(data) if n > 127}
     text = data.replace(b"\\", rb"\x5c").decode(errors="backslashreplace")
     return re.sub(r"\\x(..)", lambda m: marks.get(m[1], "\\"), text)
 SED_RAW = "\U00031280-\U000312ff\U0010ff80-\U0010ffff"
@@ -65,21 +65,36 @@ pub const COUNTED: &str = r#"def sed_counted(pattern, new, line, first, last):
     return result + line[done:], count >= first
 "#;
 
-pub const ROWS: &str = r#"def sed_rows(text, newline, first, stop):
-    """What comes before line first; the number, text and end of each line up to stop; and what is left."""
-    *lines, tail = text.split(newline, stop)
-    ends = [newline] * len(lines)
-    if tail and len(lines) < stop:
-        lines, ends, tail = lines + [tail], ends + [None], tail[:0]
-    skip = first - 1
-    head = text[:sum(map(len, lines[:skip])) + skip]
-    return [head], zip(range(first, stop + 1), lines[skip:], ends[skip:]), tail
+pub const BLOCKS: &str = r#"def sed_blocks(data, needed, change):
+    """Changes some lines at a time, as text, if they hold what is needed. Also counts the changes."""
+    if needed not in data:
+        return data, 0
+    out, total, at = b"", 0, 0
+    for _ in range(len(data) + 1):
+        start, at = at, data.find(b"\n", at + 8192) + 1 or len(data) + 1
+        block = data[start:at - 1]
+        text, count = change(sed_decode(block)) if needed in block else ("", 0)
+        out += sed_encode(text) if count else block
+        total += count
+        if at > len(data):
+            return out, total
+        out += b"\n"
 "#;
 
-pub const JOIN: &str = r#"def sed_join(out, tail, newline):
-    """None is the end of a line that had no newline. It gets one if anything follows."""
-    if None in out:
-        out = [newline if piece is None else piece for piece in out[:-1]] + [out[-1] or tail[:0]]
-    out.append(tail)
-    return tail[:0].join(out)
+pub const OFFSET: &str = r#"def sed_offset(data, number):
+    """Where a line starts. Each line on the way has at least one byte."""
+    at, left = 0, number - 1
+    for _ in range(number):
+        if left == 0 or at == len(data):
+            break
+        start, at = at, data.find(b"\n", at + left - 1) + 1 or len(data)
+        left -= data.count(b"\n", start, at)
+    return at
+"#;
+
+pub const HOLDING: &str = r#"def sed_holding(data, pattern):
+    """Where the lines start that hold a match."""
+    starts = dict.fromkeys([data.rfind(b"\n", 0, m.start()) + 1 for m in re.finditer(pattern, data)])
+    starts.pop(len(data), None)
+    return list(starts)
 "#;

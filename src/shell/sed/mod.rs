@@ -30,17 +30,24 @@ struct Options {
     bsd: bool,
 }
 
+impl Options {
+    /// The literal for what ends a line.
+    fn newline(self) -> &'static str {
+        if self.zero { r#"b"\0""# } else { r#"b"\n""# }
+    }
+}
+
 /// Translates the arguments of `sed` to a function called `name`. One that is `None` is a file whose
 /// name is not known yet.
 pub fn translate(args: &[Option<&str>], name: &str) -> Result<Stream, Refusal> {
     let (mut stream, options, sources) = arguments(args)?;
-    let script = script::parse(&sources, options)?;
+    let mut script = script::parse(&sources, options)?;
     stream.single = stream.in_place.is_none() || script.spans_files();
     stream.reads.clone_from(&script.reads);
-    let mut function = Function::new(name, script.subject());
-    match whole::substitutions(&script, options) {
-        Some(substitutions) => whole::write(&mut function, &substitutions),
-        None => cycle::write(&mut function, &script, options)?,
+    let mut function = Function::new(name);
+    if !whole::write(&mut function, &script, options) {
+        script.stop_early();
+        cycle::write(&mut function, &script, options)?;
     }
     Ok(function.finish("sed", stream))
 }

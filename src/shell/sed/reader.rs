@@ -58,6 +58,16 @@ impl<'a> Reader<'a> {
         &self.source[start..self.at]
     }
 
+    /// Whether a block comes next, and starts with this text.
+    pub fn sees_block_with(&self, text: &str) -> bool {
+        let inside = self.source[self.at..].strip_prefix('{');
+        inside.is_some_and(|inside| {
+            inside
+                .trim_start_matches([' ', '\t', '\n'])
+                .starts_with(text)
+        })
+    }
+
     pub fn blanks(&mut self) {
         self.take_while(|c| matches!(c, ' ' | '\t'));
     }

@@ -7,7 +7,7 @@ use super::pattern::{self, Flags};
 use super::quirks;
 use super::reader::{Reader, malformed};
 use crate::shell::Refusal;
-use crate::shell::regex::{MAX_DEPTH, Node, Set, Subject, Substitution};
+use crate::shell::regex::{MAX_DEPTH, Node, Set, Substitution};
 use crate::shell::stream::STDIN;
 
 pub struct Script {
@@ -76,26 +76,18 @@ impl Script {
         self.has("qQhHx") || self.reads.iter().any(|path| path == STDIN)
     }
 
-    /// Bytes do if the script is ASCII and matches only ASCII, but for the zero byte, which `sed_case` must see.
-    pub fn subject(&self) -> Subject {
-        let is_wide = |pattern: &Node| {
-            let is_wide = |set: &Set| set.negated || !set.is_narrow() || set.contains('\0');
-            pattern.needs_letters() || pattern.has(|n| matches!(n, Node::Set(set) if is_wide(set)))
-        };
-        let needs_text = |command: &Command| {
-            let mut points = command.selector.iter().flat_map(Selector::points);
-            points.any(|point| matches!(point, Point::Match(_, pattern) if is_wide(pattern)))
-                || match &command.action {
-                    Action::Substitute(s, _) => {
-                        is_wide(&s.pattern) || !s.replacement.text().is_ascii()
-                    }
-                    Action::Map(_, text) | Action::Text(_, text) => !text.is_ascii(),
-                    _ => false,
-                }
-        };
-        match self.all().any(needs_text) {
-            true => Subject::Text,
-            false => Subject::Bytes,
+    /// `/a/,$d` alone need not read the rest of the file. It is `/a/Q`, for one file at a time.
+    pub fn stop_early(&mut self) {
+        if let [
+            Command {
+                selector: Some(selector),
+                action: Action::Letter(letter @ 'd'),
+            },
+        ] = &mut self.commands[..]
+            && matches!(selector.last, Some(Point::End))
+            && !selector.negated
+        {
+            (selector.last, *letter) = (None, 'Q');
         }
     }
 }
@@ -110,6 +102,8 @@ pub fn parse(sources: &[&str], options: Options) -> Result<Script, Refusal> {
         options,
         reads: Vec::new(),
         latest: None,
+        at_border: false,
+        ranges: 0,
     };
     let commands = parser.block(0)?;
     let reads = parser.reads;
@@ -122,6 +116,10 @@ pub struct Parser<'a> {
     reads: Vec<String>,
     /// The pattern that is sure to be the last one tried, which an empty one stands for.
     pub latest: Option<Node>,
+    /// Whether the next address is a [`Point::Border`].
+    pub at_border: bool,
+    /// How many ranges there have been.
+    pub ranges: usize,
 }
 
 impl Parser<'_> {
@@ -155,7 +153,9 @@ impl Parser<'_> {
         let action = match letter {
             'a' | 'i' | 'c' => {
                 return match self.reader.text()? {
-                    text if text.is_empty() && letter != 'a' => Err(malformed("an empty text")),
+                    // GNU then writes nothing, not even a newline that the line before lacks.
+                    text if text.is_empty() && letter == 'c' => Ok(Action::Letter('d')),
+                    text if text.is_empty() && letter == 'i' => Ok(Action::Block(Vec::new())),
                     text => Ok(Action::Text(letter, text)),
                 };
             }
@@ -205,6 +205,7 @@ impl Parser<'_> {
         let pattern = self.reader.delimited(delimiter, Place::Pattern)?;
         let replacement = self.reader.delimited(delimiter, Place::Replacement)?;
         let (mut flags, mut first) = (String::new(), None);
+        self.reader.blanks();
         while let Some(flag) = self.reader.peek().filter(char::is_ascii_alphanumeric) {
             if matches!(flag, '1'..='9') && first.is_none() {
                 first = Some(self.reader.number()?);
@@ -215,7 +216,7 @@ impl Parser<'_> {
                 return Err(Refusal::new("a flag of sed's s", message));
             }
         }
-        let source = self.reader.since(start).to_owned();
+        let source = self.reader.since(start).trim_end().to_owned();
         let pattern = self.pattern(&pattern, &flags)?;
         let replacement = escapes::replacement(&replacement, &pattern)?;
         let uses_groups = replacement.groups().any(|group| group > 0);

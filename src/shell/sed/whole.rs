@@ -1,30 +1,56 @@
 //! A script of plain substitutions, each made in the whole file at once. That is many times quicker
 //! than a loop over the lines, and the same as long as no pattern sees past its line.
 
+use super::address::{Point, Selector};
 use super::script::{Action, Script};
-use super::{Options, matching};
-use crate::shell::regex::{Edge, Node, Subject, Substitution, Unit};
+use super::{Options, helpers, matching};
+use crate::shell::regex::{Edge, Node, Substitution, Unit};
 use crate::shell::stream::Function;
 
-/// The script's substitutions, if it is of this kind.
-pub fn substitutions(script: &Script, options: Options) -> Option<Vec<&Substitution>> {
-    let all = script.commands.iter().map(|command| match &command.action {
-        Action::Substitute(s, false) if command.selector.is_none() && fits(s) => Some(s),
-        _ => None,
-    });
-    let all: Vec<_> = all.collect::<Option<_>>()?;
+/// Writes the script if it is of this kind, and returns whether it is.
+pub fn write(function: &mut Function, script: &Script, options: Options) -> bool {
+    let mut first_line = None;
+    let mut substitutions = Vec::new();
+    for command in &script.commands {
+        match &command.action {
+            Action::Substitute(s, false) if fits(s) => substitutions.push(s),
+            _ => return false,
+        }
+        match &command.selector {
+            None => {}
+            Some(
+                selector @ Selector {
+                    first: Point::Line(line),
+                    last: Some(Point::End),
+                    negated: false,
+                    ..
+                },
+            ) if script.commands.len() == 1 => first_line = Some((line, selector)),
+            Some(_) => return false,
+        }
+    }
     // A later pattern would take the two halves of a line for two lines.
     let splits_lines = |s: &&Substitution| s.replacement.text().contains('\n');
-    let is_same = !options.quiet && !options.zero && !all.split_last()?.1.iter().any(splits_lines);
-    is_same.then_some(all)
+    if options.quiet || options.zero || substitutions.iter().rev().skip(1).any(splits_lines) {
+        return false;
+    }
+    if let Some((line, selector)) = first_line {
+        let offset = function.helper(helpers::OFFSET);
+        function.line(format!("start = {offset}(data, {line})"));
+        function.line_if("start == len(data)", "return data");
+        selector.matched(function);
+        function.line("head, data = data[:start], data[start:]");
+    }
+    substitute(function, &substitutions);
+    function.line(match first_line {
+        Some(_) => "return head + data",
+        None => "return data",
+    });
+    true
 }
 
 fn fits(substitution: &Substitution) -> bool {
     let pattern = &substitution.pattern;
-    let is_newline = |node: &Node| match node {
-        Node::Set(set) => !set.negated && set.chars.iter().eq(&['\n']),
-        _ => false,
-    };
     // Python would find an empty match right after another one.
     let is_harmless = pattern.width().1 == 0 || substitution.replacement.pieces.is_empty();
     let has_no_extra_match = !pattern.may_be_empty()
@@ -32,53 +58,23 @@ fn fits(substitution: &Substitution) -> bool {
         || (pattern.is_tied_to(Edge::End) && is_harmless);
     // `&` would hold the rest of the line too.
     let is_spoilt = takes_rest(substitution) && substitution.replacement.groups().any(|n| n == 0);
-    substitution.first == 1 && has_no_extra_match && !is_spoilt && !pattern.has(is_newline)
+    substitution.first == 1 && has_no_extra_match && !is_spoilt && !matching::names_newline(pattern)
 }
 
-pub fn write(function: &mut Function, substitutions: &[&Substitution]) {
-    let newline = function.subject.literal("\n");
+fn substitute(function: &mut Function, substitutions: &[&Substitution]) {
     let may_be_empty = substitutions.iter().any(|s| s.pattern.may_be_empty());
-    let mut target = "data";
-    if may_be_empty {
-        function.open("if not data:");
-        function.line("return data");
-        function.close();
-    }
-    if function.subject == Subject::Text {
-        skip_unless_present(function, substitutions);
-        let text = matching::decoded(function, "data");
-        function.line(format!("text = {text}"));
-        target = "text";
-    }
     if may_be_empty {
         // No line starts after the last newline.
-        let empty = function.subject.literal("");
-        function.line(format!(
-            "end = {newline} if {target}.endswith({newline}) else {empty}"
-        ));
-        function.line(format!("{target} = {target}.removesuffix(end)"));
+        function.line_if("not data", "return data");
+        function.line(r#"end = b"\n" if data.endswith(b"\n") else b"""#);
+        function.line("data = data.removesuffix(end)");
     }
     for substitution in substitutions {
-        matching::substitute(function, &for_all_lines(substitution), Unit::File, target);
+        matching::substitute(function, &for_all_lines(substitution), Unit::File);
         function.close();
     }
-    let end = if may_be_empty { " + end" } else { "" };
-    let result = matching::encoded(function, &format!("{target}{end}"));
-    function.line(format!("return {result}"));
-}
-
-/// Most files hold no match, and need not be decoded.
-fn skip_unless_present(function: &mut Function, substitutions: &[&Substitution]) {
-    let required: Vec<_> = substitutions.iter().map(|s| s.pattern.required()).collect();
-    if required
-        .iter()
-        .all(|text| !text.is_empty() && text.is_ascii())
-    {
-        let lacks = |text: &String| format!("{} not in data", Subject::Bytes.literal(text));
-        let tests: Vec<_> = required.iter().map(lacks).collect();
-        function.open(format!("if {}:", tests.join(" and ")));
-        function.line("return data");
-        function.close();
+    if may_be_empty {
+        function.line("data += end");
     }
 }
 
