@@ -18,6 +18,7 @@ const STORIES: &[&str] = &[
     "x = 1\n---\nx += 1\n---\nprint(x)",
     "p = Path('a')\n---\nPath = 1\nprint([p])\n---\nprint(p, Path)",
     "a = [1]\nb = {'k': a}\nc = (a, a)\n---\na.append(2)\n---\nb['k'].append(3)\n---\nprint(a, b, c, c[0] is c[1] is a)",
+    "p = q = Path('a')\nl = [p]\n---\nprint(p is q is l[0])",
     "a = []\nt = (a,)\na.append(t)\n---\nprint(t[0][0] is t)\n---\nprint(a)",
     "a = b = []\n---\na = 1\n---\nb.append(a)\n---\nprint(a, b)",
     "x = [None, ..., True, -0.0, float('nan'), 10**30, 'é' * 300, b'\\xff', range(1, 9, 2), {3, 1}, frozenset([(1,)])]\n---\nprint(x)",
@@ -203,6 +204,12 @@ fn a_program_is_graded_with_the_functions_that_it_can_reach() {
     assert_eq!(level("job()"), Some(0));
     result(session.run("out = Path(out)\nsave = old"));
     assert_eq!(writes("job()"), ["elsewhere/a"]);
+
+    result(session.run("pages = [out / 'a.md', Path('b.md')]"));
+    assert_eq!(
+        writes("for page in pages:\n    write_file(page.with_suffix('.txt'), '')"),
+        ["b.txt", "elsewhere/a.txt"]
+    );
 
     session.set_kit(kit.with_max_level(2));
     let error = session.run("pass\njob()").error.unwrap();

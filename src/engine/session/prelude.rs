@@ -80,9 +80,6 @@ impl Prelude {
                 prelude.write(name, cause, &format!("{statement}\n"));
             }
         }
-        let is_hidden =
-            reach.read.contains_key("Path") && matches!(names.get("Path"), Some(Entry::Value(..)));
-        let has_path = !is_hidden && !params.contains(&"Path");
         // An import leaves no value that would replace the old one.
         let is_replaced = |name: &str| {
             params.contains(&name)
@@ -95,36 +92,21 @@ impl Prelude {
                     && !is_replaced(name)
             });
             let live: Vec<_> = live.map(|(member, (name, _))| (member, name)).collect();
-            prelude.bundle(position, bundle, &live, reach, has_path);
+            prelude.bundle(position, bundle, &live, reach);
         }
         prelude
     }
 
-    fn bundle(
-        &mut self,
-        position: usize,
-        bundle: &Bundle,
-        live: &[(usize, &str)],
-        reach: &Reach,
-        has_path: bool,
-    ) {
+    fn bundle(&mut self, position: usize, bundle: &Bundle, live: &[(usize, &str)], reach: &Reach) {
         let first = self.params.len();
-        let (mut paths, mut functions) = (Vec::new(), BTreeMap::<usize, Vec<(usize, &str)>>::new());
+        let mut functions = BTreeMap::<usize, Vec<(usize, &str)>>::new();
         for &(member, name) in live {
             let item = bundle.item(member);
             if let Some((number, ..)) = bundle.function(member) {
                 functions.entry(number).or_default().push((member, name));
             } else if let Some(&cause) = reach.read.get(name) {
-                // A grade knows a `Path` only by the call that makes it.
-                let path = bundle.group.path(item).filter(|_| has_path);
-                paths.extend(path.map(|text| (self.params.len(), text)));
                 let param = self.param(position, item);
-                let value = if path.is_some() {
-                    format!("Path({param})")
-                } else {
-                    param
-                };
-                self.write(name, cause, &format!("{name} = {value}\n"));
+                self.write(name, cause, &format!("{name} = {param}\n"));
                 self.bound.push(name.to_owned());
             } else {
                 (self.passengers).push((name.to_owned(), position, item.clone()));
@@ -146,9 +128,6 @@ impl Prelude {
         let numbered = (first..).zip(bundle.group.outline(&items));
         let prefix = &self.prefix;
         (self.outlines).extend(numbered.map(|(number, it)| (format!("{prefix}{number}"), it)));
-        for (number, text) in paths {
-            self.outlines[number].1 = text.into();
-        }
     }
 
     fn param(&mut self, bundle: usize, item: &Item) -> String {

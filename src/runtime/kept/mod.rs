@@ -122,14 +122,6 @@ impl Group {
         }
     }
 
-    /// If it is a `Path`, its text.
-    pub fn path(&self, item: &Item) -> Option<&str> {
-        match &self.node(item)?.kind {
-            Kind::Path(text) => Some(text),
-            _ => None,
-        }
-    }
-
     fn node(&self, item: &Item) -> Option<&Node> {
         match item.0 {
             Content::Node(index) => Some(&self.nodes[index]),

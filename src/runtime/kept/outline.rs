@@ -13,7 +13,8 @@ const LONGEST_TEXT: usize = 4096;
 
 impl Group {
     /// Copies of the values that one program gets from this group, with `Opaque` for each part that a
-    /// copy would misrepresent: an object that is reached twice, or one whose type a copy lacks.
+    /// copy would misrepresent: an object that is reached twice, or one whose type a copy lacks. Those
+    /// are empty, but for a `Path`, which has its text.
     pub fn outline(&self, items: &[&Item]) -> Vec<Value> {
         let (mut visits, mut pending) = (HashMap::<usize, usize>::default(), items.to_vec());
         let mut met = 0;
@@ -51,6 +52,7 @@ impl Group {
         let inner = |item| self.describe(item, visits, room - 1);
         match &node.kind {
             Kind::Str(text) if text.len() <= LONGEST_TEXT => (**text).into(),
+            Kind::Path(text) if text.len() <= LONGEST_TEXT => Value::Opaque((**text).into()),
             Kind::List if is_alone => Value::List(node.items.iter().map(inner).collect()),
             Kind::Tuple if is_alone => Value::Tuple(node.items.iter().map(inner).collect()),
             Kind::Dict(DictKind::Plain) if is_alone => {
