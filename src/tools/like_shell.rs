@@ -87,10 +87,10 @@ fn shell_write(cx: &mut Context, path: String, content: Value, how: String) -> R
             )));
         }
     };
-    let bytes: &[u8] = match &content {
-        Value::Str(text) => text.as_bytes(),
+    let bytes = match content {
+        Value::Str(text) => text.into_bytes(),
         Value::Bytes(bytes) => bytes,
-        other => return Err(expected("str or bytes", other)),
+        other => return Err(expected("str or bytes", &other)),
     };
     cx.workspace
         .write_like_shell(&path, bytes, how)

@@ -109,7 +109,7 @@ impl Workspace {
     }
 
     /// Writes exactly these bytes. It makes no folder.
-    pub fn write_like_shell(&mut self, path: &str, bytes: &[u8], how: Writing) -> Result<()> {
+    pub fn write_like_shell(&mut self, path: &str, bytes: Vec<u8>, how: Writing) -> Result<()> {
         let last = if how == Writing::Instead {
             Last::Keep
         } else {
@@ -121,22 +121,22 @@ impl Workspace {
             return Err(place.error(OsError::IsAFolder));
         }
         self.budget.fits(bytes.len() as u64)?;
-        let new = |mode| File {
+        let new = |mode, bytes: Vec<u8>| File {
             mode: Some(mode),
-            ..File::new(bytes.to_vec().into())
+            ..File::new(bytes.into())
         };
         let file = match (self.sole_name(&place)?.map(|found| found.kind), how) {
-            (None, _) => new(0o666 & !sys::umask()),
-            (Some(Kind::Link), Writing::Instead) => new(self.mode(path)?),
+            (None, _) => new(0o666 & !sys::umask(), bytes),
+            (Some(Kind::Link), Writing::Instead) => new(self.mode(path)?, bytes),
             (_, Writing::Instead) => match self.overlay.node(&place.real, path)?.file() {
                 Some(old) => File {
-                    body: bytes.to_vec().into(),
+                    body: bytes.into(),
                     ..old.clone()
                 },
                 None => return Err(place.error(OsError::IsAFolder)),
             },
-            (_, Writing::Over) => return self.write_bytes(&WritePath(place), bytes),
-            (_, Writing::After) => return self.append_bytes(&WritePath(place), bytes),
+            (_, Writing::Over) => return self.write_bytes(&WritePath(place), &bytes),
+            (_, Writing::After) => return self.append_bytes(&WritePath(place), &bytes),
         };
         self.create(&place, Node::File(file))
     }
@@ -145,7 +145,7 @@ impl Workspace {
     pub fn touch_like_shell(&mut self, path: &str) -> Result<()> {
         let place = self.place_to_write(path, Last::Follow)?;
         if self.sole_name(&place)?.is_none() && !place.wants_folder() {
-            self.write_like_shell(path, &[], Writing::Over)?;
+            self.write_like_shell(path, Vec::new(), Writing::Over)?;
         }
         self.touch(path)
     }

@@ -98,10 +98,11 @@ fn skip(function: &mut Function, wanted: &Wanted, reads_ahead: bool) {
         ));
     }
     if !wanted.numbers.is_empty() {
-        let (offset, numbers) = (function.helper(helpers::OFFSET), wanted.numbers.join(", "));
-        lists.push(format!(
-            "[{offset}(data, n) for n in sorted({{{numbers}}})]"
-        ));
+        let offset = function.helper(helpers::OFFSET);
+        lists.push(match &wanted.numbers[..] {
+            [only] => format!("[{offset}(data, {only})]"),
+            all => format!("[{offset}(data, n) for n in sorted([{}])]", all.join(", ")),
+        });
     }
     let starts = match &lists[..] {
         [only] => only.clone(),
