@@ -357,6 +357,7 @@ const COMPOUND_STATEMENTS: &[&str] = &[
     "for _ in range(3):<B>\n    if <C>: break<B>\nelse:<B>",
     "for _ in range(3):<B>\n    if <C>: continue<B>",
     "try:<B>\n    if <C>: raise ValueError<B>\nexcept ValueError:<B>\nelse:<B>",
+    "try:<B>\n    if <C>:<B>\n        sys.exit()\nexcept SystemExit:<B>",
     "try:\n    try:<B>\n        1 / flip()<B>\n    finally:<B>\nexcept Exception: pass",
     "def <f>(a):\n    global p0, p1, p2, l0, l1, d0, d1, f0, f1, lazy, getter, setter<B>\n    if <C>: return <P><B>\n    return a",
     "try:\n    try:\n        1 / flip()<B>\n    finally:\n        <W>\nexcept Exception: pass",

@@ -4,7 +4,9 @@ use super::value::{Atom, Value};
 use super::variables::Bindings;
 use super::{At, Flow};
 use crate::base::Span;
-use crate::check::{BinaryOp, Expr, ExprKind, Handler, Stmt, StmtKind, Target, TargetKind};
+use crate::check::{
+    BinaryOp, Expr, ExprKind, Handler, Predefined, Stmt, StmtKind, Target, TargetKind,
+};
 
 impl<'a> Flow<'a> {
     pub(super) fn block(&mut self, body: &'a [Stmt]) {
@@ -214,12 +216,27 @@ fn is_slice(index: &Expr) -> bool {
     matches!(index.kind, ExprKind::Slice { .. })
 }
 
+/// Whether it is a call of `sys.exit`, `exit` or `quit`, which raise.
+fn is_exit(expr: &Expr) -> bool {
+    let ExprKind::Call { callee, .. } = &expr.kind else {
+        return false;
+    };
+    match &callee.kind {
+        ExprKind::Predefined(Predefined::Builtin(name)) => matches!(&**name, "exit" | "quit"),
+        ExprKind::Attribute { object, name } if &**name == "exit" => {
+            matches!(&object.kind, ExprKind::Predefined(Predefined::Module(module)) if &**module == "sys")
+        }
+        _ => false,
+    }
+}
+
 /// Whether a block is sure not to run off its end.
 pub(super) fn always_leaves(body: &[Stmt]) -> bool {
     match body.last().map(|stmt| &stmt.kind) {
         Some(
             StmtKind::Return(_) | StmtKind::Raise { .. } | StmtKind::Break | StmtKind::Continue,
         ) => true,
+        Some(StmtKind::Expr(expr)) => is_exit(expr),
         Some(StmtKind::With { body, .. }) => always_leaves(body),
         Some(StmtKind::If { branches, orelse }) => {
             always_leaves(orelse) && branches.iter().all(|branch| always_leaves(&branch.body))
