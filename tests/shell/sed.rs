@@ -151,6 +151,8 @@ fn what_cannot_be_the_same_is_refused() {
             "more than substitutions",
         ),
         ("perl -pi -e 's/(?{ 1 })/b/' a", "unusual pattern"),
+        (r"perl -pi -e 's/a\K{/b/' a", "unusual pattern"),
+        (r"perl -pi -e 's/a\b{wb}/b/' a", "unusual pattern"),
         ("perl -pi -e 's/a/1+1/e' a", "flag 'e'"),
         ("perl -CSD -pi -e 's/a/b/' a", "perl -CSD"),
         ("perl -pie 's/a/b/' a", "without -p and -e"),

@@ -26,6 +26,7 @@ pub fn parse_keeping(source: &str, flags: &str) -> Result<(Node, bool), Refusal>
     }
     let keeps = source.replace(r"\\", "..").contains(r"\K");
     let mut parser = Parser {
+        source,
         cursor,
         flags: &flags,
         groups: usize::from(keeps),
@@ -66,6 +67,7 @@ fn class(letter: char) -> Option<Set> {
 }
 
 struct Parser<'a> {
+    source: &'a str,
     cursor: Cursor<'a>,
     flags: &'a str,
     groups: usize,
@@ -134,7 +136,10 @@ impl Parser<'_> {
         if self.cursor.0.starts_with('(') {
             return self.group(depth + 1);
         }
-        if self.cursor.0.starts_with('{') && self.may_be_count() {
+        // `\b{wb}` is another boundary, and a stray brace after what looks like such an escape is an error.
+        let before = &self.source.as_bytes()[..self.source.len() - self.cursor.0.len()];
+        let follows_escape = matches!(before, [.., b'\\', letter] if letter.is_ascii_alphabetic());
+        if self.cursor.0.starts_with('{') && (follows_escape || self.may_be_count()) {
             return Err(unusual());
         }
         let multiline = self.flags.contains('m');
@@ -182,11 +187,6 @@ impl Parser<'_> {
 
     fn escape(&mut self) -> Result<Node, Refusal> {
         let letter = self.cursor.take()?;
-        // `\b{wb}` is another boundary, and a stray brace after such a letter is an error.
-        let is_letter = letter.is_ascii_alphabetic() && letter != 'x';
-        if is_letter && self.cursor.0.starts_with('{') && !self.may_be_count() {
-            return Err(unusual());
-        }
         let is_long = self.cursor.0.starts_with(|c: char| c.is_ascii_digit());
         Ok(match letter {
             'b' => Node::Edge(Edge::Word),
