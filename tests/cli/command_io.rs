@@ -114,6 +114,7 @@ fn output_that_is_cut_cannot_land_and_other_damage_warns() {
         write,
         "open_writer('top', 'wb').write(b'x' * 65000 + ran.output.encode())",
         "write_file('top', ' '.join(sorted(ran.stdout.splitlines())))",
+        "for path in ['a.log', 'top']: write_file(path, ran.stdout)",
     ] {
         save("seq 1000", then)
             .exits(4)
@@ -124,6 +125,9 @@ fn output_that_is_cut_cannot_land_and_other_damage_warns() {
         .exits(0)
         .says("was truncated");
     assert_eq!(project.read("top"), "True");
+    save("seq 1000", "write_file('a.log', ran.output)")
+        .exits(0)
+        .says("a.log would hold");
     save("seq 1000; false", write)
         .exits(0)
         .says("top would hold");

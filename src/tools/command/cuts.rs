@@ -16,26 +16,27 @@ use crate::workspace::{Pending, Workspace};
 pub struct Cuts(pub(super) BTreeMap<String, (String, bool)>);
 
 impl Cuts {
-    /// Denies the run if a pending file holds such a line. A failed command's is taken for a log, and warns.
+    /// Denies the run if a pending file holds such a line. A log only warns: that is a `.log` file, or a
+    /// failed command's output.
     pub fn ensure_unwritten(&self, workspace: &mut Workspace) -> Result<()> {
         for (line, (tool, passed)) in &self.0 {
-            let Some(path) = holder(workspace, line)? else {
-                continue;
-            };
-            let why = format!(
-                "{tool}'s output was truncated, and {path} would hold {line:?} in place of its middle; raise the tool's `max_output` in the kit, or have the command write the file and name that in `keep`"
-            );
-            match passed {
-                true => return Err(ToolError::Denied(why)),
-                false => workspace.warn(why),
+            for path in holders(workspace, line)? {
+                let why = format!(
+                    "{tool}'s output was truncated, and {path} would hold {line:?} in place of its middle; raise the tool's `max_output` in the kit, or have the command write the file and name that in `keep`"
+                );
+                if *passed && !path.ends_with(".log") {
+                    return Err(ToolError::Denied(why));
+                }
+                workspace.warn(why);
             }
         }
         Ok(())
     }
 }
 
-/// The first pending file that holds `line`.
-fn holder(workspace: &Workspace, line: &str) -> Result<Option<String>> {
+/// The pending files that hold `line`.
+fn holders(workspace: &Workspace, line: &str) -> Result<Vec<String>> {
+    let mut holders = Vec::new();
     for (path, pending) in workspace.pending() {
         let Pending::File { content, .. } = pending else {
             continue;
@@ -48,10 +49,10 @@ fn holder(workspace: &Workspace, line: &str) -> Result<Option<String>> {
         };
         // A file that cannot be read was only moved, and the commit deals with it.
         if content.write_to(&mut search).is_ok() && search.is_found {
-            return Ok(Some(workspace.policy().spell(&path)));
+            holders.push(workspace.policy().spell(&path));
         }
     }
-    Ok(None)
+    Ok(holders)
 }
 
 /// Looks through a file in pieces, since one that was moved may not fit in memory.
