@@ -8,7 +8,7 @@ use crate::base::text::{Codec, Errors, Newline};
 use crate::base::{Budget, Flush, OpenFile, Reply, ToolError, Value};
 use crate::kit::{Condition, Returns, Signature, Type};
 use crate::sys::OsError;
-use crate::workspace::{Opened, ReadPath, TextOptions, Workspace, WritePath};
+use crate::workspace::{Kind, Opened, ReadPath, TextOptions, Workspace, WritePath};
 
 pub(super) fn tools() -> Vec<Native> {
     let like_open = |name, doc, mode: &str| {
@@ -314,11 +314,13 @@ fn open_writer(
     if !parents {
         cx.workspace.expect_parent(&target.path)?;
     }
-    match (mode.action, cx.workspace.size_of(&target.path)?) {
+    match (mode.action, cx.workspace.replaced_by(&target.path)?) {
         ('x', Some(_)) => return Err(ToolError::os(OsError::Exists, &request.file.name)),
         ('r', _) => request.load(cx.workspace, bom)?,
         ('a', Some(_)) if mode.updates => request.load(cx.workspace, bom)?,
-        ('a', Some(size)) => request.file.size = usize::try_from(size).unwrap_or(usize::MAX),
+        ('a', Some(info)) if info.kind != Kind::Dir => {
+            request.file.size = usize::try_from(info.size).unwrap_or(usize::MAX);
+        }
         _ => target.store(cx.workspace, Flush::Replace(&[]))?,
     }
     let restores = |options| cx.workspace.restores_endings(&target.path, options);

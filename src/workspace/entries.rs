@@ -39,9 +39,9 @@ impl Workspace {
         self.info(&place)
     }
 
-    /// The size of what a write would replace, if anything is there.
-    pub fn size_of(&mut self, path: &WritePath) -> Result<Option<u64>> {
-        Ok(self.info(&path.0)?.map(|info| info.size))
+    /// What a write would replace, if anything is there.
+    pub fn replaced_by(&mut self, path: &WritePath) -> Result<Option<Info>> {
+        self.info(&path.0)
     }
 
     /// Fails as Python's `open` does if the folder that is to hold `path` is missing.
