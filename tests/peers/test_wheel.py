@@ -5,7 +5,9 @@ import re
 import shutil
 import subprocess
 import sys
+import tarfile
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -20,11 +22,24 @@ FRAMEWORKS = REPOSITORY / "tests/package/test_frameworks.py"
 
 
 @pytest.fixture(scope="module")
-def wheel(scantpy, tmp_path_factory):
+def wheel(tmp_path_factory):
+    """It is made from the sdist as `pip install` would make it, but is not optimised."""
     folder = tmp_path_factory.mktemp("dist")
-    build = ["maturin", "build", "--profile=dev", "--compression-level=1", "--out", folder]
-    env = os.environ | {"SCANTPY_WHEEL_BINARY": scantpy}
-    subprocess.run([sys.executable, "-m", *build], cwd=REPOSITORY, env=env, check=True)
+    where = {"cwd": REPOSITORY, "programs": Path(sys.executable).parent}
+    run_module(sys.executable, "maturin", "sdist", "--out", folder, **where)
+    [sdist] = folder.glob("*.tar.gz")
+    # In the same place each time, and with new times, so that cargo builds just what it must.
+    sources = REPOSITORY / "target/sdist"
+    shutil.rmtree(sources, ignore_errors=True)
+    with tarfile.open(sdist) as archive:
+        archive.extractall(sources, filter=lambda member, _: member.replace(mtime=None))
+    run_module(
+        sys.executable,
+        *["pip", "wheel", "--no-build-isolation", "--no-deps", "-w", folder, *sources.iterdir()],
+        MATURIN_PEP517_ARGS="--profile=dev --compression-level=1",
+        CARGO_TARGET_DIR=str(REPOSITORY / "target"),
+        **where,
+    )
     [wheel] = folder.glob("*.whl")
     assert f"-cp{CLAIMED[0].replace('.', '')}-abi3-" in wheel.name
     assert PROJECT["requires-python"] == f">={CLAIMED[0]}"
@@ -45,7 +60,7 @@ def cpython(version):
 
 
 def run_module(python, *words, cwd, programs, **env):
-    env = os.environ | env | {"PATH": f"{programs}{os.pathsep}{os.defpath}"}
+    env = os.environ | env | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
     subprocess.run([python, "-m", *words], cwd=cwd, env=env, check=True)
 
 
@@ -58,12 +73,24 @@ def test_the_package_and_the_command_line(wheel, version, tmp_path):
     run_module(programs / "python", *tests, cwd=tmp_path, programs=programs)
 
 
-@pytest.mark.parametrize(
-    "words",
-    [[*PYTEST, FRAMEWORKS], ["mypy.stubtest", "scantpy._native"]],
-    ids=["frameworks", "stubs"],
-)
-def test_with_the_packages_of_this_environment(wheel, words, tmp_path):
-    site = tmp_path / "site"
+@pytest.fixture(scope="module")
+def run_here(wheel, tmp_path_factory):
+    """Runs a module of this environment, which has the frameworks and mypy, beside the package."""
+    site = tmp_path_factory.mktemp("here") / "site"
     subprocess.run([sys.executable, "-m", "pip", "install", "-qt", site, wheel], check=True)
-    run_module(sys.executable, *words, cwd=tmp_path, programs=site / "bin", PYTHONPATH=str(site))
+    where = {"cwd": site.parent, "programs": site / "bin", "PYTHONPATH": str(site)}
+    return lambda *words: run_module(sys.executable, *words, **where)
+
+
+def test_the_frameworks(run_here):
+    run_here(*PYTEST, FRAMEWORKS)
+
+
+def test_the_types_are_those_of_the_package(run_here, tmp_path):
+    # stubtest takes an alias of a `Literal` for one of a `Union`.
+    (tmp_path / "aliases").write_text("scantpy._records.Status\nscantpy._tools.Effect\n")
+    (tmp_path / "mypy.ini").write_text(
+        "[mypy]\n[mypy-smolagents.*]\nfollow_untyped_imports = True\n"
+    )
+    flags = ["--allowlist", tmp_path / "aliases", "--mypy-config-file", tmp_path / "mypy.ini"]
+    run_here("mypy.stubtest", "scantpy", *flags)
