@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +19,7 @@ def is_renamed(root):
 
 
 def test_the_command_line_is_the_native_binary(root):
+    assert Path(shutil.which("scantpy")).parent == Path(sys.executable).parent
     with open(shutil.which("scantpy"), "rb") as binary:
         assert binary.read(2) != b"#!"
     subprocess.run(["scantpy", "run", RENAME], check=True)
@@ -35,6 +37,12 @@ def test_the_harness_lands_only_what_is_approved(root, answer):
     done = subprocess.run([*HARNESS, RENAME], input=answer, capture_output=True, text=True)
     assert "+def format_price(" in done.stdout
     assert is_renamed(root) == (done.returncode == 0) == (answer == "y")
+
+
+def test_a_program_cannot_hide_its_diff_from_the_harness(root, tmp_path):
+    (tmp_path / "hide.py").write_text("print('\\x1b[8m')\nwrite_file('b', 'x\\r\\x1b[2K')")
+    done = subprocess.run([*HARNESS, tmp_path / "hide.py"], input=b"n", capture_output=True)
+    assert b"\x1b" not in done.stdout and b"+x\\r\\x1b[2K" in done.stdout
 
 
 def test_the_manuals_examples_run(root):
