@@ -65,7 +65,7 @@ mod mcp;
 mod ratchet;
 #[cfg(feature = "cli")]
 mod run_log;
-#[cfg(feature = "cli")]
+#[cfg(feature = "shell")]
 mod shell;
 
 pub use base::{Cancel, Diagnostic, ErrorClass, Limits, Severity, ToolError, Value};

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import os
 import threading
 from pathlib import Path
-from typing import Any, Callable, Iterable, Literal, Mapping, TypeVar, Union, overload
+from typing import Any, Callable, Iterable, Iterator, Literal, Mapping, TypeVar, Union, overload
 
 from . import _native
 from ._jobs import finish
 from ._program import Outcome, Plan, Program
-from ._records import Applied, History, ShownCommit, load
+from ._records import Applied, History, ShownCommit, parse
 from ._tools import Effect, Tool
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
@@ -27,10 +26,17 @@ def _listed(given: _Path | Iterable[_Path] | None) -> list[_Path] | None:
 
 
 def _request(
-    text: str | bytes, fix: bool, params: Mapping[str, object] | None, name: str | None
+    text: str | bytes,
+    fix: bool,
+    params: Mapping[str, object] | None,
+    name: str | None,
+    shell: bool = False,
 ) -> dict[str, object]:
+    if shell and params:
+        raise ValueError("a shell line takes no params; set its variables in the line")
     return {
         "text": text,
+        "shell": shell,
         "fix": fix,
         "params": list(params.items()) if params else (),
         "name": name,
@@ -112,7 +118,12 @@ class Kit:
 
     @overload
     def tool(
-        self, *, effect: Effect = "write", deferred: bool = False, name: str | None = None
+        self,
+        function: None = None,
+        *,
+        effect: Effect = "write",
+        deferred: bool = False,
+        name: str | None = None,
     ) -> Callable[[_Function], _Function]: ...
 
     def tool(
@@ -151,13 +162,15 @@ class Kit:
         fix: bool = False,
         params: Mapping[str, object] | None = None,
         name: str | None = None,
+        shell: bool = False,
     ) -> Program:
         """Checks and grades a program. If it is refused, its grade says why.
 
         `fix` rewrites ordinary Python into the language first, `params` become global variables,
-        and `name` is shown in tracebacks and in the history.
+        and `name` is shown in tracebacks and in the history. With `shell`, the text is a shell
+        line that edits files.
         """
-        return Program(self._native.program(_request(text, fix, params, name)), self._tools)
+        return Program(self._native.program(_request(text, fix, params, name, shell)), self._tools)
 
     def session(self) -> Session:
         """Starts a series of programs, each of which can use what the earlier ones defined."""
@@ -169,11 +182,11 @@ class Kit:
 
     def log(self) -> History:
         """The project's commits."""
-        return load(History, json.loads(self._native.log()))
+        return parse(History, self._native.log())
 
     def show(self, commit: int) -> ShownCommit:
         """One commit, with its program and its diff."""
-        return load(ShownCommit, json.loads(self._native.show(commit)))
+        return parse(ShownCommit, self._native.show(commit))
 
     def undo(
         self,
@@ -192,6 +205,8 @@ class Kit:
         """
         if commit is None:
             return Applied(changes=[], commit=None, commits=[], deferred=[], diff="", warnings=[])
+        if isinstance(commit, bool):
+            raise TypeError("undo takes an outcome's `commit`, which is a number, and not a bool")
         number = None if commit == "newest" else commit
         if number is not None and turn is not False:
             raise ValueError("give undo a commit or a turn, not both")
@@ -221,7 +236,7 @@ class Kit:
             "dry_run": dry_run,
             "force": force,
         }
-        return load(Applied, json.loads(finish(lambda job: self._native.undo(job, undoing), {})))
+        return parse(Applied, finish(lambda job: self._native.undo(job, undoing), {}))
 
 
 class Session:
@@ -238,6 +253,9 @@ class Session:
 
     def __setitem__(self, name: str, value: object) -> None:
         self._native.set(name, value)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names())
 
     def __contains__(self, name: str) -> bool:
         return name in self.names()

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::{PyBytes, PyString};
+use pyo3::types::PyString;
 use scantpy::{ProgramBuilder, RunOptions};
 
 use crate::errors::{self, attempt, detached, keywords};
@@ -16,6 +17,7 @@ use crate::values;
 #[pyo3(from_item_all)]
 struct Request<'py> {
     text: Bound<'py, PyAny>,
+    shell: bool,
     name: Option<String>,
     fix: bool,
     params: Vec<(String, Bound<'py, PyAny>)>,
@@ -59,7 +61,10 @@ impl From<Options> for RunOptions {
 }
 
 #[pyclass(frozen, module = "scantpy._native")]
-pub struct Program(Arc<scantpy::Program>);
+pub struct Program {
+    program: Arc<scantpy::Program>,
+    is_shell: bool,
+}
 
 impl Program {
     pub fn build(
@@ -69,6 +74,7 @@ impl Program {
     ) -> PyResult<Self> {
         let Request {
             text,
+            shell,
             name,
             fix,
             params,
@@ -79,36 +85,56 @@ impl Program {
         for (name, value) in params {
             builder = builder.value(name, values::from_python(&value)?);
         }
-        let program = if let Ok(bytes) = text.cast::<PyBytes>() {
-            let bytes = bytes.as_bytes();
-            detached(py, || builder.build_from_bytes(bytes))
-        } else if let Ok(text) = text.cast::<PyString>()?.to_cow() {
-            detached(py, || builder.build(&text))
-        } else {
-            // Half of a surrogate pair, from a model's JSON, gets a refusal as bad bytes do.
-            let bytes = text.call_method1("encode", ("utf-8", "surrogatepass"))?;
-            let bytes: PyBackedBytes = bytes.extract()?;
-            detached(py, || builder.build_from_bytes(&bytes))
+        let whole = text.cast::<PyString>().ok().and_then(|it| it.to_cow().ok());
+        let program = match whole {
+            Some(text) if !shell => detached(py, || builder.build(&text))?,
+            _ => {
+                let bytes = bytes_of(&text)?;
+                detached(py, || match shell {
+                    true => builder.build_shell(&bytes),
+                    false => builder.build_from_bytes(&bytes),
+                })?
+            }
         };
-        Ok(Self(Arc::new(program?)))
+        Ok(Self {
+            program: Arc::new(program),
+            is_shell: shell,
+        })
     }
+}
+
+fn bytes_of(text: &Bound<PyAny>) -> PyResult<PyBackedBytes> {
+    let bytes = match text.is_instance_of::<PyString>() {
+        // Half of a surrogate pair, from a model's JSON, gets a refusal as bad bytes do.
+        true => text.call_method1("encode", ("utf-8", "surrogatepass"))?,
+        false => text.clone(),
+    };
+    bytes.extract().or_else(|_| {
+        let kind = text.get_type().name()?;
+        let why = format!("a program is its text, as a str or bytes, and not a {kind}");
+        Err(PyTypeError::new_err(why))
+    })
 }
 
 #[pymethods]
 impl Program {
     fn grade(&self) -> PyResult<String> {
-        errors::json(self.0.grade())
+        errors::json(self.program.grade())
     }
 
     fn explain(&self, py: Python) -> PyResult<String> {
-        detached(py, || self.0.explain())
+        detached(py, || self.program.explain())
     }
 
     fn start(&self, py: Python, job: &Job, options: &Bound<PyAny>) -> PyResult<()> {
         let options: Options = keywords(options)?;
-        let (program, options) = (Arc::clone(&self.0), RunOptions::from(options));
+        let (program, options) = (Arc::clone(&self.program), RunOptions::from(options));
+        let run = match self.is_shell {
+            true => scantpy::Program::run_shell,
+            false => scantpy::Program::run_with,
+        };
         job.start(py, move |cancel| {
-            Done::Ran(Box::new(program.run_with(options.cancel(cancel))))
+            Done::Ran(Box::new(run(&program, options.cancel(cancel))))
         })
     }
 }

@@ -16,7 +16,7 @@ mod program;
 pub mod prompt;
 mod run;
 mod session;
-#[cfg(feature = "cli")]
+#[cfg(feature = "shell")]
 mod shell;
 mod streams;
 mod sync;

@@ -6,9 +6,17 @@ use indexmap::IndexSet;
 
 use super::{Outcome, Program, ProgramBuilder, RunError, RunOptions, Status};
 use crate::base::{Diagnostic, Source, Span, printable};
-use crate::shell::{LEFT_TO_THE_SHELL, Refusal, Translation};
+use crate::shell::{LEFT_TO_THE_SHELL, Refusal, Translation, translate};
 
 impl ProgramBuilder {
+    /// Checks and grades a shell line, which only [`Program::run_shell`] may run.
+    #[doc(hidden)]
+    pub fn build_shell(&self, line: &[u8]) -> Program {
+        let line = str::from_utf8(line).map_err(|_| Refusal::of("a line that is not UTF-8"));
+        let home = std::env::var("HOME").ok();
+        self.build_translation(line.and_then(|line| translate(line, home.as_deref())))
+    }
+
     /// Checks and grades a translation. A refusal gives a rejected program.
     pub(crate) fn build_translation(&self, translation: Result<Translation, Refusal>) -> Program {
         let built = translation
@@ -33,7 +41,8 @@ impl ProgramBuilder {
 
 impl Program {
     /// Runs a translation. One that meets what it cannot do exactly ends as rejected, having changed nothing.
-    pub(crate) fn run_shell(&self, mut options: RunOptions) -> Outcome {
+    #[doc(hidden)]
+    pub fn run_shell(&self, mut options: RunOptions) -> Outcome {
         options.is_shell = true;
         let mut outcome = self.run_with(options);
         let Some(error) = &mut outcome.error else {

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -100,6 +101,33 @@ def test_a_failed_program_is_an_outcome(kit, root):
         assert program.run().status == "rejected"
 
 
+def test_a_path_is_not_taken_for_a_program(kit):
+    with pytest.raises(TypeError, match="its text.*not a PosixPath"):
+        kit.program(Path("a.txt"))
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        ("sed -i s/one/two/ a.txt && cat a.txt", "ok"),
+        ("cd src && python3 -c \"open('b', 'w').write('x')\"", "ok"),
+        ("echo x > b; mv missing c", "error"),
+        ("echo x > ../b", "denied"),
+        ("echo x > twin", "rejected"),
+        ("make", "rejected"),
+    ],
+)
+def test_a_shell_line_does_what_it_does_on_the_command_line(kit, root, line, status):
+    (root / "twin").touch()
+    os.link(root / "twin", root / "other")
+    theirs = command_line("run", "--json", "--dry-run", "--shell", "-c", line)
+    outcome = kit.program(line, shell=True).run(dry_run=True)
+    assert outcome.status == status and bool(outcome.diff) == (status == "ok")
+    ours = json.loads(outcome.to_json())
+    for key in ["grade", "stdout", "stderr", "diff", "status"]:
+        assert ours[key] == theirs[key]
+
+
 def test_the_options_of_a_run(kit):
     program = kit.program("import sys\nsys.argv[1:], sys.stdin.read()", fix=True)
     assert program.run(args=["a"], stdin="é").result == (["a"], "é")
@@ -159,6 +187,8 @@ def test_the_history(kit, root):
     shown = kit.show(1)
     assert (shown.text, shown.grade.writes, shown.undone) == ("write_file(name, 'x')", ["b"], False)
     assert kit.undo(kit.program("1").run().commit).changes == []
+    with pytest.raises(TypeError, match="`commit`"):
+        kit.undo(kit.program("1").run().committed)
     assert "-x" in kit.undo(dry_run=True).diff and (root / "d").exists()
     assert kit.undo(turn=True).commits == [3, 2]
     kit.redo()
@@ -181,6 +211,7 @@ def test_a_session_keeps_what_succeeded(kit):
     assert session.run("x + sum(ids)").result == 4
     assert session.program("save()").grade.writes == ["b"]
     assert session["x"] == 1 and "x" in session and "y" not in session
+    assert sorted(session) == ["ids", "save", "x"]
     with pytest.raises(KeyError):
         session["y"]
     kit.tool(lambda n: n * 2, name="double", effect="pure")
