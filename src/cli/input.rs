@@ -7,7 +7,6 @@ use clap::Args;
 
 use super::usage;
 use crate::engine::{Program, ProgramBuilder, RunError};
-use crate::shell::{self, Refusal, Translation};
 
 /// Reading stops here. The parser's own bound on a program's size is lower, and gives the error.
 const MOST_BYTES: u64 = 256 << 20;
@@ -28,21 +27,11 @@ impl ProgramText {
     pub fn build(&self, builder: &ProgramBuilder) -> Program {
         let builder = builder.clone().name(&self.name);
         match &self.content {
-            _ if self.is_shell => builder.build_translation(self.translate()),
+            Content::Given(text) if self.is_shell => builder.build_shell(text.as_bytes()),
+            Content::Read(bytes) if self.is_shell => builder.build_shell(bytes),
             Content::Given(text) => builder.build(text),
             Content::Read(bytes) => builder.build_from_bytes(bytes),
         }
-    }
-
-    fn translate(&self) -> Result<Translation, Refusal> {
-        let line = match &self.content {
-            Content::Given(text) => text,
-            Content::Read(bytes) => {
-                str::from_utf8(bytes).map_err(|_| Refusal::of("a line that is not UTF-8"))?
-            }
-        };
-        let line = line.strip_prefix('\u{feff}').unwrap_or(line);
-        shell::translate(line, std::env::var("HOME").ok().as_deref())
     }
 
     fn given(text: &str) -> Self {

@@ -12,6 +12,7 @@ impl ProgramBuilder {
     /// Checks and grades a shell line, which only [`Program::run_shell`] may run.
     #[doc(hidden)]
     pub fn build_shell(&self, line: &[u8]) -> Program {
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
         let line = str::from_utf8(line).map_err(|_| Refusal::of("a line that is not UTF-8"));
         let home = std::env::var("HOME").ok();
         self.build_translation(line.and_then(|line| translate(line, home.as_deref())))
