@@ -134,3 +134,12 @@ fn a_closed_pipe_leaves_the_tree_whole() {
         );
     }
 }
+
+#[test]
+fn a_binary_file_can_be_read_again_after_all_of_it_was() {
+    let project = Project::new(&[("a", "1\n2\n")]);
+    let program = "f = open_reader('a', 'rb')\nall = f.read()\nall += b'3'\n\
+                   print(all, f.tell(), f.read(), f.seek(0), f.readline(), f.seek(0), f.read())";
+    let ran = project.scantpy(&["run", "-c", program]);
+    ran.prints("b'1\\n2\\n3' 4 b'' 0 b'1\\n' 0 b'1\\n2\\n'\n");
+}

@@ -16,6 +16,8 @@ pub enum Measure {
 #[derive(Default)]
 pub struct Buffer {
     bytes: Vec<u8>,
+    /// The bytes, once [`Buffer::share`] has moved them here.
+    shared: Option<Bytes>,
     /// It may be past the end, where a write first fills the gap with zeros.
     pub position: usize,
     /// Whether some byte may not be ASCII.
@@ -30,22 +32,30 @@ impl Buffer {
         Ok(Buffer {
             is_wide: !bytes.is_ascii(),
             bytes,
+            shared: None,
             position: 0,
             held,
         })
     }
 
     pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+        self.shared.as_deref().unwrap_or(&self.bytes)
+    }
+
+    /// All of the bytes, without a copy. The buffer must not be written after this.
+    pub fn share(&mut self) -> Bytes {
+        self.held = Held::default();
+        let moved = || std::mem::take(&mut self.bytes).into();
+        self.shared.get_or_insert_with(moved).clone()
     }
 
     pub fn len(&self) -> usize {
-        self.bytes.len()
+        self.bytes().len()
     }
 
     /// What is left to read.
     pub fn rest(&self) -> &[u8] {
-        self.bytes.get(self.position..).unwrap_or_default()
+        self.bytes().get(self.position..).unwrap_or_default()
     }
 
     /// The offset `count` units after `from`. Past the end, each unit is one byte.
@@ -54,7 +64,7 @@ impl Buffer {
             return from.saturating_add(count);
         }
         let mut remaining = count;
-        let tail = self.bytes.get(from..).unwrap_or_default();
+        let tail = self.bytes().get(from..).unwrap_or_default();
         let found = tail.iter().position(|&byte| {
             let starts_character = byte & 0xc0 != 0x80;
             let is_it = starts_character && remaining == 0;
@@ -73,7 +83,7 @@ impl Buffer {
         }
         let inside = self.position.min(self.len());
         meter::charge_later(inside);
-        bytecount::num_chars(&self.bytes[..inside]) + (self.position - inside)
+        bytecount::num_chars(&self.bytes()[..inside]) + (self.position - inside)
     }
 
     /// Reads at most `limit` units, and with `line` no further than a line's end.
@@ -89,7 +99,8 @@ impl Buffer {
         let horizon = limit.map_or(end, |limit| {
             start.saturating_add(limit.saturating_mul(4)).min(end)
         });
-        if let Some(found) = line.and_then(|newline| newline.line_len(&self.bytes[start..horizon]))
+        if let Some(found) =
+            line.and_then(|newline| newline.line_len(&self.bytes()[start..horizon]))
         {
             end = start + found;
         }

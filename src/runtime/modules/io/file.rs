@@ -235,6 +235,9 @@ impl File {
             let span = state
                 .buffer
                 .read(limit, Measure::Byte, is_line.then_some(NewlineMode::Lf));
+            if self.is_disk() && !self.writable && span.len() == state.buffer.len() {
+                return Ok(state.buffer.share().into());
+            }
             meter::reserve(span.len())?;
             return Ok(Bytes::from(&state.buffer.bytes()[span]).into());
         };
