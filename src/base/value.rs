@@ -71,7 +71,7 @@ impl Value {
 
     /// The values directly inside it, keys included.
     pub(crate) fn parts(&self) -> impl Iterator<Item = &Self> {
-        let (items, pairs, fields): (&[Self], &[(Self, Self)], &[(_, Self)]) = match self {
+        let (items, pairs, fields): (&[_], &[_], &[_]) = match self {
             Self::List(items) | Self::Tuple(items) => (items, &[], &[]),
             Self::Dict(pairs) => (&[], pairs, &[]),
             Self::Record(fields) => (&[], &[], fields),

@@ -37,9 +37,10 @@ impl Reach<'_> {
         if guesses && goes_elsewhere {
             return None;
         }
-        let named: BTreeSet<String> = guesses
-            .then(|| self.mentions().collect())
-            .unwrap_or_default();
+        let named: BTreeSet<String> = match guesses {
+            true => self.mentions().collect(),
+            false => BTreeSet::new(),
+        };
         // In an unknown folder, nothing can be told to lie inside or outside.
         let most = self.folder.map_or(0, |_| MOST_OPENED);
         let opened = self.footprint.to_open(named, most).ok();

@@ -18,9 +18,12 @@ static SAVEPOINT: Type = Type::named("savepoint");
 /// What the builtin returns. It has no state, since blocks end in the reverse of their order.
 struct Savepoint;
 
-/// For each open block, the files that have a mark of it, with the charge for that.
+/// A file that has a mark, with the charge for that.
+type Marked = (Weak<RefCell<FileState>>, Held);
+
+/// For each open block, the files that have a mark of it.
 #[derive(Default)]
-struct Blocks(RefCell<Vec<Vec<(Weak<RefCell<FileState>>, Held)>>>);
+struct Blocks(RefCell<Vec<Vec<Marked>>>);
 
 pub struct Mark {
     /// The number of blocks that were open.
