@@ -78,7 +78,7 @@ pub use engine::{
 };
 pub use grade::Grade;
 pub use kit::{Effect, KitError, KitErrorKind, Signature, Type};
-pub use tools::{Context, Tool};
+pub use tools::{Context, Now, Tool};
 pub use workspace::{Change, ChangeKind};
 
 // For the Python package, whose keywords and declarations are read as the command line's are.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from datetime import datetime
 from typing import Any, Callable, Generic, Mapping, Sequence, TypeVar, cast
 
 from . import _native
@@ -64,6 +65,7 @@ class Program:
         args: Sequence[str] = (),
         stdin: str | bytes = b"",
         expect_changes: int | None = None,
+        now: str | datetime | None = None,
         message: str | None = None,
         turn: str | None = None,
         conversation: str | None = None,
@@ -73,7 +75,7 @@ class Program:
         The keywords act as the flags of `scantpy run` do.
         """
         labels = _labels(message, turn, conversation)
-        start = self._start(dry_run, args, stdin, expect_changes, labels)
+        start = self._start(dry_run, args, stdin, expect_changes, now, labels)
         return Outcome(finish(start, self._tools), self._tools)
 
     async def run_async(
@@ -83,13 +85,14 @@ class Program:
         args: Sequence[str] = (),
         stdin: str | bytes = b"",
         expect_changes: int | None = None,
+        now: str | datetime | None = None,
         message: str | None = None,
         turn: str | None = None,
         conversation: str | None = None,
     ) -> Outcome:
         """As `run`, while the event loop goes on. Cancelling the task stops it."""
         labels = _labels(message, turn, conversation)
-        start = self._start(dry_run, args, stdin, expect_changes, labels)
+        start = self._start(dry_run, args, stdin, expect_changes, now, labels)
         return Outcome(await finish_async(start, self._tools), self._tools)
 
     def _start(
@@ -98,13 +101,17 @@ class Program:
         args: Sequence[str],
         stdin: str | bytes,
         expect_changes: int | None,
+        now: str | datetime | None,
         labels: dict[str, object],
     ) -> Start:
+        if isinstance(now, datetime):
+            now = (now if now.tzinfo else now.astimezone()).isoformat()
         options = {
             "dry_run": dry_run,
             "args": args,
             "stdin": stdin.encode() if isinstance(stdin, str) else stdin,
             "expect_changes": expect_changes,
+            "now": now,
             "labels": labels,
         }
         return lambda job: self._native.start(job, options)

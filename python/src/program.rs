@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyString;
@@ -30,6 +30,7 @@ struct Options {
     args: Vec<String>,
     stdin: PyBackedBytes,
     expect_changes: Option<usize>,
+    now: Option<String>,
     labels: Labels,
 }
 
@@ -50,13 +51,21 @@ impl From<Labels> for RunOptions {
     }
 }
 
-impl From<Options> for RunOptions {
-    fn from(given: Options) -> Self {
-        Self::from(given.labels)
+impl TryFrom<Options> for RunOptions {
+    type Error = PyErr;
+
+    fn try_from(given: Options) -> PyResult<Self> {
+        let now = (given
+            .now
+            .map(|text| text.parse::<scantpy::Now>())
+            .transpose())
+        .map_err(|why| PyValueError::new_err(format!("cannot use this now: {why}")))?;
+        let options = Self::from(given.labels)
             .dry_run(given.dry_run)
             .args(given.args)
             .stdin(&*given.stdin)
-            .expect_changes(given.expect_changes)
+            .expect_changes(given.expect_changes);
+        Ok(now.into_iter().fold(options, Self::now))
     }
 }
 
@@ -128,7 +137,7 @@ impl Program {
 
     fn start(&self, py: Python, job: &Job, options: &Bound<PyAny>) -> PyResult<()> {
         let options: Options = keywords(options)?;
-        let (program, options) = (Arc::clone(&self.program), RunOptions::from(options));
+        let (program, options) = (Arc::clone(&self.program), RunOptions::try_from(options)?);
         let run = match self.is_shell {
             true => scantpy::Program::run_shell,
             false => scantpy::Program::run_with,

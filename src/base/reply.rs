@@ -13,6 +13,8 @@ pub enum Reply {
     TextOf(OpenFile),
     /// A walk from this folder, which the VM makes lazily one [`Folder`] at a time.
     Walk(String),
+    /// An instant, of which the VM makes a `datetime` in the local zone.
+    Time(jiff::Timestamp),
 }
 
 /// The names in a folder.

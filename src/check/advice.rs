@@ -127,6 +127,7 @@ pub fn dunder(name: &str) -> &'static str {
 /// For an attribute of a module, or else of a `Path`, that would touch the world.
 pub fn attribute(module: Option<&str>, name: &str) -> Option<Advice> {
     let fixable = match (module, name) {
+        (None, "now" | "utcnow" | "today") => "use `now()`, which gives an aware `datetime`",
         (None, "read_text") => "write `read_file(path)`",
         (None, "write_text" | "write_bytes") => "write `write_file(path, content)`",
         (None, "read_bytes" | "open") => "use `open_reader(path)` or `open_writer(path)`",

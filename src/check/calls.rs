@@ -20,6 +20,8 @@ impl Checker<'_> {
                     args: self.arguments(call),
                 };
             }
+            // Programs had a `now` of their own before there was such a tool.
+            (Some(ident), ..) if &*ident.name == "now" => {}
             (Some(ident), Some(_), Some(own)) if !self.survey.functions.contains(&own) => {
                 self.hidden_tool(ident)
             }

@@ -14,6 +14,7 @@ pub fn is_rewritten(name: &str) -> bool {
             | "copy"
             | "operator"
             | "posixpath"
+            | "time"
             | "typing"
             | "__future__"
     )
@@ -38,7 +39,7 @@ pub fn instead_of_module(name: &str) -> Option<Help> {
         "subprocess" => {
             "a program cannot use `subprocess`; it runs commands only through its kit's command tools"
         }
-        "datetime" | "time" => return passed("a run has no clock; pass the time in with "),
+        "time" => "use `now()` and `datetime`; a run has one time, and cannot wait",
         "random" | "secrets" | "uuid" => {
             return passed("a run has no randomness; pass a value in with ");
         }

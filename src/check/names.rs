@@ -27,12 +27,12 @@ impl Checker<'_> {
             .then(|| Predefined::Builtin(name.into()))
     }
 
-    /// The index of the kit's tool with this name.
+    /// The index of the kit's tool with this name. A kit's own come last, and so win.
     pub(super) fn tool(&self, name: &str) -> Option<usize> {
         self.context
             .tools
             .iter()
-            .position(|tool| tool.answers_to(name))
+            .rposition(|tool| tool.answers_to(name))
     }
 
     /// A name that is assigned to or deleted.

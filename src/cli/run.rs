@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use super::options::{Bindings, Runs};
 use super::{Exit, code, console, input, usage};
 use crate::base::{Audience, Budget, Diagnostic};
-use crate::engine::{Kit, Outcome, Plan, Program, RunError, Status};
+use crate::engine::{Kit, Outcome, Plan, Program, RunError, RunOptions, Status};
 use crate::hook::OPT_OUT;
 use crate::run_log::{Request, log_run};
 use crate::sys::{Interrupt, replace_file};
@@ -30,6 +30,9 @@ pub struct Args {
     /// Write nothing unless exactly N files change
     #[arg(long, value_name = "N")]
     expect_changes: Option<usize>,
+    /// The time that now() gives, like 2031-06-15T12:00:00Z; its offset is the local zone
+    #[arg(long, value_name = "TIME")]
+    now: Option<crate::Now>,
     /// Leave out the summary, and the warnings but for a recovery
     #[arg(long, short)]
     quiet: bool,
@@ -113,6 +116,7 @@ pub fn run(args: &Args) -> Exit {
         .inherit_stdin()
         .on_console(!args.json)
         .without_diff(!args.json && !args.dry_run);
+    let options = args.now.into_iter().fold(options, RunOptions::now);
     console::give_up_with(Budget::new(kit.limits(), interrupt.cancel.clone()));
     let mut outcome = match args.is_shell() {
         true => program.run_shell(options),

@@ -3,6 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
 use super::streams::Streams;
 use super::toolbox::{Body, Unit};
 use super::trace::Trace;
@@ -22,6 +25,9 @@ pub struct Run<'a> {
     pub streams: Streams,
     pub can_write: bool,
     pub is_dry: bool,
+    pub now: Timestamp,
+    /// The local zone, once it is known.
+    pub zone: Option<TimeZone>,
     pub tool_calls: u64,
     /// The tools that were called and cannot be rolled back. It outlives a panic.
     pub external: &'a mut BTreeSet<String>,
@@ -67,6 +73,7 @@ impl Run<'_> {
             wants_result,
             carry: carry.as_mut(),
         };
+        let now = self.now;
         let result = runtime::run(
             unit.compiled(),
             inputs,
@@ -75,7 +82,7 @@ impl Run<'_> {
                 workspace,
                 unit,
                 cwd,
-                state: State::new(cwd),
+                state: State::new(cwd, now),
                 savepoints: Vec::new(),
             },
         );
@@ -157,6 +164,19 @@ impl Host for Caller<'_, '_> {
                 .map_or(self.run.kit.root_name(), Cwd::as_root)
                 .as_str(),
         )
+    }
+
+    /// The machine's zone is part of its clock, so only a kit with that tool learns it.
+    fn local_zone(&mut self) -> TimeZone {
+        let find = || {
+            if self.run.kit.has_clock() {
+                return TimeZone::try_system().unwrap_or(TimeZone::UTC);
+            }
+            (self.workspace)
+                .warn("local time was taken to be UTC, since the kit lacks scantpy's `now`");
+            TimeZone::UTC
+        };
+        self.run.zone.get_or_insert_with(find).clone()
     }
 
     fn list_folder(&mut self, path: &str) -> Result<Option<Folder>, ToolError> {

@@ -9,8 +9,8 @@ use crate::base::glob::Scope;
 use crate::base::paths::{self, Cwd, Root};
 use crate::base::{Audience, Limits};
 use crate::kit::KitErrorKind::{Invalid, Name, Unreadable};
-use crate::kit::{self, Definition, KitError, Signature};
-use crate::tools::{Native, Tool};
+use crate::kit::{self, Definition, KitError, Origin, Signature};
+use crate::tools::{NOW, Native, Tool};
 use crate::workspace::Policy;
 
 /// The tools, scopes and limits that programs get, in one root folder. It is cheap to clone.
@@ -82,7 +82,8 @@ impl Kit {
     pub fn with_tool(mut self, tool: impl Tool + 'static) -> Result<Self, KitError> {
         let native = Native::of_host(tool)?;
         let name = native.signature.name();
-        if self.signatures().iter().any(|known| known.answers_to(name)) {
+        let gives_way = name == NOW && self.has_clock();
+        if !gives_way && self.signatures().iter().any(|known| known.answers_to(name)) {
             let why = format!("there is a tool `{name}` already; choose another name");
             return Err(Name.because(why).in_kit(self.name()));
         }
@@ -230,6 +231,11 @@ impl Kit {
 
     pub(crate) fn read_roots(&self) -> &[String] {
         &self.0.read_roots
+    }
+
+    /// Whether it has scantpy's own `now`.
+    pub(super) fn has_clock(&self) -> bool {
+        (self.signatures().iter()).any(|tool| tool.name == NOW && tool.origin == Origin::Native)
     }
 
     pub(super) fn toolbox(&self) -> &Toolbox {

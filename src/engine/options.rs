@@ -2,6 +2,7 @@
 
 use super::streams::Input;
 use crate::base::Cancel;
+use crate::tools::Now;
 use crate::workspace::{About, Phase, Watch};
 
 /// How to run a [`crate::Program`]. By default it has no input, its output is kept, and its writes are committed.
@@ -10,6 +11,7 @@ pub struct RunOptions {
     pub(super) is_dry: bool,
     pub(super) args: Vec<String>,
     pub(super) input: Input,
+    pub(super) now: Option<Now>,
     pub(super) watch: Watch,
     pub(super) about: About,
     pub(super) expected_changes: Option<usize>,
@@ -35,6 +37,12 @@ impl RunOptions {
     /// What `sys.stdin` holds.
     pub fn stdin(mut self, bytes: impl Into<Vec<u8>>) -> Self {
         self.input = Input::Given(bytes.into());
+        self
+    }
+
+    /// What the tool `now` gives. Its offset is then the local zone.
+    pub fn now(mut self, now: Now) -> Self {
+        self.now = Some(now);
         self
     }
 

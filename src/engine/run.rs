@@ -69,6 +69,7 @@ fn execute(
         is_on_console,
         lacks_diff,
         is_shell,
+        now,
     } = options;
     let kit = &program.kit;
     unit.step.iter().try_for_each(Step::ensure_current)?;
@@ -97,6 +98,8 @@ fn execute(
         streams: Streams::new(input, is_on_console),
         can_write: graded.grade.level == Some(3),
         is_dry,
+        now: now.map_or_else(jiff::Timestamp::now, |now| now.time),
+        zone: now.map(|now| now.offset.to_time_zone()),
         tool_calls: 0,
         servers: Default::default(),
         cuts: Default::default(),

@@ -132,6 +132,7 @@ impl Toolbox {
             if let Some(native) = tools::all()
                 .iter()
                 .find(|native| native.signature.answers_to(tool.signature.name()))
+                .filter(|native| native.signature.name != tools::NOW)
             {
                 let name = &native.signature.name;
                 return Err(Name.because(match &tool.action {

@@ -35,6 +35,11 @@ pub trait Host {
     fn root(&self) -> Option<&str> {
         None
     }
+
+    /// The zone of a naive `datetime`.
+    fn local_zone(&mut self) -> jiff::tz::TimeZone {
+        jiff::tz::TimeZone::UTC
+    }
 }
 
 /// A standard stream.

@@ -20,7 +20,7 @@ def caught(fail):
         return error
 
 cached = functools.cache(len)
-dates = tomllib.loads("a = 2020-01-02\nb = 03:04:05\nc = 2020-01-02T03:04:05Z")
+day, zero = datetime.datetime.min, decimal.Decimal()
 errors = [OSError(), SyntaxError(), StopIteration(), SystemExit(), ImportError(), AttributeError()]
 errors += map(caught, [lambda: json.loads(""), lambda: re.compile("("), b"\xff".decode])
 {
@@ -40,7 +40,9 @@ errors += map(caught, [lambda: json.loads(""), lambda: re.compile("("), b"\xff".
     "TextWrapper": [textwrap.TextWrapper()], "Dialect": [csv.excel],
     "DictReader": [csv.DictReader([]), csv.reader([])],
     "DictWriter": [csv.DictWriter(io.StringIO(), []), csv.writer(io.StringIO())],
-    "datetime": list(dates.values()),
+    "datetime": [day, day.isocalendar(), day.timetuple()], "timedelta": [day - day],
+    "timezone": [datetime.UTC], "hash": [hashlib.md5()],
+    "Decimal": [zero, zero.as_tuple(), decimal.getcontext()],
 }
 "#;
 
@@ -223,6 +225,7 @@ fn every_attribute_that_exists_is_in_the_grammar() {
                 class.getters,
                 class.class_methods,
                 class.static_methods,
+                class.constants,
             ];
             let present = tables
                 .into_iter()

@@ -29,13 +29,16 @@ pub struct State {
     pub(super) near_misses: NearMisses,
     /// The program's current folder, where that is not the root.
     pub(super) cwd: Option<String>,
+    /// The one time of the whole run.
+    pub(super) now: jiff::Timestamp,
     /// Whether the run's writes have landed already, so that no more can join them.
     is_committed: bool,
 }
 
 impl State {
-    pub fn new(cwd: Option<&Cwd>) -> Self {
+    pub fn new(cwd: Option<&Cwd>, now: jiff::Timestamp) -> Self {
         Self {
+            now,
             cwd: cwd.map(|cwd| cwd.as_str().to_owned()),
             ..Self::default()
         }

@@ -2,6 +2,7 @@
 //! function. The engine binds a call with [`bind`], and runs a kit's commands through [`command`] and
 //! other MCP servers' tools through [`servers`].
 
+mod clock;
 pub mod command;
 mod context;
 mod cwd;
@@ -22,6 +23,7 @@ pub mod servers;
 
 use std::sync::LazyLock;
 
+pub use clock::{NOW, Now};
 pub use context::{Context, State};
 pub use cwd::{respell_args, respell_reply};
 pub use folders::list_folder;
@@ -55,6 +57,7 @@ pub fn all() -> &'static [Native] {
             search::tools,
             folders::tools,
             git::tools,
+            clock::tools,
             edit::tools,
             files::tools,
             open::tools,

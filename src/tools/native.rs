@@ -244,6 +244,17 @@ fn next<T: FromArg>(args: &mut impl Iterator<Item = Arg>, cx: &mut Context) -> R
     )
 }
 
+impl<Run, Out: IntoReply> Function<()> for Run
+where
+    Run: Fn(&mut Context) -> Result<Out> + Send + Sync + 'static,
+{
+    const ARITY: usize = 0;
+
+    fn call(&self, cx: &mut Context, _: Vec<Arg>) -> Result<Reply> {
+        self(cx).map(IntoReply::into_reply)
+    }
+}
+
 macro_rules! function_of {
     ($arity:literal: $($name:ident $type:ident),+) => {
         impl<Run, Out: IntoReply, $($type: FromArg),+> Function<($($type,)+)> for Run

@@ -4,6 +4,7 @@
 mod support;
 
 mod check;
+mod clock;
 mod command_io;
 mod commands;
 mod cwd;

@@ -11,6 +11,7 @@ mod modules;
 #[path = "../support/mod.rs"]
 mod support;
 mod text;
+mod values;
 
 use std::path::Path;
 

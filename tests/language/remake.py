@@ -11,6 +11,7 @@ PROGRAMS = Path(__file__).resolve().parent / "programs"
 LAUNCHER = """
 import ast, base64, collections, csv, fnmatch, functools, html, io, itertools, json, math
 import os, re, string, sys, textwrap, tomllib
+import binascii, datetime, decimal, hashlib, statistics, zlib
 from pathlib import Path
 exec(compile(sys.stdin.buffer.read(), "<program>", "exec"))
 """

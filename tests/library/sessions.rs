@@ -24,6 +24,7 @@ const STORIES: &[&str] = &[
     "x = [None, ..., True, -0.0, float('nan'), 10**30, 'é' * 300, b'\\xff', range(1, 9, 2), {3, 1}, frozenset([(1,)])]\n---\nprint(x)",
     "c = collections.Counter('aab')\nd = collections.defaultdict(list)\no = collections.OrderedDict(a=1)\nq = collections.deque([1], 2)\n---\nd[1].append(c['z'])\nq.extend([2, q])\n---\nprint(c, d, o, q)",
     "p = Path('a/b.txt')\nr = [re.compile('(?m)a+', re.I), re.compile(b'x')]\nf = re.M | re.S\nn = len\nm = json\n---\nprint([p, p.stem], r, r[0].findall('bAa'), f, n('ab'), m.dumps(1))",
+    "z = datetime.timezone(datetime.timedelta(hours=2), 'x')\nd = datetime.datetime(2024, 2, 29, tzinfo=z, fold=1)\nk = {d.date(): [d.timetz(), d - d, decimal.Decimal('-1.50')]}\n---\nprint([d], k[d.date()], d.tzinfo is z)",
     "def f():\n    return g() + x\ndef g():\n    return 1\nx = 10\n---\ndef g():\n    return 2\n---\nx = 20\nprint(f())",
     "def f():\n    return 1\nh = k = f\n---\ndef f():\n    return 2\n---\nprint(f(), h(), h is k)",
     "n = 1\ndef f(a=n, *, b=(n, 2), seen=[]):\n    seen.append(a)\n    return seen, b\n---\nn = 2\nf()\n---\nprint(f(3))",

@@ -155,3 +155,13 @@ fn a_cancel_stops_work_of_every_kind() {
         assert!(!root.path().join("b").exists());
     }
 }
+
+#[test]
+fn a_hosts_now_takes_the_place_of_the_clock_but_not_of_another_hosts() {
+    let (_root, kit) = project();
+    let signature = || Signature::new("now", "The host's time.").effect(Effect::Read);
+    let kit = with(kit, signature(), |_, _| Ok("noon".into()));
+    assert_eq!(result(Program::new(&kit, "now()").run()), "noon".into());
+    let second = crate::Own(signature(), |_: &mut scantpy::Context, _| Ok(Value::None));
+    assert_has(&kit.with_tool(second).unwrap_err().to_string(), "already");
+}

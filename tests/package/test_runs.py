@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -234,3 +235,13 @@ def test_a_kit_with_a_server_works_once_it_is_synced(root, tmp_path, monkeypatch
     assert "post" in scantpy.Kit.sync(file)
     outcome = scantpy.Kit(file).program("post()").run()
     assert (outcome.error, outcome.grade.external) == (None, ["post"])
+
+
+def test_the_clock_can_be_pinned(kit):
+    program = kit.program("now().isoformat()")
+    text = "2031-06-15T14:00:00+02:00"
+    assert program.run(now=text).result == text
+    assert program.run(now=datetime.fromisoformat(text)).result == text
+    assert program.run(now=datetime(2031, 6, 15)).result.startswith("2031-06-15T00:00:00")
+    with pytest.raises(ValueError, match="an offset"):
+        program.run(now="noon")

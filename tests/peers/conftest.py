@@ -14,6 +14,7 @@ SEED = os.environ.get("SCANTPY_SEED", "1")
 # One line, so that both programs number their lines alike.
 IMPORTS = (
     "import base64, collections, csv, fnmatch, html, io, itertools, json, math, os, re, string, "
+    "binascii, datetime, decimal, hashlib, statistics, zlib, "
     "textwrap, tomllib; from pathlib import Path"
 )
 SHOW = """

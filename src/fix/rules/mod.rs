@@ -2,6 +2,7 @@
 //! those that look in `queries`, those that change the tree in `changes`, and the rest in `pure`.
 
 mod changes;
+mod clock;
 mod content;
 mod pure;
 mod queries;
@@ -14,9 +15,15 @@ pub use rule::Rule;
 pub fn find(name: &str) -> Option<&'static Rule> {
     static INDEX: std::sync::LazyLock<foldhash::HashMap<&str, &Rule>> =
         std::sync::LazyLock::new(|| {
-            let rules = [content::RULES, queries::RULES, changes::RULES, pure::RULES]
-                .into_iter()
-                .flatten();
+            let rules = [
+                content::RULES,
+                queries::RULES,
+                changes::RULES,
+                clock::RULES,
+                pure::RULES,
+            ]
+            .into_iter()
+            .flatten();
             rules
                 .flat_map(|rule| rule.names.split(' ').map(move |name| (name, rule)))
                 .collect()

@@ -108,6 +108,7 @@ pub struct Field {
 /// A field's format spec.
 pub enum Format {
     Plain,
-    Fixed(Spec),
+    /// With its text, since an object may read that in its own way.
+    Fixed(Spec, Box<str>),
     Computed(Source),
 }

@@ -268,7 +268,9 @@ impl Builder<'_, '_> {
     fn format(&mut self, spec: &[FStringPart]) -> Format {
         match spec {
             [] => Format::Plain,
-            [FStringPart::Text(text)] if let Some(spec) = Spec::parse(text) => Format::Fixed(spec),
+            [FStringPart::Text(text)] if let Some(spec) = Spec::parse(text) => {
+                Format::Fixed(spec, (**text).into())
+            }
             _ => {
                 let to = self.temporary();
                 self.f_string(spec, to);

@@ -6,6 +6,8 @@ use foldhash::HashMap;
 
 use super::{Content, Group, Item, Kept, Kind, Node, Provenance, Same};
 use crate::runtime::modules::collections::deque::Deque;
+use crate::runtime::modules::datetime::{Delta, Moment, Zone};
+use crate::runtime::modules::decimal::Decimal;
 use crate::runtime::modules::{path::Path, re};
 use crate::runtime::prelude::*;
 
@@ -268,6 +270,12 @@ impl Freezer {
             Value::Tuple(_) => return Err(Refusal::NotData("a named tuple".to_owned())),
             Value::Set(_) => (Kind::FrozenSet, 0),
             Value::Function(function) => (Kind::Function(function.code), 0),
+            _ if let Some(moment) = value.downcast::<Moment>() => (Kind::Moment(moment.clone()), 0),
+            _ if let Some(delta) = value.downcast::<Delta>() => (Kind::Delta(Box::new(*delta)), 0),
+            _ if let Some(zone) = value.downcast::<Zone>() => (Kind::Zone(zone.clone()), 0),
+            _ if let Some(Decimal { number, .. }) = value.downcast() => {
+                (Kind::Decimal(Box::new(number.clone())), number.size())
+            }
             _ if let Some((_, flags)) = re::pattern_parts(value) => (Kind::Pattern(flags), 0),
             _ if let Some(text) = value.downcast::<Path>().and(value.path_text()) => {
                 (Kind::Path(text.as_str().into()), text.len())

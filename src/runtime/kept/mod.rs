@@ -19,6 +19,8 @@ use std::sync::Arc;
 
 use num_bigint::BigInt;
 
+use super::modules::datetime::{Delta, Moment, Zone};
+use super::modules::decimal::Number;
 use super::prelude::*;
 use super::session::{boundary, enclosed};
 use crate::base::{self, Budget};
@@ -92,6 +94,10 @@ enum Kind {
     Bytes(Box<[u8]>),
     Big(BigInt),
     Range([i64; 3]),
+    Moment(Moment),
+    Delta(Box<Delta>),
+    Zone(Zone),
+    Decimal(Box<Number>),
     Path(Box<str>),
     /// With its flags. Its one item is its source.
     Pattern(u32),

@@ -75,6 +75,10 @@ impl Thawed {
             &Kind::Range([start, stop, step]) => {
                 Value::Range(Counted::new(Range { start, stop, step }))
             }
+            Kind::Moment(moment) => moment.clone().into(),
+            Kind::Delta(delta) => (**delta).into(),
+            Kind::Zone(zone) => zone.clone().into(),
+            Kind::Decimal(number) => (**number).clone().into(),
             Kind::Path(text) => Path::parse(text).into(),
             Kind::Pattern(flags) => re::pattern_of(&self.value(&node.items[0]), *flags)?,
             Kind::Tuple => Value::Tuple(self.all(node)?.into()),

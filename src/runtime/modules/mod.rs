@@ -2,10 +2,14 @@
 
 pub mod ast;
 pub mod base64;
+mod checksums;
 pub mod collections;
 pub mod csv;
+pub mod datetime;
+pub mod decimal;
 mod fnmatch;
 pub mod functools;
+mod hashlib;
 pub mod html;
 pub mod io;
 pub mod itertools;
@@ -14,6 +18,7 @@ mod math;
 pub mod os;
 pub mod path;
 pub mod re;
+mod statistics;
 pub mod string;
 pub mod sys;
 pub mod textwrap;
@@ -26,10 +31,14 @@ pub static ALL: &[&Module] = &[
     // One to a line, in alphabetical order.
     &ast::MODULE,
     &base64::MODULE,
+    &checksums::BINASCII,
     &collections::MODULE,
     &csv::MODULE,
+    &datetime::MODULE,
+    &decimal::MODULE,
     &fnmatch::MODULE,
     &functools::MODULE,
+    &hashlib::MODULE,
     &html::MODULE,
     &io::MODULE,
     &itertools::MODULE,
@@ -37,10 +46,12 @@ pub static ALL: &[&Module] = &[
     &math::MODULE,
     &os::MODULE,
     &re::MODULE,
+    &statistics::MODULE,
     &string::MODULE,
     &sys::MODULE,
     &textwrap::MODULE,
     &tomllib::MODULE,
+    &checksums::ZLIB,
 ];
 
 /// The module of this name.

@@ -53,6 +53,7 @@ pub fn call_tool(vm: &mut Vm, tool: usize, args: Args) -> Result<Value> {
         Reply::Value(value) => import(value),
         Reply::File(file) => modules::io::open(vm, file),
         Reply::TextOf(file) => modules::io::read_whole(vm, file),
+        Reply::Time(time) => modules::datetime::local_moment(vm, time).map(Value::from),
         Reply::Walk(top) => Ok(super::walk::from(top)),
     }
 }

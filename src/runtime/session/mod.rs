@@ -81,6 +81,7 @@ pub(super) fn enclosed<T>(budget: Arc<Budget>, work: impl FnOnce() -> T) -> Resu
     }
     Ok(stacker::maybe_grow(stack, stack, || {
         let _meter = meter::Scope::enter(budget);
+        let _decimal = modules::decimal::ContextScope::enter();
         let _heap = heap::Scope::enter();
         work()
     }))

@@ -57,9 +57,12 @@ impl Object for &'static Type {
         )))
     }
 
-    fn attribute(&self, _: &mut Vm, this: &Value, name: &str) -> Result<Option<Value>> {
+    fn attribute(&self, vm: &mut Vm, this: &Value, name: &str) -> Result<Option<Value>> {
         if name == "__name__" {
             return Ok(Some(self.short_name().into()));
+        }
+        if let Some((Member::Constant, native, _)) = find_member(self, name) {
+            return (native.run)(vm, Args::of(&[])).map(Some);
         }
         Ok(find_member(self, name).map(|(member, native, owner)| {
             let receiver = (member == Member::ClassMethod).then(|| this.clone());

@@ -84,6 +84,8 @@ pub fn divmod(left: &Value, right: &Value) -> Result<Value> {
         Some(Pair::Big(left, right)) => int::arithmetic::divmod(&left, &right).map(Value::from),
         Some(Pair::Float(_, 0.0)) => Err(Error::zero_division_error("float divmod()")),
         Some(Pair::Float(left, right)) => Ok(float::arithmetic::divmod(left, right).into()),
+        None if let Some(both) = left.numeric(Numeric::DivMod(left, right))? => Ok(both),
+        None if let Some(both) = right.numeric(Numeric::DivMod(left, right))? => Ok(both),
         None => {
             let (left, right) = (left.type_name(), right.type_name());
             Err(Error::type_error(format!(
@@ -115,6 +117,9 @@ pub fn pow_mod(base: &Value, exponent: &Value, modulus: &Value) -> Result<Value>
 
 /// `round(number, ndigits)`.
 pub fn round(number: &Value, ndigits: Option<&Value>) -> Result<Value> {
+    if let Some(rounded) = number.numeric(Numeric::Round(ndigits))? {
+        return Ok(rounded);
+    }
     if !is_number(number) {
         return Err(Error::type_error(format!(
             "type {} doesn't define __round__ method",
@@ -151,6 +156,7 @@ pub fn abs(number: &Value) -> Result<Value> {
         Value::Big(number) => Ok(number.abs().into()),
         _ => match number.as_int() {
             Some(number) => Ok(number.unsigned_abs().into()),
+            None if let Some(size) = number.numeric(Numeric::Abs)? => Ok(size),
             None => Err(Error::type_error(format!(
                 "bad operand type for abs(): '{}'",
                 number.type_name()
@@ -175,7 +181,7 @@ pub(super) fn numeral(value: &Value) -> Result<Option<&str>> {
 }
 
 /// A numeral without the space around it, and with the digits of every script in ASCII.
-pub(super) fn normalize(text: &str) -> Cow<'_, str> {
+pub fn normalize(text: &str) -> Cow<'_, str> {
     // Unlike `str.strip`, this keeps U+001C to U+001F.
     let text = text.trim_matches(|it| unicode::is_space(it) && !('\x1c'..='\x1f').contains(&it));
     if text.is_ascii() {
@@ -204,7 +210,7 @@ pub(super) fn without_underscores(text: &str, radix: u32) -> Option<Cow<'_, str>
 }
 
 /// Splits a leading sign from a numeral, and tells whether it is a minus.
-pub(super) fn split_sign(text: &str) -> (bool, &str) {
+pub fn split_sign(text: &str) -> (bool, &str) {
     (
         text.starts_with('-'),
         text.strip_prefix(['+', '-']).unwrap_or(text),

@@ -20,6 +20,8 @@ pub struct Type {
     pub class_methods: &'static [Native],
     /// Each takes neither an instance nor the class.
     pub static_methods: &'static [Native],
+    /// Attributes of the class, like `timezone.utc`. Each takes no argument, and runs at every use.
+    pub constants: &'static [Native],
     /// The names that `Object::attribute` may answer, for the list of all attributes.
     #[cfg_attr(
         not(test),
@@ -42,6 +44,7 @@ impl Type {
             getters: &[],
             class_methods: &[],
             static_methods: &[],
+            constants: &[],
             attributes: &[],
         }
     }

@@ -163,6 +163,7 @@ impl Value {
                 .ok_or_else(|| Error::overflow_error("int too large to convert to float")),
             _ => match self.as_int() {
                 Some(number) => Ok(number as f64),
+                None if let Some(float) = self.numeric(super::Numeric::Float)? => float.to_float(),
                 None => Err(Error::type_error(format!(
                     "must be real number, not {}",
                     self.type_name()

@@ -41,7 +41,7 @@ pub use exception::Exception;
 pub use function::{Function, Method, Variable};
 pub use iter::{Generator, Iter};
 pub use list::List;
-pub use object::{Instance, Obj, Object};
+pub use object::{Instance, Numeric, Obj, Object};
 pub use range::{Range, Slice};
 pub use repr::Repr;
 pub use set::Set;

@@ -35,6 +35,11 @@ pub trait Object: Any {
         self.repr(out)
     }
 
+    /// `format(self, spec)` of an [`Obj`], for a spec that is not empty.
+    fn format(&self, spec: &str) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     /// `len(self)`.
     fn length(&self) -> Option<usize> {
         None
@@ -85,6 +90,11 @@ pub trait Object: Any {
         left: &Value,
         right: &Value,
     ) -> Result<Option<Value>> {
+        Ok(None)
+    }
+
+    /// A builtin function of numbers, for an [`Obj`].
+    fn numeric(&self, op: Numeric) -> Result<Option<Value>> {
         Ok(None)
     }
 
@@ -196,6 +206,32 @@ pub trait Object: Any {
 
     /// Drops every value that was stored after the object was made. See [`Instance::HOLDS_VALUES`].
     fn drop_values(&self) {}
+}
+
+/// What [`Object::numeric`] is asked for.
+#[derive(Clone, Copy)]
+pub enum Numeric<'a> {
+    Abs,
+    Float,
+    /// `int` and `math.trunc`.
+    Trunc,
+    Floor,
+    Ceil,
+    /// With its `ndigits`.
+    Round(Option<&'a Value>),
+    /// With both operands, of which the object may be either.
+    DivMod(&'a Value, &'a Value),
+}
+
+impl Value {
+    /// [`Object::numeric`], or `None` for a value that is no [`Obj`].
+    #[inline]
+    pub fn numeric(&self, op: Numeric) -> Result<Option<Value>> {
+        match self {
+            Value::Object(object) => object.numeric(op),
+            _ => Ok(None),
+        }
+    }
 }
 
 /// An [`Object`] that lives in an [`Obj`]. It can be a native's argument, as `&T`, and its result.

@@ -12,6 +12,7 @@ pub enum Member {
     Getter,
     ClassMethod,
     StaticMethod,
+    Constant,
 }
 
 /// A member of a class or of one that it extends, with the class that has it.
@@ -25,6 +26,7 @@ pub fn find_member(
             (Member::Getter, owner.getters),
             (Member::ClassMethod, owner.class_methods),
             (Member::StaticMethod, owner.static_methods),
+            (Member::Constant, owner.constants),
         ];
         tables
             .into_iter()
@@ -68,6 +70,7 @@ impl Vm<'_> {
             Member::ClassMethod => bound(class.into()),
             Member::Getter => (native.run)(self, Args::of(std::slice::from_ref(value)))?,
             Member::StaticMethod => Value::Builtin(native),
+            Member::Constant => (native.run)(self, Args::of(&[]))?,
         }))
     }
 

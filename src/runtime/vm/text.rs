@@ -40,7 +40,10 @@ fn write(out: &mut String, frame: &Frame, field: &Field, value: &Value) -> Resul
     out.push_str(&field.before);
     match &field.format {
         Format::Plain => value.write_str(out)?,
-        Format::Fixed(spec) => spec.write(out, value)?,
+        Format::Fixed(_, spec) if matches!(value, Value::Object(_)) => {
+            format::write(out, value, spec)?
+        }
+        Format::Fixed(spec, _) => spec.write(out, value)?,
         Format::Computed(spec) => {
             format::write(out, value, frame.get(*spec).as_str().unwrap_or_default())?
         }

@@ -42,7 +42,7 @@ pub static MODULE: Module = Module {
     ..Module::named("base64")
 };
 
-static ERROR: Type = Type {
+pub(super) static ERROR: Type = Type {
     module: Some("binascii"),
     ..Type::extending("Error", &exc::VALUE_ERROR)
 };
@@ -59,10 +59,10 @@ fn lax(strict: Encoding) -> Encoding {
 }
 
 /// Bytes to encode.
-struct Payload<'a>(&'a [u8]);
+pub(super) struct Payload<'a>(pub &'a [u8]);
 
 /// Digits to decode, from `bytes` or from a `str` of ASCII.
-struct Digits<'a>(Cow<'a, [u8]>);
+pub(super) struct Digits<'a>(pub Cow<'a, [u8]>);
 
 /// Charges for turning `bytes` into up to four times as many, with a copy on the way.
 fn charged(bytes: &[u8]) -> Result<&[u8]> {

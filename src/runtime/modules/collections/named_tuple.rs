@@ -84,6 +84,16 @@ pub fn define(
     })
 }
 
+/// A named tuple that a native returns. `fields` has spaces between the names.
+pub fn of(name: &str, fields: &str, items: Vec<Value>) -> Tuple {
+    let class = NamedTupleClass {
+        name: name.into(),
+        fields: fields.split(' ').map(Str::from).collect(),
+        defaults: Vec::new(),
+    };
+    Tuple::named(Obj::new(class), items)
+}
+
 fn fields_of(tuple: &Tuple) -> &[Str] {
     tuple.shape().map_or(&[], |shape| &shape.fields)
 }

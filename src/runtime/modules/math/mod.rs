@@ -6,7 +6,7 @@
 
 mod gamma;
 mod integer;
-mod sums;
+pub mod sums;
 
 use std::f64::consts::{E, PI, TAU};
 
@@ -25,7 +25,7 @@ pub static MODULE: Module = Module {
         "atan2" => (f64::atan2)(y, x, /),
         "atanh" => (|x| with_poles(x, libm::atanh))(x, /),
         "cbrt" => (f64::cbrt)(x, /),
-        "ceil" => (|x| whole(x, f64::ceil))(x, /),
+        "ceil" => (|x| whole(x, Numeric::Ceil, f64::ceil))(x, /),
         "comb" => (integer::comb)(vm, n, k, /),
         "copysign" => (f64::copysign)(x, y, /),
         "cos" => (|x| with_poles(x, f64::cos))(x, /),
@@ -39,7 +39,7 @@ pub static MODULE: Module = Module {
         "expm1" => (|x| growing(x, f64::exp_m1))(x, /),
         "fabs" => (f64::abs)(x, /),
         "factorial" => (integer::factorial)(vm, n, /),
-        "floor" => (|x| whole(x, f64::floor))(x, /),
+        "floor" => (|x| whole(x, Numeric::Floor, f64::floor))(x, /),
         fma(x, y, z, /),
         "fmod" => (|x, y| defined(x % y, &[x, y]))(x, y, /),
         "frexp" => (libm::frexp)(x, /),
@@ -117,9 +117,10 @@ fn growing(x: f64, function: impl FnOnce(f64) -> f64) -> Result<f64> {
     }
 }
 
-fn whole(x: &Value, round: fn(f64) -> f64) -> Result<Value> {
+fn whole(x: &Value, op: Numeric, round: fn(f64) -> f64) -> Result<Value> {
     match x {
         Value::Big(_) => Ok(x.clone()),
+        _ if let Some(whole) = x.numeric(op)? => Ok(whole),
         _ => x.as_int().map_or_else(
             || int::from_float(round(x.to_float()?)),
             |small| Ok(small.into()),
@@ -128,6 +129,9 @@ fn whole(x: &Value, round: fn(f64) -> f64) -> Result<Value> {
 }
 
 fn trunc(x: &Value) -> Result<Value> {
+    if let Some(whole) = x.numeric(Numeric::Trunc)? {
+        return Ok(whole);
+    }
     if !matches!(
         x,
         Value::Bool(_) | Value::Int(_) | Value::Big(_) | Value::Float(_)
@@ -137,7 +141,7 @@ fn trunc(x: &Value) -> Result<Value> {
             x.type_name()
         )));
     }
-    whole(x, f64::trunc)
+    whole(x, Numeric::Trunc, f64::trunc)
 }
 
 fn fma(x: f64, y: f64, z: f64) -> Result<f64> {

@@ -4,7 +4,7 @@
 use hashbrown::HashMap;
 
 use super::cursor::{Number, TomlCursor, is_bare};
-use super::moment::Moment;
+use super::dates;
 use crate::runtime::prelude::*;
 use crate::runtime::types::{float, int};
 
@@ -192,9 +192,9 @@ impl Document<'_> {
             _ if self.cursor.eat("false") => Ok(false.into()),
             _ if self.cursor.eat("[") => self.array(vm).map(Value::from),
             _ if self.cursor.eat("{") => self.inline_table(vm).map(Value::from),
-            _ => match Moment::read(&mut self.cursor) {
-                Some(moment) if moment.exists() => Ok(moment.into()),
-                Some(_) => Err(start.error("Invalid date or datetime")),
+            _ => match dates::read(&mut self.cursor) {
+                Some(Ok(moment)) => Ok(moment.into()),
+                Some(Err(_)) => Err(start.error("Invalid date or datetime")),
                 None => self.number(vm),
             },
         }

@@ -6,8 +6,8 @@
 //! places two in five elsewhere, and it cannot be charged or stopped.
 
 mod cursor;
+mod dates;
 mod document;
-mod moment;
 
 use crate::runtime::prelude::*;
 use crate::runtime::types::codecs;

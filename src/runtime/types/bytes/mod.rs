@@ -1,6 +1,6 @@
 //! `bytes`: its constructor, operators and table of methods. Those that `str` has too are in `text`.
 
-mod hex;
+pub mod hex;
 
 use super::sequence::{self, Selection};
 use super::text::edit::{self, Fill};

@@ -37,6 +37,7 @@ fn new(x: Option<&Value>) -> Result<f64> {
             x.repr()?
         ))),
         (None, Value::Bool(_) | Value::Int(_) | Value::Big(_) | Value::Float(_)) => x.to_float(),
+        (None, _) if let Some(float) = x.numeric(Numeric::Float)? => float.to_float(),
         (None, _) => {
             let given = x.type_name();
             Err(Error::type_error(format!(
@@ -46,7 +47,7 @@ fn new(x: Option<&Value>) -> Result<f64> {
     }
 }
 
-fn as_integer_ratio(number: f64) -> Result<(BigInt, BigInt)> {
+pub fn as_integer_ratio(number: f64) -> Result<(BigInt, BigInt)> {
     if number.is_nan() {
         return Err(Error::value_error("cannot convert NaN to integer ratio"));
     }

@@ -32,6 +32,11 @@ pub fn write(out: &mut String, value: &Value, spec: &str) -> Result<()> {
         return value.write_str(out);
     }
     charge_characters(spec.len())?;
+    if let Value::Object(object) = value
+        && let Some(text) = object.format(spec)?
+    {
+        return meter::reserve(out.len() + text.len()).map(|()| out.push_str(&text));
+    }
     match (Spec::read(spec), value) {
         (Ok(spec), _) => spec.write(out, value),
         (

@@ -138,7 +138,7 @@ impl Spec {
 
     /// Appends a number whose `body` starts with `whole` digits that may be grouped.
     #[inline]
-    fn write_number(
+    pub fn write_number(
         &self,
         out: &mut String,
         is_negative: bool,

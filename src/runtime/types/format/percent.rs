@@ -238,6 +238,7 @@ impl<'a> Percent<'a> {
         match value {
             Value::Bool(_) | Value::Int(_) | Value::Big(_) => Ok(value.clone()),
             Value::Float(number) if is_decimal => int::from_float(number.get()),
+            _ if is_decimal && let Some(whole) = value.numeric(Numeric::Trunc)? => Ok(whole),
             _ => {
                 let code = if self.is_bytes && code == 'i' {
                     'd'

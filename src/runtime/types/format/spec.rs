@@ -5,7 +5,7 @@ use crate::runtime::prelude::*;
 
 /// Where a value stands in its field.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(super) enum Align {
+pub enum Align {
     Left,
     Center,
     Right,
@@ -17,17 +17,17 @@ pub(super) enum Align {
 pub struct Spec {
     /// The empty spec means `str(value)`, for any type.
     pub(super) is_empty: bool,
-    pub(super) fill: char,
-    pub(super) align: Option<Align>,
+    pub fill: char,
+    pub align: Option<Align>,
     pub(super) sign: Option<char>,
-    pub(super) no_negative_zero: bool,
-    pub(super) alternate: bool,
+    pub no_negative_zero: bool,
+    pub alternate: bool,
     /// The `0` flag, by which a number's padding follows its sign.
-    pub(super) zero: bool,
+    pub zero: bool,
     pub(super) width: usize,
-    pub(super) grouping: Option<char>,
-    pub(super) precision: Option<usize>,
-    pub(super) code: Option<char>,
+    pub grouping: Option<char>,
+    pub precision: Option<usize>,
+    pub code: Option<char>,
 }
 
 /// Why text is not a [`Spec`].

@@ -131,6 +131,21 @@ pub fn power(base: &BigInt, exponent: u64) -> Result<BigInt> {
     Ok(BigInt::from_biguint(sign, result << shift))
 }
 
+/// The floor of the square root of `above / below`, and whether it is exact. Neither is negative.
+pub fn root_of_ratio(above: &BigInt, below: &BigInt) -> Result<(BigInt, bool)> {
+    let (square, rest) = divide(above, below)?;
+    // Newton's method comes down to the root from any start above it.
+    let mut root = BigInt::one() << square.bits().div_ceil(2);
+    while root.is_positive()
+        && let nearer = (divide(&square, &root)?.0 + &root) >> 1u8
+        && nearer < root
+    {
+        root = nearer;
+    }
+    let is_exact = !rest.is_positive() && multiply(&root, &root)? == square;
+    Ok((root, is_exact))
+}
+
 /// `pow(base, exponent, modulus)`, where `base` is already reduced and `exponent` is not negative.
 pub fn modular_power(base: &BigInt, exponent: &BigInt, modulus: &BigInt) -> Result<BigInt> {
     let work = 4.0 * exponent.bits() as f64 * (words(modulus.bits()) + 2.0).powi(2);

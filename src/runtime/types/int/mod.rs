@@ -1,7 +1,7 @@
 //! `int` and `bool`: their constructors and methods. An `int` is a `Value::Int`, or a `Value::Big` beyond 64 bits.
 
 pub mod arithmetic;
-mod long;
+pub mod long;
 mod text;
 
 pub use text::{digits, parse, prefixed};
@@ -103,6 +103,7 @@ fn new(x: Option<&Value>, base: Option<&Value>) -> Result<Value> {
         (_, Value::Bool(_) | Value::Int(_) | Value::Big(_)) => Ok(plain(x)),
         (_, Value::Object(object)) if let Some(number) = object.integer() => Ok(number.into()),
         (_, Value::Float(number)) => from_float(number.get()),
+        _ if let Some(whole) = x.numeric(Numeric::Trunc)? => Ok(whole),
         _ => Err(Error::type_error(format!(
             "int() argument must be a string, a bytes-like object or a real number, not '{}'",
             x.type_name()
