@@ -13,25 +13,10 @@ pub const OTHER_GRAMMAR: &str = "do without it; a kit with the `standard` gramma
 /// The code, the message and the help for Python that no grammar has.
 pub fn foreign(construct: Foreign) -> (&'static str, &'static str, &'static str) {
     match construct {
-        Foreign::Class => (
-            "class",
-            "`class` is not in the language",
-            "use dicts or `collections.namedtuple`, with plain functions",
-        ),
         Foreign::Async => (
             "async",
             "`async` and `await` are not in the language",
             "remove them: every call returns its result",
-        ),
-        Foreign::Match => (
-            "match",
-            "`match` is not in the language",
-            "write `if` and `elif`",
-        ),
-        Foreign::Yield => (
-            "yield",
-            "`yield` is not in the language",
-            "return a list, or a generator expression",
         ),
         Foreign::ExceptStar => (
             "unsupported",
@@ -60,6 +45,13 @@ pub fn foreign(construct: Foreign) -> (&'static str, &'static str, &'static str)
 pub fn node(node: &str) -> (String, &'static str) {
     let (what, help) = match node {
         "FunctionDef" => ("`def`", "write the steps where they are needed"),
+        "ClassDef" => ("`class`", "use dicts, with plain functions"),
+        "Decorator" => (
+            "a decorator",
+            "apply it after the definition: `f = decorator(f)`",
+        ),
+        "Yield" | "YieldFrom" => ("`yield`", "return a list"),
+        "Match" => ("`match`", "write `if` and `elif`"),
         "GeneratorExp" => ("a generator expression", "write a list comprehension"),
         "NamedExpr" => ("`:=`", "assign on the line before"),
         "Break" => ("`break`", "filter the items before the loop"),
@@ -100,9 +92,8 @@ pub fn builtin(name: &str) -> Option<Advice> {
         "globals" | "locals" | "vars" | "dir" => ("keep the values in a dict", false),
         "bytearray" | "memoryview" => ("use `bytes`, or a list of integers", false),
         "complex" => ("use a pair of floats", false),
-        "super" | "property" | "classmethod" | "staticmethod" => {
-            ("there are no classes; use dicts and plain functions", false)
-        }
+        "super" => ("it works only as `super().name`, in a method", false),
+        "NotImplemented" => ("raise `NotImplementedError`", false),
         "breakpoint" | "help" => ("use `print`", false),
         "aiter" | "anext" => ("use `iter` and `next`", false),
         _ => return None,
@@ -114,13 +105,54 @@ pub fn builtin(name: &str) -> Option<Advice> {
 pub fn dunder(name: &str) -> &'static str {
     match name {
         "__class__" => "write `type(x)`",
-        "__name__" => "`__name__` can be read alone, or in `type(x).__name__`",
+        "__name__" => {
+            "`__name__` can only be read; to give a wrapper another's name, use `functools.wraps`"
+        }
+        "__doc__" => "only a function's or a class's can be read; keep the text in a variable",
+        "__dict__" => "write the attributes out, or use `dataclasses.asdict(x)`",
+        "__init__" | "__post_init__" => {
+            "only a `def` in a class defines it, and it is called as `super().__init__(...)`"
+        }
+        "__all__" => "remove it, since nothing imports a program",
         "__file__" => "a program has no file; write paths relative to the root",
         "__import__" => "the modules are preloaded; write one's name, as in `json.loads`",
         "__getitem__" => "write `lambda key: x[key]`",
         _ => {
             "use the operator or the builtin that it stands for, or a name without the underscores"
         }
+    }
+}
+
+/// For a special method, or another name in a class body to which Python gives a meaning.
+pub fn special(name: &str) -> &'static str {
+    match name.trim_matches('_') {
+        "init" | "post_init" => "define it with `def`",
+        "repr" | "str" | "format" => {
+            "name it `describe`, and call that wherever the object is printed or formatted"
+        }
+        "eq" | "ne" | "hash" => {
+            "use `@dataclass(frozen=True)`, which compares and hashes by the fields, or compare a key: `a.key() == b.key()`"
+        }
+        "lt" | "le" | "gt" | "ge" => {
+            "give `sorted`, `min` and `max` a `key=`, or use `@dataclass(order=True)`"
+        }
+        "iter" | "next" | "reversed" => {
+            "write a method that yields the items, and loop over a call of it"
+        }
+        "enter" | "exit" => "write `try` and `finally`",
+        "call" => "name it `run`, and call or pass `x.run`",
+        "bool" | "len" => {
+            "write a plain method and call it, also where the object is tested: `if x:` is true for any object"
+        }
+        "getitem" | "setitem" | "delitem" | "contains" | "missing" if name.starts_with("__") => {
+            "use the list or the dict that the object holds, or write a plain method and call it"
+        }
+        "getattr" | "getattribute" | "setattr" | "delattr" | "get" | "set" | "delete" => {
+            "write a `@property`, or keep the values in a dict"
+        }
+        "new" => "use `__init__`, or a `@classmethod` that makes the object",
+        "ignore" | "order" => "remove it, and write out each member and its value",
+        _ => "write a method with a plain name, and call it wherever Python would have",
     }
 }
 

@@ -27,9 +27,19 @@ impl Checker<'_> {
             }
             _ => {}
         }
-        let is_known = match &call.callee.kind {
+        self.allow_callee(&call.callee);
+        let callee = Box::new(self.callee(&call.callee));
+        self.endless_iterator(&callee, call);
+        ExprKind::Call {
+            callee,
+            args: self.arguments(call),
+        }
+    }
+
+    pub(super) fn allow_callee(&mut self, callee: &ast::Expr) {
+        let is_known = match &callee.kind {
             ast::ExprKind::Name(ident) => {
-                variable.is_none() || self.predefined(&ident.name).is_some()
+                self.resolution.variable(ident).is_none() || self.predefined(&ident.name).is_some()
             }
             other => matches!(other, ast::ExprKind::Attribute(..)),
         };
@@ -41,16 +51,10 @@ impl Checker<'_> {
             );
             self.error(
                 "not-in-grammar",
-                call.callee.span,
+                callee.span,
                 message,
                 "call one of those by its name",
             );
-        }
-        let callee = self.boxed(&call.callee);
-        self.endless_iterator(&callee, call);
-        ExprKind::Call {
-            callee,
-            args: self.arguments(call),
         }
     }
 

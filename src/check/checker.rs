@@ -1,10 +1,10 @@
 //! [`Checker`] copies the syntax tree into the checked tree, and notes what has no place there.
 //!
 //! A refused node leaves a stand-in and the walk goes on, so that one pass finds every problem.
-//! The walk itself is in `stmt`, `expr`, `names` and `calls`.
+//! The walk starts in `stmt` and `expr`, and the other files hold its parts.
 
 use super::survey::Survey;
-use super::tree::{Expr, ExprId, ExprKind, Stmt};
+use super::tree::{Expr, ExprId, ExprKind, Name, Stmt};
 use super::{Checked, Context, Rewriting, advice, rules};
 use crate::base::{Diagnostic, Help, Remedy, Span};
 use crate::syntax::{self, Constant, Resolution, ast};
@@ -17,6 +17,8 @@ pub(super) struct Checker<'a> {
     pub resolution: Resolution<'a>,
     pub survey: Survey<'a>,
     pub position: Position,
+    /// Whether the function in hand has had a `yield`.
+    pub has_yielded: bool,
     /// Whether each of the kit's tools is called.
     pub called: Vec<bool>,
     rewriting: Option<&'a dyn Rewriting>,
@@ -31,6 +33,10 @@ pub(super) struct Position {
     pub in_loop: bool,
     /// Within the iterable of a comprehension, where CPython refuses `:=`.
     pub in_iterable: bool,
+    /// What CPython calls the comprehension around it, within this function.
+    pub comprehension: Option<&'static str>,
+    /// The function's first parameter, where a bare `super()` can take it.
+    pub receiver: Option<Name>,
 }
 
 pub(super) fn run(
@@ -46,6 +52,7 @@ pub(super) fn run(
             survey: Survey::of(module, &resolution),
             resolution,
             position: Position::default(),
+            has_yielded: false,
             called: vec![false; context.tools.len()],
             rewriting,
             diagnostics: Vec::new(),

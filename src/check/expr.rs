@@ -1,4 +1,4 @@
-//! The [`Checker`]'s expressions. Names and attributes are in `names`, and calls in `calls`.
+//! The [`Checker`]'s expressions. Its `names`, `attributes` and `calls` have files of their own.
 
 use super::checker::{Checker, Position, REFUSED};
 use super::tree::{Clause, Comprehension, DictItem, Element, Expr, ExprKind, FStringPart, Output};
@@ -22,7 +22,7 @@ impl Checker<'_> {
         expr.as_ref().map(|expr| self.expr(expr))
     }
 
-    fn exprs(&mut self, exprs: &[ast::Expr]) -> Vec<Expr> {
+    pub(super) fn exprs(&mut self, exprs: &[ast::Expr]) -> Vec<Expr> {
         exprs.iter().map(|expr| self.expr(expr)).collect()
     }
 
@@ -47,7 +47,7 @@ impl Checker<'_> {
                 self.expr(inner).kind
             }
             Py::Comprehension(it) => ExprKind::Comprehension(Box::new(self.comprehension(it))),
-            Py::Lambda(it) => ExprKind::Lambda(Box::new(self.function("<lambda>", it, span))),
+            Py::Lambda(it) => ExprKind::Lambda(Box::new(self.function(it, span))),
             Py::Unary(op, operand) => {
                 self.allow(op.node_name(), span);
                 ExprKind::Unary {
@@ -94,10 +94,15 @@ impl Checker<'_> {
                     name: self.binding(name),
                 }
             }
-            Py::Attribute(object, label) => ExprKind::Attribute {
-                object: self.attribute(object, label),
-                name: label.name.clone(),
-            },
+            Py::Yield(value) => {
+                self.yielding("yield", span);
+                ExprKind::Yield(value.as_ref().map(|value| self.boxed(value)))
+            }
+            Py::YieldFrom(value) => {
+                self.yielding("yield from", span);
+                ExprKind::YieldFrom(self.boxed(value))
+            }
+            Py::Attribute(object, label) => self.attribute(object, label, false),
             Py::Subscript(object, index) => ExprKind::Subscript {
                 object: self.boxed(object),
                 index: self.boxed(index),
@@ -148,16 +153,28 @@ impl Checker<'_> {
     }
 
     fn comprehension(&mut self, it: &ast::Comprehension) -> Comprehension {
-        let iterable = Position {
-            in_iterable: true,
-            ..self.position
+        let outer = self.position;
+        self.position.comprehension = Some(match it.kind {
+            ComprehensionKind::List => "list comprehension",
+            ComprehensionKind::Set => "set comprehension",
+            ComprehensionKind::Dict(_) => "dict comprehension",
+            ComprehensionKind::Generator => "generator expression",
+        });
+        if matches!(it.kind, ComprehensionKind::Generator) {
+            self.position.receiver = None;
+        }
+        let clause = |(index, (target, iter, conditions)): (usize, &(_, _, Vec<_>))| {
+            let iterable = Position {
+                in_iterable: true,
+                ..if index == 0 { outer } else { self.position }
+            };
+            Clause {
+                iter: self.at(iterable, |checker| checker.expr(iter)),
+                target: self.target(target),
+                conditions: self.exprs(conditions),
+            }
         };
-        let clause = |(target, iter, conditions): &(_, _, Vec<_>)| Clause {
-            iter: self.at(iterable, |checker| checker.expr(iter)),
-            target: self.target(target),
-            conditions: self.exprs(conditions),
-        };
-        let clauses = it.clauses.iter().map(clause).collect();
+        let clauses = it.clauses.iter().enumerate().map(clause).collect();
         let output = match &it.kind {
             ComprehensionKind::List => Output::List(self.expr(&it.element)),
             ComprehensionKind::Set => Output::Set(self.expr(&it.element)),
@@ -170,6 +187,7 @@ impl Checker<'_> {
                 scope: self.resolution.scope_of(it.block),
             },
         };
+        self.position = outer;
         Comprehension {
             clauses,
             output,
@@ -201,6 +219,8 @@ fn node_name(kind: &Py) -> Option<&'static str> {
         Py::Compare(..) => "Compare",
         Py::Conditional(_) => "IfExp",
         Py::Walrus(..) => "NamedExpr",
+        Py::Yield(_) => "Yield",
+        Py::YieldFrom(_) => "YieldFrom",
         Py::Attribute(..) => "Attribute",
         Py::Subscript(..) => "Subscript",
         Py::Slice(_) => "Slice",

@@ -1,13 +1,17 @@
 //! The whitelist. [`check`] turns a parsed program into a [`Checked`] tree, or lists every problem.
 
 mod advice;
+mod attributes;
 mod calls;
 mod checked;
 mod checker;
+mod classes;
 mod expr;
+mod functions;
 pub mod modules;
 mod names;
 mod nesting;
+mod patterns;
 mod rules;
 mod stmt;
 mod survey;

@@ -1,17 +1,16 @@
-//! The [`Checker`]'s names and attributes: each must be the program's own, or in the grammar.
+//! The [`Checker`]'s names: each must be the program's own, or in the grammar.
 
 use super::advice;
 use super::checker::{Checker, REFUSED};
-use super::tree::{Constant, Expr, ExprKind, Name, Predefined, Slot, VarId};
+use super::tree::{Constant, ExprKind, Name, Predefined, Slot, VarId};
 use crate::base::suggest;
 use crate::base::{Help, Remedy};
-use crate::kit::Restriction;
-use crate::syntax::ast::{self, Ident, Label};
+use crate::syntax::ast::Ident;
 
 /// How many variables a misspelt name is compared with, so that a huge program is refused quickly.
-const MOST_CANDIDATES: usize = 300;
+pub(super) const MOST_CANDIDATES: usize = 300;
 
-fn is_dunder(name: &str) -> bool {
+pub(super) fn is_dunder(name: &str) -> bool {
     name.len() > 4 && name.starts_with("__") && name.ends_with("__")
 }
 
@@ -37,7 +36,9 @@ impl Checker<'_> {
 
     /// A name that is assigned to or deleted.
     pub(super) fn binding(&mut self, ident: &Ident) -> Name {
-        self.is_spelling_allowed(ident);
+        if !self.is_special_member(ident) {
+            self.is_spelling_allowed(ident);
+        }
         // Only a `nonlocal` that was refused leaves a binding without a variable.
         let stand_in = Name {
             variable: VarId(0),
@@ -54,8 +55,12 @@ impl Checker<'_> {
         if !self.is_spelling_allowed(ident) {
             return REFUSED;
         }
-        if let Some(name) = self.resolution.name(ident) {
-            return ExprKind::Name(name);
+        match self.resolution.name(ident) {
+            Some(name) if self.resolution.is_member(name.variable) => {
+                return self.member(ident, name);
+            }
+            Some(name) => return ExprKind::Name(name),
+            None => {}
         }
         if let Some(predefined) = self.predefined(&ident.name) {
             return ExprKind::Predefined(predefined);
@@ -143,123 +148,5 @@ impl Checker<'_> {
             }
         });
         ("unknown-name", format!("`{name}` is not defined"), help)
-    }
-
-    /// The object of an attribute that is read.
-    pub(super) fn attribute(&mut self, object: &ast::Expr, label: &Label) -> Box<Expr> {
-        let checked = self.boxed(object);
-        let is_type_name = &*label.name == "__name__"
-            && matches!(&checked.kind, ExprKind::Call { callee, .. }
-                if callee.predefined_path().as_deref() == Some("type"));
-        if !is_type_name {
-            self.label(object, &checked, label);
-        }
-        checked
-    }
-
-    /// The object of an attribute that is assigned to or deleted.
-    pub(super) fn stored_attribute(&mut self, object: &ast::Expr, label: &Label) -> Box<Expr> {
-        let checked = self.boxed(object);
-        match checked.predefined_path() {
-            Some(owner) if !is_dunder(&label.name) => {
-                let message = format!("`{owner}.{}` cannot be changed", label.name);
-                self.error(
-                    "read-only-attribute",
-                    label.span,
-                    message,
-                    "use a variable of your own",
-                );
-            }
-            _ => self.label(object, &checked, label),
-        }
-        checked
-    }
-
-    fn label(&mut self, object: &ast::Expr, checked: &Expr, Label { name, span }: &Label) {
-        let grammar = self.context.grammar;
-        if is_dunder(name) {
-            let message = format!("the attribute `{name}` is not in the language");
-            return self.error("dunder", *span, message, advice::dunder(name));
-        }
-        if name.starts_with('_') && grammar.restricts(Restriction::NoPrivateAttributes) {
-            let message = format!(
-                "the `{}` grammar has no attributes that start with `_`",
-                grammar.name()
-            );
-            return self.error("not-in-grammar", *span, message, advice::OTHER_GRAMMAR);
-        }
-        let module = checked
-            .predefined_path()
-            .filter(|path| grammar.has_module(path));
-        let exists = match &module {
-            Some(module) => grammar.has_member(module, name),
-            None => grammar.has_attribute(name) || self.is_field(name) || self.is_foreign(object),
-        };
-        if exists || self.is_full() {
-            return;
-        }
-        let (message, known) = match &module {
-            Some(module) => (
-                format!("`{module}.{name}` is not in the language"),
-                grammar.members(module).collect(),
-            ),
-            None => (
-                format!("no value has the attribute `{name}`"),
-                self.attributes(),
-            ),
-        };
-        let help = match (advice::attribute(module.as_deref(), name), module) {
-            (Some((help, true)), _) => self.or_fix(help),
-            (Some((help, false)), _) => help,
-            (None, Some(_)) => suggest::hint(name, known).into(),
-            (None, None) => match suggest::closest(name, known) {
-                Some(nearest) => format!("did you mean `{nearest}`?").into(),
-                None => format!("for a dict's key, write `[\"{name}\"]`").into(),
-            },
-        };
-        self.error("unknown-attribute", *span, message, help);
-    }
-
-    fn fields(&self) -> impl Iterator<Item = &str> {
-        self.context
-            .tools
-            .iter()
-            .flat_map(|tool| &tool.fields)
-            .map(|field| &**field)
-    }
-
-    fn is_field(&self, name: &str) -> bool {
-        self.survey.may_have_field(name) || self.fields().any(|field| field == name)
-    }
-
-    fn attributes(&self) -> Vec<&str> {
-        self.context
-            .grammar
-            .methods()
-            .map(|(_, name)| name)
-            .chain(self.fields())
-            .collect()
-    }
-
-    /// Whether a value comes from a name that has been refused already.
-    fn is_foreign(&self, mut expr: &ast::Expr) -> bool {
-        loop {
-            expr = match &expr.kind {
-                ast::ExprKind::Attribute(object, _) | ast::ExprKind::Subscript(object, _) => object,
-                ast::ExprKind::Call(call) => &call.callee,
-                ast::ExprKind::Name(ident) => {
-                    let name = &*ident.name;
-                    return match self.resolution.variable(ident) {
-                        Some(variable) => self.survey.foreign.contains(&variable),
-                        None => {
-                            name != "__name__"
-                                && self.predefined(name).is_none()
-                                && self.tool(name).is_none()
-                        }
-                    };
-                }
-                _ => return false,
-            };
-        }
     }
 }

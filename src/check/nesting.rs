@@ -4,7 +4,7 @@
 //! the clean-up of each `with` and `try` around it. So 1,000 names inside 300 lambdas cost 300,000.
 
 use crate::base::{Diagnostic, Span};
-use crate::syntax::ast::{Comprehension, Expr, ExprKind, Function, Module, Stmt, StmtKind};
+use crate::syntax::ast::{Class, Comprehension, Expr, ExprKind, Function, Module, Stmt, StmtKind};
 use crate::syntax::visit::{self, Visitor};
 use crate::syntax::with_stack;
 
@@ -91,6 +91,10 @@ impl<'t> Visitor<'t> for Nesting {
             self.refuse(name.span, &message, "take `*args` or `**kwargs`");
         }
         self.in_scope(|nesting| visit::walk_function(nesting, function));
+    }
+
+    fn class(&mut self, class: &'t Class) {
+        self.in_scope(|nesting| nesting.block(&class.body));
     }
 
     fn comprehension(&mut self, comprehension: &'t Comprehension) {

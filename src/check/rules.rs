@@ -155,6 +155,10 @@ impl<'t> Visitor<'t> for Judge<'_> {
                 self.descend(keyword(stmt.span, "with"));
                 visit::walk_stmt(self, stmt);
             }
+            StmtKind::Match(..) => {
+                self.descend(keyword(stmt.span, "match"));
+                visit::walk_stmt(self, stmt);
+            }
             _ => visit::walk_stmt(self, stmt),
         }
         self.depth = outer;

@@ -1,10 +1,8 @@
-//! The [`Checker`]'s statements, targets and functions.
+//! The [`Checker`]'s statements and targets.
 
 use super::advice;
 use super::checker::{Checker, Position};
-use super::tree::{
-    Branch, Expr, ExprKind, Function, Handler, Param, Stmt, StmtKind, Target, TargetKind, WithItem,
-};
+use super::tree::{Branch, Expr, ExprKind, Handler, Stmt, StmtKind, Target, TargetKind, WithItem};
 use crate::base::Span;
 use crate::syntax::ast::{self, StmtKind as Py};
 
@@ -18,7 +16,12 @@ pub(super) fn keyword(stmt: Span, word: &str) -> Span {
 
 impl Checker<'_> {
     pub(super) fn block(&mut self, body: &[ast::Stmt]) -> Vec<Stmt> {
-        body.iter().map(|stmt| self.stmt(stmt)).collect()
+        let mut checked = Vec::with_capacity(body.len());
+        for stmt in body {
+            checked.extend(self.seed_member(stmt));
+            checked.push(self.stmt(stmt));
+        }
+        checked
     }
 
     fn stmt(&mut self, stmt: &ast::Stmt) -> Stmt {
@@ -31,7 +34,7 @@ impl Checker<'_> {
         }
     }
 
-    fn stmt_kind(&mut self, kind: &Py, span: Span) -> StmtKind {
+    pub(super) fn stmt_kind(&mut self, kind: &Py, span: Span) -> StmtKind {
         match kind {
             Py::Pass | Py::Global(_) | Py::Nonlocal(_) => StmtKind::Pass,
             Py::Break => self.jump("break", span, StmtKind::Break),
@@ -89,9 +92,16 @@ impl Checker<'_> {
             Py::With(items, body) => self.with(items, body),
             Py::Try(it) => self.guarded(it),
             Py::Def(name, function) => StmtKind::Def {
-                function: Box::new(self.function(&name.name, function, span)),
+                decorators: self.decorators(&function.decorators),
+                function: Box::new(self.function(function, span)),
+                name: self.definition(name),
+            },
+            Py::Class(name, class) => StmtKind::Class {
+                decorators: self.decorators(&class.decorators),
+                class: Box::new(self.class(class, span)),
                 name: self.binding(name),
             },
+            Py::Match(subject, cases) => self.matching(subject, cases),
             Py::Import(import) => self.import(import, span),
             Py::Foreign(construct, _, body) => {
                 self.foreign(*construct, span);
@@ -208,53 +218,6 @@ impl Checker<'_> {
         StmtKind::Pass
     }
 
-    pub(super) fn function(
-        &mut self,
-        name: &str,
-        function: &ast::Function,
-        span: Span,
-    ) -> Function {
-        for decorator in &function.decorators {
-            let help = format!("apply it after the `def`: `{name} = decorator({name})`");
-            self.error(
-                "decorator",
-                decorator.span,
-                "decorators are not in the language",
-                help,
-            );
-        }
-        let param = |(ident, kind, default): &(ast::Ident, _, _)| Param {
-            name: ident.name.clone(),
-            kind: *kind,
-            binding: self.binding(ident),
-            default: self.optional(default),
-        };
-        let params = function.params.iter().map(param).collect();
-        let inside = Position {
-            in_function: true,
-            in_loop: false,
-            ..self.position
-        };
-        let body = self.at(inside, |checker| match (name, &function.body[..]) {
-            // A lambda's `return` was never written, so no grammar can refuse it.
-            ("<lambda>", [ast::Stmt { span, kind }]) => {
-                vec![Stmt {
-                    kind: checker.stmt_kind(kind, *span),
-                    span: checker.place(*span),
-                }]
-            }
-            (_, body) => checker.block(body),
-        });
-        let scope = self.resolution.scope_of(function.block);
-        Function {
-            span: self.place(span),
-            name: name.into(),
-            scope,
-            params,
-            body,
-        }
-    }
-
     pub(super) fn target(&mut self, target: &ast::Expr) -> Target {
         let span = target.span;
         let kind = match &target.kind {
@@ -333,6 +296,8 @@ fn node_name(kind: &Py) -> Option<&'static str> {
         Py::With(..) => "With",
         Py::Try(_) => "Try",
         Py::Def(..) => "FunctionDef",
+        Py::Class(..) => "ClassDef",
+        Py::Match(..) => "Match",
         Py::Global(_) => "Global",
         Py::Nonlocal(_) => "Nonlocal",
         Py::Import(_) | Py::Foreign(..) => return None,

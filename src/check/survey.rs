@@ -2,9 +2,14 @@
 
 use foldhash::HashSet;
 
-use crate::syntax::ast::{Call, Expr, ExprKind, Function, Ident, Module, Stmt, StmtKind};
+use super::modules::is_rewritten;
+use crate::kit::Grammar;
+use crate::syntax::ast::{Call, Class, Expr, ExprKind, Function, Ident, Module, Stmt, StmtKind};
 use crate::syntax::visit::{self, Visitor};
 use crate::syntax::{Resolution, VarId};
+
+/// The functions whose second argument names the attributes of a new class.
+const FACTORIES: [&str; 5] = ["namedtuple", "NamedTuple", "Enum", "IntEnum", "StrEnum"];
 
 #[derive(Default)]
 pub(super) struct Survey<'t> {
@@ -12,6 +17,14 @@ pub(super) struct Survey<'t> {
     pub foreign: HashSet<VarId>,
     /// Variables that may well hold a function: a `def`, a named `lambda` or a parameter.
     pub functions: HashSet<VarId>,
+    /// Whether it imports a module that no grammar has, whose values may have any attribute.
+    pub lacks_module: bool,
+    /// The attributes that it assigns to, and the names that its class bodies bind.
+    pub attributes: indexmap::IndexSet<&'t str>,
+    /// Whether it has a `SimpleNamespace` whose keywords cannot be seen.
+    has_open_attributes: bool,
+    /// The last name of each class, of each base, and of each method's first parameter.
+    initialisable: HashSet<&'t str>,
     /// The fields of the program's named tuples.
     fields: HashSet<&'t str>,
     /// Whether some named tuple's fields are computed, so that any attribute may exist.
@@ -23,6 +36,7 @@ impl<'t> Survey<'t> {
         let mut surveyor = Surveyor {
             resolution,
             survey: Self::default(),
+            is_updating: false,
         };
         surveyor.block(&module.body);
         surveyor.survey
@@ -32,8 +46,17 @@ impl<'t> Survey<'t> {
         self.has_open_fields || self.fields.contains(name)
     }
 
+    pub fn may_define(&self, name: &str) -> bool {
+        self.has_open_attributes || self.attributes.contains(name)
+    }
+
+    /// Whether `object.__init__(...)` is about the program's own classes.
+    pub fn can_initialise(&self, object: &Expr) -> bool {
+        self.initialisable.contains(object.last_name())
+    }
+
     fn add_fields(&mut self, call: &'t Call) {
-        let names = match call.argument(1, "field_names") {
+        let names = match call.argument(1, "field_names").or(call.keyword("names")) {
             Some(Expr {
                 kind: ExprKind::List(items) | ExprKind::Tuple(items),
                 ..
@@ -54,6 +77,8 @@ impl<'t> Survey<'t> {
 struct Surveyor<'r, 't> {
     resolution: &'r Resolution<'t>,
     survey: Survey<'t>,
+    /// Whether the targets in hand are those of `+=` or `del`, which define nothing.
+    is_updating: bool,
 }
 
 impl<'t> Surveyor<'_, 't> {
@@ -67,13 +92,24 @@ impl<'t> Surveyor<'_, 't> {
 
 impl<'t> Visitor<'t> for Surveyor<'_, 't> {
     fn stmt(&mut self, stmt: &'t Stmt) {
+        self.is_updating = matches!(stmt.kind, StmtKind::AugAssign(..) | StmtKind::Delete(_));
         match &stmt.kind {
             StmtKind::Import(import) => {
+                let mut paths = import
+                    .from
+                    .iter()
+                    .chain(import.aliases.iter().map(|it| &it.path));
+                self.survey.lacks_module |= paths.any(|path| {
+                    let top = path.split('.').next().unwrap_or_default();
+                    !Grammar::standard().has_module(top) && !is_rewritten(top)
+                });
                 let bound = self.variables(import.aliases.iter().map(|alias| &alias.binding));
                 self.survey.foreign.extend(bound);
             }
             StmtKind::Foreign(_, names, _) => self.survey.foreign.extend(self.variables(names)),
-            StmtKind::Def(name, _) => self.survey.functions.extend(self.variables([name])),
+            StmtKind::Def(name, _) | StmtKind::Class(name, _) => {
+                self.survey.functions.extend(self.variables([name]))
+            }
             StmtKind::Assign(
                 targets,
                 Expr {
@@ -92,11 +128,51 @@ impl<'t> Visitor<'t> for Surveyor<'_, 't> {
     fn expr(&mut self, expr: &'t Expr) {
         if let Some(call) = expr
             .as_call()
-            .filter(|call| call.callee.last_name() == "namedtuple")
+            .filter(|call| FACTORIES.contains(&call.callee.last_name()))
         {
             self.survey.add_fields(call);
         }
+        match expr
+            .as_call()
+            .filter(|call| call.callee.last_name() == "SimpleNamespace")
+        {
+            Some(call) if call.args.is_empty() && !call.spreads() => {
+                for (label, value) in &call.keywords {
+                    (self.survey.attributes).extend(label.as_ref().map(|it| &*it.name));
+                    self.expr(value);
+                }
+                return;
+            }
+            _ => self.survey.has_open_attributes |= expr.last_name() == "SimpleNamespace",
+        }
         visit::walk_expr(self, expr);
+    }
+
+    fn target(&mut self, target: &'t Expr) {
+        if matches!(target.kind, ExprKind::Attribute(..)) && !self.is_updating {
+            self.survey.attributes.insert(target.last_name());
+        }
+        visit::walk_target(self, target);
+    }
+
+    fn binding(&mut self, ident: &'t Ident) {
+        if (self.resolution.variable(ident)).is_some_and(|it| self.resolution.is_member(it)) {
+            self.survey.attributes.insert(&ident.name);
+        }
+    }
+
+    fn class(&mut self, class: &'t Class) {
+        let receivers = class.body.iter().filter_map(|stmt| match &stmt.kind {
+            StmtKind::Def(_, method) => method.params.first().map(|(ident, ..)| &*ident.name),
+            _ => None,
+        });
+        let bases = class
+            .bases
+            .iter()
+            .map(Expr::last_name)
+            .filter(|it| !it.is_empty());
+        (self.survey.initialisable).extend(receivers.chain(bases).chain([&*class.name]));
+        self.block(&class.body);
     }
 
     fn function(&mut self, function: &'t Function) {

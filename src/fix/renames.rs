@@ -32,6 +32,10 @@ impl Rewriter<'_> {
                 format!("rewriting this needs `{name}`, which a parameter of that name hides");
             return self.refuse(needed_at, message, "give the parameter another name");
         }
+        if self.facts.resolution.is_member(id) {
+            let message = format!("rewriting this needs `{name}`, which the class's own hides");
+            return self.refuse(needed_at, message, "move this above the class");
+        }
         let new_name = self.unused(&format!("{name}_"), true);
         let grammar = Grammar::standard();
         let is_global = matches!(variables[id.0 as usize].slot, Slot::Global(_));

@@ -186,6 +186,7 @@ impl<'t> Rewriter<'t> {
     fn copy(&self, expr: &Expr, is_operand: bool, pieces: &mut Vec<EditPiece>) {
         let is_tight = match &expr.kind {
             ExprKind::Walrus(..) | ExprKind::Foreign(..) => false,
+            ExprKind::Yield(_) | ExprKind::YieldFrom(_) => false,
             ExprKind::Comprehension(it) => !matches!(it.kind, ComprehensionKind::Generator),
             ExprKind::Name(_) | ExprKind::Constant(_) | ExprKind::FString(_) => true,
             ExprKind::Call(_) | ExprKind::Attribute(..) | ExprKind::Subscript(..) => true,

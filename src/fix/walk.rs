@@ -11,7 +11,8 @@ use super::{helpers, modules};
 use crate::base::{Diagnostic, Span};
 use crate::check::modules::{instead_of_module, is_rewritten};
 use crate::syntax::ast::{
-    self, BlockId, Call, Comprehension, Expr, ExprKind, Function, Ident, Module, Stmt, StmtKind,
+    self, BlockId, Call, Class, Comprehension, Expr, ExprKind, Function, Ident, Module, Stmt,
+    StmtKind,
 };
 use crate::syntax::visit::{self, Visitor};
 
@@ -233,6 +234,10 @@ impl<'t> Visitor<'t> for Rewriter<'t> {
         self.within(function.block, |rewriter| {
             visit::walk_function(rewriter, function)
         });
+    }
+
+    fn class(&mut self, class: &'t Class) {
+        self.within(class.block, |rewriter| rewriter.block(&class.body));
     }
 
     fn comprehension(&mut self, comprehension: &'t Comprehension) {

@@ -170,10 +170,12 @@ impl Grammar {
 
     /// Whether any type or module has this attribute.
     pub fn has_attribute(&self, name: &str) -> bool {
-        self.methods
-            .values()
-            .chain(self.modules.values())
-            .any(|names| names.contains(name))
+        self.has_method(name) || self.modules.values().any(|names| names.contains(name))
+    }
+
+    /// Whether any type has this attribute.
+    pub fn has_method(&self, name: &str) -> bool {
+        self.methods.values().any(|names| names.contains(name))
     }
 
     /// Every builtin.

@@ -1,8 +1,11 @@
 //! [`Module`], the syntax tree of ordinary Python. `fix` rewrites it and `check` narrows it.
 //!
-//! Annotations are dropped, and what nobody looks inside is a [`Foreign`] node.
+//! Annotations are dropped, and what nobody looks inside is a [`Foreign`] node. Within `class C`, a
+//! variable or an attribute that is written `__x` has the name `_C__x`.
 
-use super::{BinaryOp, BoolOp, CompareOp, Constant, Conversion, ParamKind, Symbol, UnaryOp};
+use super::{
+    BinaryOp, BoolOp, CompareOp, Constant, Conversion, FieldKind, ParamKind, Symbol, UnaryOp,
+};
 use crate::base::Span;
 
 /// A parsed program.
@@ -25,7 +28,7 @@ pub struct Ident {
     pub(super) index: usize,
 }
 
-/// The number of a function or a comprehension, each of which has its own names. The module is 0.
+/// The number of a function, a class or a comprehension, each of which has its own names. The module is 0.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
 pub struct BlockId(pub(super) usize);
 
@@ -58,6 +61,8 @@ pub enum StmtKind {
     With(Vec<(Expr, Option<Expr>)>, Vec<Stmt>),
     Try(Box<Try>),
     Def(Ident, Box<Function>),
+    Class(Ident, Box<Class>),
+    Match(Expr, Vec<Case>),
     Global(Vec<Ident>),
     Nonlocal(Vec<Ident>),
     Import(Import),
@@ -68,12 +73,9 @@ pub enum StmtKind {
 /// Python that is neither in the language nor rewritten into it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Foreign {
-    Class,
     Async,
-    Match,
     ExceptStar,
     TypeAlias,
-    Yield,
     Complex,
     Surrogate,
 }
@@ -127,9 +129,60 @@ pub struct Alias {
 #[derive(Debug)]
 pub struct Function {
     pub block: BlockId,
+    /// As it is written, or `<lambda>`.
+    pub name: Symbol,
     pub decorators: Vec<Expr>,
     pub params: Vec<(Ident, ParamKind, Option<Expr>)>,
     pub body: Vec<Stmt>,
+}
+
+#[derive(Debug)]
+pub struct Class {
+    pub block: BlockId,
+    /// As it is written.
+    pub name: Symbol,
+    pub decorators: Vec<Expr>,
+    pub bases: Vec<Expr>,
+    /// The values of `metaclass=` and the like.
+    pub keywords: Vec<Expr>,
+    pub body: Vec<Stmt>,
+    pub annotated: Vec<Annotated>,
+}
+
+/// A name that a class body annotates.
+#[derive(Debug)]
+pub struct Annotated {
+    pub label: Label,
+    pub kind: FieldKind,
+    /// Whether it is under an `if` or in another block, which a run may skip.
+    pub is_nested: bool,
+}
+
+#[derive(Debug)]
+pub struct Case {
+    pub pattern: Pattern,
+    pub guard: Option<Expr>,
+    pub body: Vec<Stmt>,
+}
+
+#[derive(Debug)]
+pub struct Pattern {
+    pub span: Span,
+    pub kind: PatternKind,
+}
+
+#[derive(Debug)]
+pub enum PatternKind {
+    Value(Expr),
+    Singleton(Constant),
+    /// A capture has only the name, and `_` has neither.
+    As(Option<Box<Pattern>>, Option<Ident>),
+    Star(Option<Ident>),
+    Or(Vec<Pattern>),
+    Sequence(Vec<Pattern>),
+    /// The entries, and the name after `**`.
+    Mapping(Vec<(Expr, Pattern)>, Option<Ident>),
+    Class(Expr, Vec<Pattern>, Vec<(Label, Pattern)>),
 }
 
 #[derive(Debug)]
@@ -159,6 +212,8 @@ pub enum ExprKind {
     /// `a if b else c`, in that order.
     Conditional(Box<[Expr; 3]>),
     Walrus(Ident, Box<Expr>),
+    Yield(Option<Box<Expr>>),
+    YieldFrom(Box<Expr>),
     Attribute(Box<Expr>, Label),
     Subscript(Box<Expr>, Box<Expr>),
     Slice(Box<[Option<Expr>; 3]>),
@@ -261,6 +316,13 @@ impl Expr {
             ExprKind::Name(Ident { name, .. }) | ExprKind::Attribute(_, Label { name, .. }) => name,
             _ => "",
         }
+    }
+
+    /// The name in `super(...)`, if this is such a call.
+    pub fn as_super(&self) -> Option<(&Ident, &Call)> {
+        let call = self.as_call()?;
+        let ident = call.callee.as_name()?;
+        (&*ident.name == "super").then_some((ident, call))
     }
 
     /// The name at the left of `a.b.c`.

@@ -88,6 +88,16 @@ pub enum ParamKind {
     KeywordRest,
 }
 
+/// What an annotation means to `dataclass`. It is told by its spelling, since none is evaluated.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FieldKind {
+    Plain,
+    ClassVar,
+    InitVar,
+    /// `_: KW_ONLY`
+    KwOnly,
+}
+
 impl BinaryOp {
     /// As it is written.
     pub fn symbol(self) -> &'static str {

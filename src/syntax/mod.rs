@@ -7,15 +7,19 @@ mod error;
 mod lex;
 mod lower;
 mod parse;
+mod resolution;
 mod resolve;
 mod stack;
 mod variables;
 pub mod visit;
 
-pub use atoms::{BinaryOp, BoolOp, CompareOp, Constant, Conversion, ParamKind, Symbol, UnaryOp};
+pub use atoms::{
+    BinaryOp, BoolOp, CompareOp, Constant, Conversion, FieldKind, ParamKind, Symbol, UnaryOp,
+};
 pub use error::{SyntaxError, SyntaxErrorKind};
 pub use lex::{is_keyword, is_usable_name};
 pub use parse::{parse, parse_at_most};
-pub use resolve::{Resolution, resolve};
+pub use resolution::Resolution;
+pub use resolve::resolve;
 pub use stack::with_stack;
 pub use variables::{Name, Scope, ScopeId, Slot, VarId, Variable};

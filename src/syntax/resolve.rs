@@ -5,130 +5,28 @@
 //! bindings, declarations and mentions. The second looks each mention up through the enclosing
 //! blocks. A variable found from another frame is captured: it becomes a cell where it lives, and a
 //! free variable of each frame between. Slots are numbered last, once all captures are known.
+//!
+//! A class body is the exception. The blocks within it do not see its names, and until it binds one, it
+//! reads the global of that name. So in `class A: re = re.compile("a")`, the second `re` is the module.
 
 use foldhash::{HashMap, HashSet};
 
 use super::ast::{
-    BlockId, Comprehension, ComprehensionKind, Expr, ExprKind, Function, Ident, Module, Stmt,
-    StmtKind,
+    BlockId, Class, Comprehension, ComprehensionKind, Expr, ExprKind, Function, Ident, Module,
+    Stmt, StmtKind,
 };
 use super::error::{SyntaxError, SyntaxErrorKind};
+use super::resolution::{Block, BlockKind, Declaration, Resolution, append};
 use super::visit::{self, Visitor};
 use super::{Name, Scope, ScopeId, Slot, VarId, Variable};
-
-/// What each name in a module refers to.
-pub struct Resolution<'t> {
-    pub scopes: Vec<Scope>,
-    pub variables: Vec<Variable>,
-    /// The parameters, then the other globals.
-    pub globals: Vec<VarId>,
-    /// Misuses of `global`, `nonlocal` and `:=`.
-    pub errors: Vec<SyntaxError>,
-    blocks: Vec<Block<'t>>,
-    names: Vec<Option<Name>>,
-    /// The position of each variable among those that a frame captures.
-    captures: HashMap<(ScopeId, VarId), u32>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Declaration {
-    Global,
-    Nonlocal,
-}
-
-#[derive(Clone)]
-struct Block<'t> {
-    parent: Option<BlockId>,
-    scope: ScopeId,
-    is_comprehension: bool,
-    bound: HashMap<&'t str, VarId>,
-    declared: HashMap<&'t str, Declaration>,
-}
-
-impl Resolution<'_> {
-    /// The variable that a mention refers to, unless the program does not bind the name.
-    pub fn name(&self, ident: &Ident) -> Option<Name> {
-        self.names[ident.index]
-    }
-
-    /// The same, without its slot.
-    pub fn variable(&self, ident: &Ident) -> Option<VarId> {
-        self.name(ident).map(|name| name.variable)
-    }
-
-    /// The frame in which a block runs.
-    pub fn scope_of(&self, block: BlockId) -> ScopeId {
-        self.blocks[block.0].scope
-    }
-
-    /// The variables that a block binds, in order.
-    pub fn bound_in(&self, block: BlockId) -> Vec<Name> {
-        let mut variables: Vec<VarId> = self.blocks[block.0].bound.values().copied().collect();
-        variables.sort_unstable();
-        let name = |variable: VarId| Name {
-            variable,
-            slot: self.variables[variable.0 as usize].slot,
-        };
-        variables.into_iter().map(name).collect()
-    }
-
-    /// The variable that a name would refer to in a block.
-    pub fn lookup(&self, block: BlockId, name: &str) -> Option<VarId> {
-        let mut block = &self.blocks[block.0];
-        loop {
-            if block.declared.get(name) == Some(&Declaration::Global) {
-                block = &self.blocks[0];
-            }
-            match block.bound.get(name) {
-                Some(&variable) => return Some(variable),
-                None => block = &self.blocks[block.parent?.0],
-            }
-        }
-    }
-
-    /// The variables of this name in a block and in those around it.
-    pub fn namesakes(&self, block: BlockId, name: &str) -> impl Iterator<Item = VarId> {
-        std::iter::successors(Some(block), |block| self.blocks[block.0].parent)
-            .filter_map(move |block| self.blocks[block.0].bound.get(name).copied())
-    }
-
-    /// Makes a variable reachable from a frame, and gives its slot there.
-    fn reach(&mut self, variable: VarId, from: ScopeId) -> Slot {
-        let Variable {
-            scope: home, slot, ..
-        } = self.variables[variable.0 as usize];
-        let scope = &self.scopes[from.0 as usize];
-        let Some(parent) = scope
-            .parent
-            .filter(|_| from != home && !matches!(slot, Slot::Global(_)))
-        else {
-            return slot;
-        };
-        if let Some(&index) = self.captures.get(&(from, variable)) {
-            return Slot::Free(index);
-        }
-        let slot = self.reach(variable, parent);
-        let index = append(
-            &mut self.scopes[from.0 as usize].free,
-            Name { variable, slot },
-        );
-        self.captures.insert((from, variable), index);
-        Slot::Free(index)
-    }
-}
-
-/// Pushes an item, and gives its index.
-fn append<T>(list: &mut Vec<T>, item: T) -> u32 {
-    list.push(item);
-    list.len() as u32 - 1
-}
 
 /// Resolves a module in which `params` are bound before it runs.
 pub fn resolve<'t>(module: &'t Module, params: &[&'t str]) -> Resolution<'t> {
     let top = Block {
         parent: None,
         scope: ScopeId::MODULE,
-        is_comprehension: false,
+        kind: BlockKind::Function,
+        cell: None,
         bound: HashMap::default(),
         declared: HashMap::default(),
     };
@@ -140,6 +38,8 @@ pub fn resolve<'t>(module: &'t Module, params: &[&'t str]) -> Resolution<'t> {
             errors: Vec::new(),
             blocks: vec![top; module.block_count],
             names: vec![None; module.ident_count],
+            members: HashSet::default(),
+            supers: HashMap::default(),
             captures: HashMap::default(),
         },
         current: BlockId::default(),
@@ -147,6 +47,9 @@ pub fn resolve<'t>(module: &'t Module, params: &[&'t str]) -> Resolution<'t> {
         nonlocals: Vec::new(),
         function_params: HashSet::default(),
         used: HashSet::default(),
+        early: HashSet::default(),
+        supers: Vec::new(),
+        loops: 0,
     };
     params
         .iter()
@@ -163,6 +66,12 @@ struct Resolver<'t> {
     function_params: HashSet<VarId>,
     /// The names mentioned so far in each block, which it is too late to declare.
     used: HashSet<(usize, &'t str)>,
+    /// The mentions in class bodies that are sure to come before the body binds their names.
+    early: HashSet<usize>,
+    /// The name in each bare `super()`.
+    supers: Vec<(BlockId, &'t Ident)>,
+    /// How many loops of the nearest class body are open.
+    loops: usize,
 }
 
 impl<'t> Resolver<'t> {
@@ -177,6 +86,7 @@ impl<'t> Resolver<'t> {
             blocks,
             variables,
             globals,
+            members,
             ..
         } = &mut self.result;
         let id = match blocks[id.0].declared.get(name) {
@@ -187,6 +97,7 @@ impl<'t> Resolver<'t> {
         let block = &mut blocks[id.0];
         block.bound.entry(name).or_insert_with(|| {
             let variable = VarId(variables.len() as u32);
+            members.extend((block.kind == BlockKind::Class).then_some(variable));
             // A local's real slot is known only at the end.
             let slot = match block.parent {
                 None => Slot::Global(append(globals, variable)),
@@ -204,6 +115,44 @@ impl<'t> Resolver<'t> {
     fn mention(&mut self, ident: &'t Ident) {
         self.used.insert((self.current.0, &ident.name));
         self.mentions.push((self.current, ident));
+    }
+
+    fn is_in_class(&self) -> bool {
+        self.result.blocks[self.current.0].kind == BlockKind::Class
+    }
+
+    fn read(&mut self, ident: &'t Ident) {
+        let bound = &self.result.blocks[self.current.0].bound;
+        if self.is_in_class() && self.loops == 0 && !bound.contains_key(&*ident.name) {
+            self.early.insert(ident.index);
+        }
+        self.mention(ident);
+    }
+
+    fn variable(&self, block: BlockId, ident: &Ident) -> Option<VarId> {
+        let found = self.result.lookup(block, &ident.name)?;
+        match self.result.is_member(found) && self.early.contains(&ident.index) {
+            true => self.result.lookup(BlockId::default(), &ident.name),
+            false => Some(found),
+        }
+    }
+
+    /// The variable that holds the class around a block, which is made when it is first needed.
+    fn class_cell(&mut self, within: BlockId) -> Option<VarId> {
+        let is_class = |id: &BlockId| self.result.blocks[id.0].kind == BlockKind::Class;
+        let class = self.result.outwards(within).skip(1).find(is_class)?;
+        let block = &mut self.result.blocks[class.0];
+        let variable = Variable {
+            name: "__class__".into(),
+            scope: block.scope,
+            slot: Slot::Local(0),
+        };
+        let variables = &mut self.result.variables;
+        Some(
+            *block
+                .cell
+                .get_or_insert_with(|| VarId(append(variables, variable))),
+        )
     }
 
     fn declare(&mut self, ident: &'t Ident, declaration: Declaration) {
@@ -231,7 +180,7 @@ impl<'t> Resolver<'t> {
     fn walrus(&mut self, ident: &'t Ident) {
         let mut id = self.current;
         while let Block {
-            is_comprehension: true,
+            kind: BlockKind::Comprehension,
             parent: Some(parent),
             bound,
             ..
@@ -243,11 +192,15 @@ impl<'t> Resolver<'t> {
                 self.error(ident, format!("assignment expression cannot rebind {what}"));
             }
         }
+        if id != self.current && self.result.blocks[id.0].kind == BlockKind::Class {
+            let what = "assignment expression within a comprehension";
+            self.error(ident, format!("{what} cannot be used in a class body"));
+        }
         self.bind_in(id, &ident.name);
         self.mention(ident);
     }
 
-    fn enter(&mut self, id: BlockId, has_frame: bool, is_comprehension: bool) -> BlockId {
+    fn enter(&mut self, id: BlockId, has_frame: bool, kind: BlockKind) -> BlockId {
         let outer = std::mem::replace(&mut self.current, id);
         let mut scope = self.result.scope_of(outer);
         if has_frame {
@@ -258,8 +211,7 @@ impl<'t> Resolver<'t> {
             scope = ScopeId(append(&mut self.result.scopes, frame));
         }
         let block = &mut self.result.blocks[id.0];
-        (block.parent, block.scope, block.is_comprehension) =
-            (Some(outer), scope, is_comprehension);
+        (block.parent, block.scope, block.kind) = (Some(outer), scope, kind);
         outer
     }
 
@@ -274,18 +226,26 @@ impl<'t> Resolver<'t> {
                 );
             }
         }
-        let mut result = self.result;
+        let mut supers = Vec::new();
+        for (block, ident) in std::mem::take(&mut self.supers) {
+            if self.variable(block, ident).is_none()
+                && let Some(cell) = self.class_cell(block)
+            {
+                supers.push((ident.index, cell, self.result.scope_of(block)));
+            }
+        }
         let uses: Vec<(usize, VarId, ScopeId)> = (self.mentions.iter())
             .filter_map(|&(block, ident)| {
                 Some((
                     ident.index,
-                    result.lookup(block, &ident.name)?,
-                    result.scope_of(block),
+                    self.variable(block, ident)?,
+                    self.result.scope_of(block),
                 ))
             })
             .collect();
+        let mut result = self.result;
         let mut captured = vec![false; result.variables.len()];
-        for &(_, VarId(index), from) in &uses {
+        for &(_, VarId(index), from) in uses.iter().chain(&supers) {
             captured[index as usize] |= result.variables[index as usize].scope != from;
         }
         for (index, variable) in result.variables.iter_mut().enumerate() {
@@ -309,6 +269,10 @@ impl<'t> Resolver<'t> {
                 slot: result.reach(variable, from),
             });
         }
+        for (index, variable, from) in supers {
+            let slot = result.reach(variable, from);
+            result.supers.insert(index, Name { variable, slot });
+        }
         result
     }
 }
@@ -326,13 +290,29 @@ impl<'t> Visitor<'t> for Resolver<'t> {
                     .iter()
                     .for_each(|name| self.declare(name, Declaration::Nonlocal));
             }
+            StmtKind::Assign(targets, value) if self.is_in_class() => {
+                self.expr(value);
+                targets.iter().for_each(|target| self.target(target));
+            }
+            StmtKind::AnnAssign(target, Some(value)) if self.is_in_class() => {
+                self.expr(value);
+                self.target(target);
+            }
+            StmtKind::Loop(_) => {
+                self.loops += 1;
+                visit::walk_stmt(self, stmt);
+                self.loops -= 1;
+            }
             _ => visit::walk_stmt(self, stmt),
         }
     }
 
     fn expr(&mut self, expr: &'t Expr) {
+        if let Some((ident, _)) = expr.as_super().filter(|(_, call)| call.args.is_empty()) {
+            self.supers.push((self.current, ident));
+        }
         match &expr.kind {
-            ExprKind::Name(ident) => self.mention(ident),
+            ExprKind::Name(ident) => self.read(ident),
             ExprKind::Walrus(ident, value) => {
                 self.walrus(ident);
                 self.expr(value);
@@ -347,7 +327,7 @@ impl<'t> Visitor<'t> for Resolver<'t> {
     }
 
     fn function(&mut self, function: &'t Function) {
-        let outer = self.enter(function.block, true, false);
+        let outer = self.enter(function.block, true, BlockKind::Function);
         function
             .params
             .iter()
@@ -358,9 +338,16 @@ impl<'t> Visitor<'t> for Resolver<'t> {
         self.current = outer;
     }
 
+    fn class(&mut self, class: &'t Class) {
+        let outer = self.enter(class.block, true, BlockKind::Class);
+        let loops = std::mem::take(&mut self.loops);
+        self.block(&class.body);
+        (self.current, self.loops) = (outer, loops);
+    }
+
     fn comprehension(&mut self, comprehension: &'t Comprehension) {
         let is_lazy = matches!(comprehension.kind, ComprehensionKind::Generator);
-        let outer = self.enter(comprehension.block, is_lazy, true);
+        let outer = self.enter(comprehension.block, is_lazy, BlockKind::Comprehension);
         visit::walk_comprehension(self, comprehension);
         self.current = outer;
     }

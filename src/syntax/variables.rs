@@ -46,7 +46,7 @@ pub struct Variable {
     pub slot: Slot,
 }
 
-/// The variables of one frame: the module, a `def`, a `lambda` or a generator expression.
+/// The variables of one frame: the module, a `def`, a `lambda`, a class body or a generator expression.
 ///
 /// A list, set or dict comprehension has no frame, as in CPython 3.12. Its targets are variables
 /// of their own in the frame around it, so even the module has locals and cells.

@@ -1,7 +1,8 @@
 //! [`Visitor`]: a walk over the syntax tree, in which each pass handles only the nodes it cares for.
 
 use super::ast::{
-    Comprehension, ComprehensionKind, Expr, ExprKind, Function, Ident, Piece, Stmt, StmtKind,
+    Class, Comprehension, ComprehensionKind, Expr, ExprKind, Function, Ident, Pattern, PatternKind,
+    Piece, Stmt, StmtKind,
 };
 
 /// A walk over a tree that lives for `'t`. Each method's default visits the node's children.
@@ -29,6 +30,11 @@ pub trait Visitor<'t>: Sized {
     /// The parameters and the body. The defaults were visited before, as they belong outside.
     fn function(&mut self, function: &'t Function) {
         walk_function(self, function);
+    }
+
+    /// The body. The decorators and the bases were visited before, as they belong outside.
+    fn class(&mut self, class: &'t Class) {
+        self.block(&class.body);
     }
 
     /// All but the first iterable, which was visited before, as it belongs outside.
@@ -97,6 +103,26 @@ pub fn walk_stmt<'t>(visitor: &mut impl Visitor<'t>, stmt: &'t Stmt) {
             visitor.binding(name);
             define(visitor, function);
         }
+        StmtKind::Class(name, class) => {
+            each(
+                visitor,
+                class
+                    .decorators
+                    .iter()
+                    .chain(&class.bases)
+                    .chain(&class.keywords),
+            );
+            visitor.class(class);
+            visitor.binding(name);
+        }
+        StmtKind::Match(subject, cases) => {
+            visitor.expr(subject);
+            for case in cases {
+                walk_pattern(visitor, &case.pattern);
+                each(visitor, &case.guard);
+                visitor.block(&case.body);
+            }
+        }
         StmtKind::Import(import) => {
             import
                 .aliases
@@ -140,6 +166,34 @@ pub fn walk_target<'t>(visitor: &mut impl Visitor<'t>, target: &'t Expr) {
     }
 }
 
+/// Visits the names that a pattern binds and the expressions that it evaluates.
+fn walk_pattern<'t>(visitor: &mut impl Visitor<'t>, pattern: &'t Pattern) {
+    match &pattern.kind {
+        PatternKind::Value(value) => visitor.expr(value),
+        PatternKind::Singleton(_) => {}
+        PatternKind::As(inner, name) => {
+            inner.iter().for_each(|it| walk_pattern(visitor, it));
+            name.iter().for_each(|name| visitor.binding(name));
+        }
+        PatternKind::Star(name) => name.iter().for_each(|name| visitor.binding(name)),
+        PatternKind::Or(items) | PatternKind::Sequence(items) => {
+            items.iter().for_each(|it| walk_pattern(visitor, it));
+        }
+        PatternKind::Mapping(entries, rest) => {
+            for (key, value) in entries {
+                visitor.expr(key);
+                walk_pattern(visitor, value);
+            }
+            rest.iter().for_each(|name| visitor.binding(name));
+        }
+        PatternKind::Class(class, positional, keywords) => {
+            visitor.expr(class);
+            let all = positional.iter().chain(keywords.iter().map(|(_, it)| it));
+            all.for_each(|it| walk_pattern(visitor, it));
+        }
+    }
+}
+
 /// Visits all of a comprehension but its first iterable.
 pub fn walk_comprehension<'t>(visitor: &mut impl Visitor<'t>, comprehension: &'t Comprehension) {
     for (position, (target, iter, conditions)) in comprehension.clauses.iter().enumerate() {
@@ -173,7 +227,11 @@ pub fn walk_expr<'t>(visitor: &mut impl Visitor<'t>, expr: &'t Expr) {
                     .flat_map(|(key, value)| key.iter().chain([value])),
             );
         }
-        ExprKind::Starred(inner) | ExprKind::Unary(_, inner) | ExprKind::Attribute(inner, _) => {
+        ExprKind::Yield(value) => each(visitor, value.as_deref()),
+        ExprKind::Starred(inner)
+        | ExprKind::YieldFrom(inner)
+        | ExprKind::Unary(_, inner)
+        | ExprKind::Attribute(inner, _) => {
             visitor.expr(inner);
         }
         ExprKind::Comprehension(comprehension) => {

@@ -150,7 +150,7 @@ impl<'t> Reader<'t> {
 
     fn define(&mut self, span: Span, name: Option<&'t Ident>, function: &'t Function) {
         let defaults = || function.params.iter().flat_map(|(_, _, default)| default);
-        defaults().for_each(|default| self.expr(default));
+        (function.decorators.iter().chain(defaults())).for_each(|it| self.expr(it));
         if let Some(name) = name {
             self.binding(name);
             self.assure(name);

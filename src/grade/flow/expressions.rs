@@ -39,6 +39,10 @@ impl<'a> Flow<'a> {
             ExprKind::Dict(items) => self.dict_display(items, at),
             ExprKind::Comprehension(comprehension) => self.comprehension(comprehension, false, at),
             ExprKind::Lambda(function) => self.closure(function),
+            ExprKind::Member { .. }
+            | ExprKind::Super { .. }
+            | ExprKind::Yield(_)
+            | ExprKind::YieldFrom(_) => Value::NONE,
             ExprKind::Unary { op, operand } => super::operators::unary(*op, &self.eval(operand)),
             ExprKind::Binary { left, op, right } => {
                 let (left, right) = (self.eval(left), self.eval(right));

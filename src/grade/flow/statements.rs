@@ -62,7 +62,8 @@ impl<'a> Flow<'a> {
                 let unless_broken = self.arm(None, orelse).unwrap_or_default();
                 self.widen_variables(unless_broken, span);
             }
-            StmtKind::Def { function, name } => {
+            StmtKind::Class { .. } | StmtKind::Match { .. } => {}
+            StmtKind::Def { function, name, .. } => {
                 let closure = self.closure(function);
                 self.assign(*name, closure, span);
             }

@@ -95,6 +95,12 @@ impl Builder<'_, '_> {
             ExprKind::Dict(items) => self.dict(items, to),
             ExprKind::Comprehension(comprehension) => self.comprehension(comprehension, to),
             ExprKind::Lambda(function) => self.function(function, to, None),
+            ExprKind::Member { .. }
+            | ExprKind::Super { .. }
+            | ExprKind::Yield(_)
+            | ExprKind::YieldFrom(_) => {
+                self.raise(&crate::runtime::prelude::exc::NOT_IMPLEMENTED_ERROR, None)
+            }
             ExprKind::Unary { op, operand } => self.unary(*op, operand, to),
             ExprKind::Binary { left, op, right } => {
                 let (left, right) = (self.first_operand(left, to), self.operand(right));

@@ -62,7 +62,13 @@ impl Builder<'_, '_> {
             }
             StmtKind::Break => self.leave(Leaving::Break),
             StmtKind::Continue => self.leave(Leaving::Continue),
-            StmtKind::Def { function, name } => {
+            StmtKind::Class { .. } | StmtKind::Match { .. } => {
+                self.raise(&exc::NOT_IMPLEMENTED_ERROR, None)
+            }
+            StmtKind::Def { decorators, .. } if !decorators.is_empty() => {
+                self.raise(&exc::NOT_IMPLEMENTED_ERROR, None)
+            }
+            StmtKind::Def { function, name, .. } => {
                 let to = self.temporary();
                 self.function(function, to, Some(*name));
                 self.bind(*name, Source(to));

@@ -31,6 +31,8 @@ pub struct Tokens {
     pub names: Vec<Span>,
     /// The place of each comment, in order.
     pub comments: Vec<Span>,
+    /// The start of each `match` whose subject ends in a comma, in order.
+    pub comma_matches: Vec<u32>,
     /// About how deep the parser's tree will be, in levels that cost as much stack as ours.
     pub depth: usize,
 }
@@ -146,6 +148,11 @@ impl<'s> Lexer<'s> {
         }
         self.layout.end_line(&self.tokens.stream[first].0, margin)?;
         words::demote_soft_keywords(&mut self.tokens.stream[first..]);
+        if let [(Tok::Match, at), .., (Tok::Comma, _), (Tok::Colon, _)] =
+            &self.tokens.stream[first..]
+        {
+            self.tokens.comma_matches.push(at.start().into());
+        }
         params::adapt(&mut self.tokens.stream, first)?;
         let end = self.at;
         self.eat("\n");

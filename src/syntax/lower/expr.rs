@@ -98,7 +98,7 @@ impl Lower {
             },
             Py::Attribute(it) => {
                 let label = Label {
-                    name: String::from(it.attr).into(),
+                    name: self.respelt(it.attr.into()),
                     span: self.name_before(span.end),
                 };
                 ExprKind::Attribute(self.boxed(*it.value)?, label)
@@ -111,8 +111,8 @@ impl Lower {
             ])),
             Py::Call(it) => self.call(it)?,
             Py::Await(it) => ExprKind::Foreign(Foreign::Async, self.exprs([*it.value])?),
-            Py::Yield(it) => ExprKind::Foreign(Foreign::Yield, self.exprs(it.value.map(|it| *it))?),
-            Py::YieldFrom(it) => ExprKind::Foreign(Foreign::Yield, self.exprs([*it.value])?),
+            Py::Yield(it) => ExprKind::Yield(self.optional(it.value)?.map(Box::new)),
+            Py::YieldFrom(it) => ExprKind::YieldFrom(self.boxed(*it.value)?),
             // The lexer gives the parser no f-string to make these from.
             Py::JoinedStr(_) | Py::FormattedValue(_) => return invalid(span, "invalid syntax"),
         })

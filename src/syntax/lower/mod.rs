@@ -1,6 +1,8 @@
 //! [`lower`] turns the parser crate's tree into ours, and refuses what CPython's parser would.
 
+mod class;
 mod expr;
+mod pattern;
 mod stmt;
 mod targets;
 
@@ -18,6 +20,8 @@ pub fn lower(body: Vec<py::Stmt>, tokens: Tokens) -> Parsed<Module> {
         block_count: 1,
         level: 0,
         depth: 0,
+        owner: String::new(),
+        class_body: None,
     };
     let body = lower.block(body)?;
     let Lower {
@@ -41,6 +45,10 @@ struct Lower {
     block_count: usize,
     level: usize,
     depth: usize,
+    /// What goes before a private name: `_C` anywhere within `class C`.
+    owner: String,
+    /// The class whose own body this is.
+    class_body: Option<class::Body>,
 }
 
 fn span_of(node: &impl Ranged) -> Span {
@@ -71,7 +79,7 @@ impl Lower {
     fn ident(&mut self, name: impl Into<String>, span: Span) -> Ident {
         self.ident_count += 1;
         Ident {
-            name: name.into().into(),
+            name: self.respelt(name.into()),
             span,
             index: self.ident_count - 1,
         }

@@ -41,7 +41,11 @@ impl Lower {
             ),
             py::Stmt::AnnAssign(it) => {
                 let target = self.target(*it.target, TargetUse::Annotate)?;
-                self.expr(*it.annotation)?;
+                let annotation = self.expr(*it.annotation)?;
+                // The crate calls `(x): int` simple too.
+                if target.span.start == span.start {
+                    self.note_annotation(&target, &annotation);
+                }
                 StmtKind::AnnAssign(target, self.optional(it.value)?)
             }
             py::Stmt::Delete(it) => StmtKind::Delete(self.targets(it.targets, TargetUse::Delete)?),
@@ -72,22 +76,8 @@ impl Lower {
                 Foreign::Async,
                 self.def(it.name, span, it.decorator_list, *it.args, it.body)?,
             ),
-            py::Stmt::ClassDef(it) => {
-                let keywords = it.keywords.into_iter().map(|keyword| keyword.value);
-                self.exprs(
-                    it.decorator_list
-                        .into_iter()
-                        .chain(it.bases)
-                        .chain(keywords),
-                )?;
-                self.block(it.body)?;
-                StmtKind::Foreign(
-                    Foreign::Class,
-                    vec![self.ident_after(it.name, span.start)],
-                    vec![],
-                )
-            }
-            py::Stmt::Match(it) => self.matching(it)?,
+            py::Stmt::ClassDef(it) => self.class(it, span)?,
+            py::Stmt::Match(it) => self.matching(it, span)?,
             py::Stmt::TypeAlias(it) => {
                 let names = it
                     .name
@@ -195,12 +185,15 @@ impl Lower {
         params: py::Arguments,
         body: Vec<py::Stmt>,
     ) -> Parsed<StmtKind> {
-        let name = self.ident_after(name, span.start);
+        let ident = self.ident_after(name.clone(), span.start);
         let decorators = self.exprs(decorators)?;
+        let class_body = self.class_body.take();
         let function = self.function(params, |lower| lower.block(body))?;
+        self.class_body = class_body;
         Ok(StmtKind::Def(
-            name,
+            ident,
             Box::new(Function {
+                name: name.as_str().into(),
                 decorators,
                 ..function
             }),
@@ -234,45 +227,11 @@ impl Lower {
         }
         Ok(Function {
             block: self.new_block(),
+            name: "<lambda>".into(),
             decorators: vec![],
             params,
             body: body(self)?,
         })
-    }
-
-    fn matching(&mut self, stmt: py::StmtMatch) -> Parsed<StmtKind> {
-        self.expr(*stmt.subject)?;
-        let (mut names, mut body) = (Vec::new(), Vec::new());
-        for case in stmt.cases {
-            self.captures(case.pattern, &mut names);
-            self.optional(case.guard)?;
-            body.extend(self.block(case.body)?);
-        }
-        Ok(StmtKind::Foreign(Foreign::Match, names, body))
-    }
-
-    /// Collects the names that a pattern binds.
-    fn captures(&mut self, pattern: py::Pattern, names: &mut Vec<Ident>) {
-        let span = span_of(&pattern);
-        let (name, inner) = match pattern {
-            py::Pattern::MatchValue(_) | py::Pattern::MatchSingleton(_) => (None, vec![]),
-            py::Pattern::MatchSequence(it) => (None, it.patterns),
-            py::Pattern::MatchOr(it) => (None, it.patterns),
-            py::Pattern::MatchMapping(it) => (it.rest, it.patterns),
-            py::Pattern::MatchClass(it) => (
-                None,
-                it.patterns.into_iter().chain(it.kwd_patterns).collect(),
-            ),
-            py::Pattern::MatchStar(it) => (it.name, vec![]),
-            py::Pattern::MatchAs(it) => (
-                it.name,
-                it.pattern.map(|inner| *inner).into_iter().collect(),
-            ),
-        };
-        names.extend(name.map(|name| self.ident(name, self.name_before(span.end))));
-        inner
-            .into_iter()
-            .for_each(|pattern| self.captures(pattern, names));
     }
 
     fn declared(&mut self, names: Vec<py::Identifier>, span: Span) -> Vec<Ident> {

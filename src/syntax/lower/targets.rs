@@ -49,6 +49,7 @@ fn noun(kind: &ExprKind) -> &'static str {
         ExprKind::Starred(_) => "starred",
         ExprKind::Compare(..) => "comparison",
         ExprKind::Lambda(_) => "lambda",
+        ExprKind::Yield(_) | ExprKind::YieldFrom(_) => "yield expression",
         ExprKind::Comprehension(it) if matches!(it.kind, ComprehensionKind::Generator) => {
             "generator expression"
         }

@@ -1,12 +1,18 @@
 //! [`Stmt`] and [`Expr`], the nodes of a [`Checked`](super::Checked) program.
 //!
 //! There is no node for anything forbidden, and annotations are gone. Every misplaced `return`,
-//! `break`, `continue` or star has been refused. Fields are in the order of evaluation.
+//! `yield`, `break`, `continue` or star has been refused. Fields are in the order of evaluation.
+
+mod class;
+mod pattern;
+
+pub use class::{Class, Field};
+pub use pattern::{Case, Pattern, PatternKind};
 
 use crate::base::Span;
 pub use crate::syntax::{
-    BinaryOp, BoolOp, CompareOp, Constant, Conversion, Name, ParamKind, Scope, ScopeId, Slot,
-    Symbol, UnaryOp, VarId, Variable,
+    BinaryOp, BoolOp, CompareOp, Constant, Conversion, FieldKind, Name, ParamKind, Scope, ScopeId,
+    Slot, Symbol, UnaryOp, VarId, Variable,
 };
 
 /// An expression's number, unique in its program and below `Checked::expression_count`.
@@ -51,9 +57,21 @@ pub enum StmtKind {
     },
     Break,
     Continue,
+    /// The decorators are evaluated from the top, and then applied from the bottom.
     Def {
+        decorators: Vec<Expr>,
         function: Box<Function>,
         name: Name,
+    },
+    Class {
+        decorators: Vec<Expr>,
+        class: Box<Class>,
+        name: Name,
+    },
+    /// Only the last case can be one that nothing fails.
+    Match {
+        subject: Expr,
+        cases: Vec<Case>,
     },
     Return(Option<Expr>),
     Try {
@@ -135,6 +153,10 @@ pub struct Function {
     pub scope: ScopeId,
     /// In the order written, so that `params[i]` arrives in `Slot::Local(i)`.
     pub params: Vec<Param>,
+    /// Its `__doc__`, with the indentation taken off. The string is still the body's first statement.
+    pub doc: Option<Symbol>,
+    /// Whether the body itself holds a `Yield` or a `YieldFrom`. A lambda's can.
+    pub is_generator: bool,
     pub body: Vec<Stmt>,
 }
 
@@ -164,6 +186,12 @@ pub enum ExprKind {
     FString(Vec<FStringPart>),
     /// A variable. A global that is unbound gives its `Checked::fallback`, if it has one.
     Name(Name),
+    /// A class body reads one of its own [`Class::members`]. While that is unbound, as in `x = x`,
+    /// it gives `otherwise`, which is a global's `Name` or a `Predefined`, or else a `NameError`.
+    Member {
+        name: Name,
+        otherwise: Option<Box<Expr>>,
+    },
     /// A builtin or a module whose name the program does not bind.
     Predefined(Predefined),
     List(Vec<Element>),
@@ -202,9 +230,20 @@ pub enum ExprKind {
         value: Box<Expr>,
         name: Name,
     },
-    /// `object.name`. The only `__x__` is the `__name__` of `type(x).__name__`.
+    /// Only directly in a function: never in a comprehension, apart from its first `iter`.
+    Yield(Option<Box<Expr>>),
+    YieldFrom(Box<Expr>),
+    /// `object.name`. The only `__x__` are `__name__`, `__qualname__`, `__doc__` and `__members__`, and
+    /// as a callee, `__init__` and `__post_init__`. `x.__class__.__name__` has become `type(x).__name__`.
     Attribute {
         object: Box<Expr>,
+        name: Symbol,
+    },
+    /// `super(class, receiver).name`, which is the only use of `super`. After a bare `super()`,
+    /// they are the `Name`s of [`Class::cell`] and of the function's first parameter.
+    Super {
+        class: Box<Expr>,
+        receiver: Box<Expr>,
         name: Symbol,
     },
     Subscript {
