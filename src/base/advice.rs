@@ -30,6 +30,8 @@ pub enum Remedy {
     /// What stands for `input`.
     Input,
     Fix,
+    /// What stands for `subprocess`. The checker, which knows the kit, puts its tools in its place.
+    Commands,
     ReadOutside,
     WriteOutside,
     WiderScope,
@@ -67,6 +69,15 @@ impl Help {
     pub fn then(mut self, more: impl Into<Help>) -> Self {
         self.0.extend(more.into().0);
         self
+    }
+
+    /// Puts a text in the place of a remedy.
+    pub fn spell_out(&mut self, remedy: &Remedy, text: impl Fn() -> String) {
+        for clause in &mut self.0 {
+            if matches!(clause, Clause::Remedy(it) if it == remedy) {
+                *clause = Clause::Text(text());
+            }
+        }
     }
 
     pub fn worded(&self, audience: Audience) -> String {
@@ -122,6 +133,7 @@ fn on_command_line(remedy: &Remedy) -> Cow<'static, str> {
         Remedy::HigherLevel => "raise the limit (`--max-level`, or the kit's `max_level`)".into(),
         Remedy::HigherLimit(name) => format!("raise --{}", name.replace('_', "-")).into(),
         Remedy::Fix => "pass `--fix` to have it rewritten".into(),
+        Remedy::Commands => "call one of the kit's commands or git tools".into(),
         Remedy::SeeSandbox => "`scantpy kit show` says what that can see".into(),
         Remedy::SeeLog => "`scantpy log` lists those that it has".into(),
         Remedy::UndoFrom(folder) => format!("use --root {folder}").into(),
@@ -157,6 +169,7 @@ fn over_mcp(remedy: &Remedy) -> Cow<'static, str> {
         Remedy::HigherLevel => "use another tool for that part".into(),
         Remedy::HigherLimit(_) => "split the work into several calls".into(),
         Remedy::Fix => "ask the user for a server that takes ordinary Python".into(),
+        Remedy::Commands => on_command_line(remedy),
         Remedy::SeeSandbox => "it sees what the kit's [sandbox] lists".into(),
         Remedy::SeeLog => "`log` lists those that it has".into(),
         Remedy::UndoFrom(folder) => format!("ask the user to undo it from {folder}").into(),

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::shown::{escape, misleads};
-use super::{Audience, Help, Source, Span, one_line, printable};
+use super::{Audience, Help, Remedy, Source, Span, one_line, printable};
 
 /// How much a [`Diagnostic`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -84,6 +84,14 @@ impl Diagnostic {
     /// Has the help name the ways out that this audience has.
     pub(crate) fn word_for(&mut self, audience: Audience) {
         self.help = self.advice.as_ref().map(|advice| advice.worded(audience));
+    }
+
+    /// Has the help give this text for a remedy.
+    pub(crate) fn spell_out(&mut self, remedy: &Remedy, text: impl Fn() -> String) {
+        if let Some(advice) = &mut self.advice {
+            advice.spell_out(remedy, text);
+            self.word_for(Audience::default());
+        }
     }
 
     pub(crate) fn is_error(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use super::modules;
 use crate::base::{Help, Remedy};
-use crate::kit::Grammar;
+use crate::kit::{Grammar, Origin, Signature};
 use crate::syntax::ast::{Foreign, Import};
 
 /// What to write, and whether `fix` writes it.
@@ -187,9 +187,7 @@ fn unfixable_attribute(module: Option<&str>, name: &str) -> Option<Help> {
         (None, "home" | "expanduser") | (Some("os.path"), "expanduser") | (Some("os"), "chdir") => {
             "write paths relative to the root"
         }
-        (Some("os"), "system" | "popen") => {
-            "a program runs commands only through its kit's command tools"
-        }
+        (Some("os"), "system" | "popen") => return Some(modules::instead_of_process()),
         (Some("os"), "environ" | "getenv") => {
             let text = "a run has no environment; pass the value with ";
             return Some(Help::with(text, Remedy::Params));
@@ -207,6 +205,22 @@ fn unfixable_attribute(module: Option<&str>, name: &str) -> Option<Help> {
         (Some("sys"), "path") => "nothing is imported, so remove this",
         _ => return None,
     }))
+}
+
+/// The tools of a kit that can stand for a process.
+pub fn commands(tools: &[Signature]) -> String {
+    let list = |is_wanted: fn(&&Signature) -> bool| {
+        let calls = tools.iter().filter(is_wanted).map(|it| format!("`{it}`"));
+        calls.collect::<Vec<_>>().join(" or ")
+    };
+    let own = list(|tool| tool.origin == Origin::Command);
+    let git = list(|tool| tool.origin == Origin::Native && tool.name().starts_with("git_"));
+    match (&*own, &*git) {
+        ("", "") => "this kit has no commands, so run it outside the program".to_owned(),
+        ("", _) => format!("for git, call {git}; run any other command outside the program"),
+        (_, "") => format!("call one of this kit's commands: {own}"),
+        _ => format!("call one of this kit's commands: {own}; for git, call {git}"),
+    }
 }
 
 /// For a name that Python would have imported, such as `Counter` or `glob`.

@@ -152,6 +152,9 @@ impl Checker<'_> {
         let mut diagnostics = std::mem::take(&mut self.diagnostics);
         let unfixed = self.found_by_rewriting().iter();
         diagnostics.extend(unfixed.take(MOST_PROBLEMS).cloned());
+        for found in &mut diagnostics {
+            found.spell_out(&Remedy::Commands, || advice::commands(self.context.tools));
+        }
         diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
         diagnostics.dedup_by(|a, b| a.span == b.span && a.message == b.message);
         if let Some(last) = diagnostics.last().filter(|_| is_cut) {

@@ -36,9 +36,7 @@ pub fn instead_of_module(name: &str) -> Option<Help> {
         "copy" => "use `.copy()`",
         "operator" => "write a `lambda`",
         "posixpath" => "use `os.path`",
-        "subprocess" => {
-            "a program cannot use `subprocess`; it runs commands only through its kit's command tools"
-        }
+        "subprocess" => return Some(instead_of_process()),
         "time" => "use `now()` and `datetime`; a run has one time, and cannot wait",
         "random" | "secrets" | "uuid" => {
             return passed("a run has no randomness; pass a value in with ");
@@ -48,6 +46,11 @@ pub fn instead_of_module(name: &str) -> Option<Help> {
         "dataclasses" | "enum" => "use dicts or `collections.namedtuple`",
         _ => return None,
     }))
+}
+
+/// What to write in place of `subprocess.run` or `os.system`.
+pub fn instead_of_process() -> Help {
+    Help::with("a program starts no process of its own; ", Remedy::Commands)
 }
 
 /// The help for any other module.

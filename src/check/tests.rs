@@ -63,6 +63,64 @@ fn a_captured_parameter_is_a_cell_and_free_in_each_frame_between() {
 }
 
 #[test]
+fn a_class_body_hides_its_names_from_the_blocks_within() {
+    let program = checked("class A:\n    def look(self): return look('a')").unwrap();
+    assert_eq!(program.tools(), [0]);
+    for inner in [
+        "def f(self): x",
+        "y = [x for _ in 'a']",
+        "y = lambda: x",
+        "class B: x",
+    ] {
+        let text = format!("class A:\n    x = 1\n    {inner}");
+        assert_eq!(codes(&text), ["unknown-name"], "{inner}");
+    }
+    assert_eq!(
+        codes("class A:\n    x = 'a'\n    y = [c for c in x]"),
+        [""; 0]
+    );
+}
+
+#[test]
+fn an_attribute_exists_if_the_program_defines_it() {
+    let defined = [
+        "given.hue = 1",
+        "for given.hue, _ in given: pass",
+        "class A: hue: int",
+        "class A:\n    def hue(self): pass",
+    ];
+    for text in defined {
+        assert_eq!(codes(&format!("{text}\ngiven.hue")), [""; 0], "{text}");
+    }
+    for text in [
+        "given.hue += 1",
+        "del given.hue",
+        "hue = given.hue",
+        "class A: x = [hue.hue for hue in 'a']",
+    ] {
+        assert_eq!(codes(text), ["unknown-attribute"], "{text}");
+    }
+    assert_eq!(codes("class A: __hue = 1\nA._A__hue"), [""; 0]);
+    assert_eq!(codes("class A: __hue = 1\nA.__hue"), ["unknown-attribute"]);
+}
+
+#[test]
+fn defining_an_attribute_brings_back_no_method_that_the_grammar_lacks() {
+    let grammar = Grammar::from_toml("version = 1\nname = 'g'\nmethods.str = 'upper'").unwrap();
+    let context = Context {
+        grammar: &grammar,
+        rules: &Rules::default(),
+        kit_name: "test",
+        tools: &[],
+        other_tools: &[],
+        params: &[],
+    };
+    let is_accepted = |text| check(&parse(text, usize::MAX).unwrap(), &context, None).is_ok();
+    assert!(is_accepted("class A: hue = 1\nA.hue"));
+    assert!(!is_accepted("class A: lower = 1\n'A'.lower()"));
+}
+
+#[test]
 fn what_the_parser_crate_accepts_and_cpython_refuses_is_refused() {
     let programs = [
         "1 = given",

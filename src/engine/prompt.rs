@@ -53,8 +53,8 @@ pub fn language(kit: &Kit) -> String {
         ("def", !grammar.allows_node("FunctionDef")),
         ("lambda", !grammar.allows_node("Lambda")),
         ("try", !grammar.allows_node("Try")),
-        ("class", true),
-        ("yield", true),
+        ("class", !grammar.allows_node("ClassDef")),
+        ("yield", !grammar.allows_node("Yield")),
         ("eval", true),
     ];
     let absent: Vec<&str> = absent
@@ -66,6 +66,9 @@ pub fn language(kit: &Kit) -> String {
         " There is no {}, shell or network.",
         absent.join(", ")
     );
+    if grammar.allows_node("ClassDef") {
+        text.push_str(" A class defines no __x__ method but __init__.");
+    }
     let mut modules: Vec<&str> = grammar
         .modules()
         .filter(|module| !["os", "json.decoder"].contains(module))

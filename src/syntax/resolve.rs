@@ -15,7 +15,7 @@ use super::ast::{
     BlockId, Class, Comprehension, ComprehensionKind, Expr, ExprKind, Function, Ident, Module,
     Stmt, StmtKind,
 };
-use super::error::{SyntaxError, SyntaxErrorKind};
+use super::error::SyntaxErrorKind;
 use super::resolution::{Block, BlockKind, Declaration, Resolution, append};
 use super::visit::{self, Visitor};
 use super::{Name, Scope, ScopeId, Slot, VarId, Variable};
