@@ -202,6 +202,9 @@ fn unfixable_attribute(module: Option<&str>, name: &str) -> Option<Help> {
             "no tool changes a file's mode, owner or times"
         }
         (Some("os"), "scandir") => "use `list_dir(path)`, and `exists(path, kind=\"dir\")`",
+        (Some("urllib"), "request" | "error") => {
+            "a program cannot reach the network; only `urllib.parse` is in the language"
+        }
         (Some("sys"), "path") => "nothing is imported, so remove this",
         _ => return None,
     }))

@@ -7,16 +7,7 @@ use crate::kit::Grammar;
 pub fn is_rewritten(name: &str) -> bool {
     matches!(
         name,
-        "pathlib"
-            | "glob"
-            | "shutil"
-            | "codecs"
-            | "copy"
-            | "operator"
-            | "posixpath"
-            | "time"
-            | "typing"
-            | "__future__"
+        "pathlib" | "glob" | "shutil" | "codecs" | "posixpath" | "time" | "typing" | "__future__"
     )
 }
 
@@ -33,8 +24,6 @@ pub fn instead_of_module(name: &str) -> Option<Help> {
         "codecs" => {
             "use `str.encode`, `bytes.decode`, or the `encoding=` of `read_file` and `write_file`"
         }
-        "copy" => "use `.copy()`",
-        "operator" => "write a `lambda`",
         "posixpath" => "use `os.path`",
         "subprocess" => return Some(instead_of_process()),
         "time" => "use `now()` and `datetime`; a run has one time, and cannot wait",

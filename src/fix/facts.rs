@@ -243,7 +243,7 @@ impl<'t> Facts<'t> {
     fn starred_meaning(&self, name: &str) -> Option<String> {
         self.starred.iter().rev().find_map(|module| {
             let dotted = modules::usual_spelling(format!("{module}.{name}"));
-            let exists = dotted == "Path" || self.is_replaced(&dotted);
+            let exists = modules::is_path_class(&dotted) || self.is_replaced(&dotted);
             (exists || Grammar::standard().has_member(module, name)).then_some(dotted)
         })
     }

@@ -11,7 +11,7 @@ pub struct Helper {
 
 pub const RESOLVE: &Helper = &HELPERS[1];
 
-const HELPERS: [Helper; 4] = [
+const HELPERS: [Helper; 2] = [
     Helper {
         replaces: &["input"],
         name: "input",
@@ -36,47 +36,6 @@ const HELPERS: [Helper; 4] = [
         if is_inside and exists(part, kind="link"):
             raise NotImplementedError(f"{part} is a link, and no tool says where it leads")
     return Path(os.path.abspath(path))
-
-
-"#,
-    },
-    Helper {
-        replaces: &["copy.copy"],
-        name: "shallow_copy",
-        needs: &["hasattr"],
-        source: r#"def shallow_copy(x):
-    return x.copy() if hasattr(x, "copy") else x
-
-
-"#,
-    },
-    Helper {
-        replaces: &["copy.deepcopy"],
-        name: "deepcopy",
-        needs: &[
-            "id",
-            "hasattr",
-            "isinstance",
-            "dict",
-            "list",
-            "tuple",
-            "range",
-            "len",
-            "collections",
-        ],
-        source: r#"def deepcopy(x, memo=None):
-    memo = {} if memo is None else memo
-    if isinstance(x, tuple):
-        items = [deepcopy(item, memo) for item in x]
-        return x._make(items) if hasattr(x, "_make") else tuple(items)
-    if not hasattr(x, "copy"):
-        return x
-    if id(x) not in memo:
-        twin = memo[id(x)] = x.copy()
-        if isinstance(x, (dict, list, collections.deque)):
-            for key in x if isinstance(x, dict) else range(len(x)):
-                twin[key] = deepcopy(x[key], memo)
-    return memo[id(x)]
 
 
 "#,

@@ -13,9 +13,11 @@ const HARMLESS: &str = "abc argparse array asyncio atexit binascii bisect calend
     warnings weakref xml zipfile";
 
 /// Other names for what the language has.
-const SYNONYMS: [(&str, &str); 9] = [
+const SYNONYMS: &[(&str, &str)] = &[
     ("pathlib.Path", "Path"),
     ("pathlib.PosixPath", "Path"),
+    ("pathlib.PurePath", "PurePath"),
+    ("pathlib.PurePosixPath", "PurePosixPath"),
     ("posixpath", "os.path"),
     ("io.open", "open"),
     ("os.error", "OSError"),
@@ -52,6 +54,11 @@ pub fn is_value(dotted: &str) -> bool {
     let grammar = Grammar::standard();
     match dotted.rsplit_once('.') {
         Some((module, member)) => grammar.has_member(module, member),
-        None => grammar.has_module(dotted) || dotted == "Path",
+        None => grammar.has_module(dotted) || is_path_class(dotted),
     }
+}
+
+/// Whether this is a class of `pathlib` that is a builtin here.
+pub fn is_path_class(name: &str) -> bool {
+    matches!(name, "Path" | "PurePath" | "PurePosixPath")
 }

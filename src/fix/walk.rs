@@ -2,7 +2,7 @@
 //! each call becomes is in `rules`.
 
 use super::call_site::{Argument, CallSite};
-use super::edits::Edits;
+use super::edits::{EditPiece, Edits};
 use super::facts::{Callee, Facts};
 use super::rewriter::Rewriter;
 use super::rules::{self, Rule};
@@ -133,7 +133,15 @@ impl<'t> Rewriter<'t> {
 
     fn call(&mut self, expr: &'t Expr, call: &'t Call, usage: ValueUse) {
         let Some((rule, Callee { name, receiver, .. })) = self.rule_for(call, "") else {
-            return visit::walk_expr(self, expr);
+            self.expr(&call.callee);
+            call.args.iter().for_each(|it| self.expr(it));
+            for (label, value) in &call.keywords {
+                let is_key = label.as_ref().is_some_and(|label| &*label.name == "key");
+                if !is_key || self.item_key(value).is_none() {
+                    self.expr(value);
+                }
+            }
+            return;
         };
         let site = CallSite::bind(self.facts, rule.params(), receiver, call);
         match site.and_then(|site| Ok(((rule.write)(self, &site)?, site))) {
@@ -156,6 +164,28 @@ impl<'t> Rewriter<'t> {
                     .for_each(|it| self.expr(it));
             }
         }
+    }
+
+    /// `key=itemgetter(1)` becomes a `lambda`, which a grammar without modules has too.
+    fn item_key(&mut self, key: &'t Expr) -> Option<()> {
+        let call = key.as_call().filter(|call| call.keywords.is_empty())?;
+        let [
+            item @ Expr {
+                kind: ExprKind::Constant(_),
+                ..
+            },
+        ] = &call.args[..]
+        else {
+            return None;
+        };
+        (self.facts.meaning(&call.callee)? == "operator.itemgetter").then(|| {
+            let pieces = vec![
+                "lambda _: _[".into(),
+                EditPiece::Copy(item.span),
+                "]".into(),
+            ];
+            self.replace_expr(key.span, pieces);
+        })
     }
 
     /// Rewrites a call together with what follows it, as in `open(path).read()`, if a rule can.

@@ -108,6 +108,18 @@ impl Grammar {
             let members = STANDARD.modules["fnmatch"].clone();
             grammar.modules.insert("fnmatch".to_owned(), members);
         }
+        // It wrote parts of `copy` with `hasattr`, and of `operator` with a `lambda`.
+        for (module, members, was_possible) in [
+            ("copy", "copy deepcopy", grammar.has_builtin("hasattr")),
+            ("operator", "itemgetter", grammar.allows_node("Lambda")),
+        ] {
+            if was_possible && !grammar.has_module(module) {
+                grammar
+                    .modules
+                    .insert(module.to_owned(), Names(members.into()));
+            }
+        }
+        grammar.withhold_computed_attributes();
         ensure_within("builtins", &grammar.builtins, |name| {
             STANDARD.has_builtin(name)
         })?;
@@ -124,6 +136,21 @@ impl Grammar {
             })?;
         }
         Ok(grammar)
+    }
+
+    /// `attrgetter` and `methodcaller` name attributes at run time, and so would reach any that this
+    /// grammar takes away.
+    fn withhold_computed_attributes(&mut self) {
+        let has_every_attribute = self.modules == STANDARD.modules
+            && self.methods == STANDARD.methods
+            && self.allows_node("Attribute")
+            && !self.restricts(Restriction::NoPrivateAttributes);
+        if !has_every_attribute && let Some(members) = self.modules.get_mut("operator") {
+            let others = members
+                .iter()
+                .filter(|name| !matches!(*name, "attrgetter" | "methodcaller"));
+            *members = Names(others.collect::<Vec<_>>().join(" ").into());
+        }
     }
 
     /// The name that messages call it by.
@@ -266,7 +293,7 @@ impl GrammarFile {
 }
 
 /// Names with white space between them.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 struct Names(Cow<'static, str>);
 
 impl Names {

@@ -8,6 +8,7 @@ mod bounds;
 mod containers;
 mod ending;
 mod modules;
+mod small_modules;
 #[path = "../support/mod.rs"]
 mod support;
 mod text;

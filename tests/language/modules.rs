@@ -2,7 +2,7 @@
 
 use crate::support::Project;
 
-fn each_meets(limit: &str, flag: [&str; 2], programs: &[&str]) {
+pub fn each_meets(limit: &str, flag: [&str; 2], programs: &[&str]) {
     let project = Project::new(&[]);
     for program in programs {
         println!("{program}");

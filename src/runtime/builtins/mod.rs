@@ -7,6 +7,7 @@ mod inspect;
 mod lazy;
 mod reduce;
 
+pub use inspect::id;
 pub use lazy::{ENUMERATE, REVERSED, ZIP, filtering};
 pub use reduce::sum;
 
@@ -56,6 +57,8 @@ pub static CLASSES: &[&Type] = &[
     &lazy::REVERSED,
     &lazy::ZIP,
     &super::modules::path::PATH,
+    &super::modules::path::PURE_PATH,
+    &super::modules::path::PURE_POSIX_PATH,
     &types::bytes::BYTES,
     &types::class::TYPE,
     &types::dict::DICT,

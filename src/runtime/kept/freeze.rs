@@ -277,8 +277,8 @@ impl Freezer {
                 (Kind::Decimal(Box::new(number.clone())), number.size())
             }
             _ if let Some((_, flags)) = re::pattern_parts(value) => (Kind::Pattern(flags), 0),
-            _ if let Some(text) = value.downcast::<Path>().and(value.path_text()) => {
-                (Kind::Path(text.as_str().into()), text.len())
+            _ if let Some((path, text)) = value.downcast::<Path>().zip(value.path_text()) => {
+                (Kind::Path(text.as_str().into(), path.is_pure), text.len())
             }
             _ => {
                 let what = format!("an object of the type `{}`", value.type_name());

@@ -98,7 +98,8 @@ enum Kind {
     Delta(Box<Delta>),
     Zone(Zone),
     Decimal(Box<Number>),
-    Path(Box<str>),
+    /// With whether it is a `PurePath`.
+    Path(Box<str>, bool),
     /// With its flags. Its one item is its source.
     Pattern(u32),
     Tuple,

@@ -52,7 +52,7 @@ impl Group {
         let inner = |item| self.describe(item, visits, room - 1);
         match &node.kind {
             Kind::Str(text) if text.len() <= LONGEST_TEXT => (**text).into(),
-            Kind::Path(text) if text.len() <= LONGEST_TEXT => Value::Opaque((**text).into()),
+            Kind::Path(text, _) if text.len() <= LONGEST_TEXT => Value::Opaque((**text).into()),
             Kind::List if is_alone => Value::List(node.items.iter().map(inner).collect()),
             Kind::Tuple if is_alone => Value::Tuple(node.items.iter().map(inner).collect()),
             Kind::Dict(DictKind::Plain) if is_alone => {

@@ -79,7 +79,7 @@ impl Thawed {
             Kind::Delta(delta) => (**delta).into(),
             Kind::Zone(zone) => zone.clone().into(),
             Kind::Decimal(number) => (**number).clone().into(),
-            Kind::Path(text) => Path::parse(text).into(),
+            Kind::Path(text, is_pure) => Path::parse(text).with_purity(*is_pure).into(),
             Kind::Pattern(flags) => re::pattern_of(&self.value(&node.items[0]), *flags)?,
             Kind::Tuple => Value::Tuple(self.all(node)?.into()),
             Kind::FrozenSet => {

@@ -1,14 +1,17 @@
 //! The `fnmatch` module. Paths are POSIX, so case always counts.
 
+use super::re;
 use crate::base::glob::{Dialect, Wildcard};
 use crate::runtime::prelude::*;
 use crate::runtime::types::codecs;
+use crate::runtime::types::text::charge_characters;
 
 pub static MODULE: Module = Module {
     functions: natives! {
         fnmatch(name, pat),
         "fnmatchcase" => (fnmatch)(name, pat),
         filter(vm, names, pat),
+        translate(pat),
     },
     ..Module::named("fnmatch")
 };
@@ -62,4 +65,76 @@ fn filter(vm: &mut Vm, names: &Value, pattern: &Value) -> Result<List> {
         }
     }
     Ok(found)
+}
+
+/// The regular expression for a pattern. What stands between two stars is an atomic group, so that
+/// `*a*b` is `(?s:(?>.*?a).*b)\Z` and cannot take exponential time.
+fn translate(pattern: &str) -> Result<String> {
+    charge_characters(pattern.len())?;
+    meter::reserve(32 * pattern.len())?;
+    let last_bracket = pattern.rfind(']');
+    let (mut stretches, mut stretch, mut rest) = (Vec::new(), String::new(), pattern);
+    while let Some(next) = rest.chars().next() {
+        rest = &rest[next.len_utf8()..];
+        let may_close = last_bracket.is_some_and(|at| at >= pattern.len() - rest.len());
+        match next {
+            '*' if stretch.is_empty() && !stretches.is_empty() => {}
+            '*' => stretches.push(std::mem::take(&mut stretch)),
+            '?' => stretch.push('.'),
+            '[' if may_close && let Some(end) = end_of_class(rest) => {
+                stretch += &class(&rest[..end]);
+                rest = &rest[end + 1..];
+            }
+            _ => {
+                stretch.extend(u8::try_from(next).is_ok_and(re::is_special).then_some('\\'));
+                stretch.push(next);
+            }
+        }
+    }
+    Ok(match stretches.split_first() {
+        None => format!(r"(?s:{stretch})\Z"),
+        Some((first, inner)) => {
+            let inner: String = inner.iter().flat_map(|it| ["(?>.*?", it, ")"]).collect();
+            format!(r"(?s:{first}{inner}.*{stretch})\Z")
+        }
+    })
+}
+
+/// Where the `]` is in what follows a `[`. One that comes first is a member.
+fn end_of_class(text: &str) -> Option<usize> {
+    let members = text.strip_prefix('!').unwrap_or(text);
+    let others = members.strip_prefix(']').unwrap_or(members);
+    Some(text.len() - others.len() + others.find(']')?)
+}
+
+/// The expression for what stands between a pattern's brackets.
+fn class(text: &str) -> String {
+    let members = text.strip_prefix('!').unwrap_or(text);
+    let mut body = text[..text.len() - members.len()].to_owned();
+    let add = |body: &mut String, member: char| {
+        body.extend(r"\-&~|".contains(member).then_some('\\'));
+        body.push(member);
+    };
+    let mut members = members.chars();
+    while let Some(low) = members.next() {
+        let mut ahead = members.clone();
+        let (Some('-'), Some(high)) = (ahead.next(), ahead.next()) else {
+            add(&mut body, low);
+            continue;
+        };
+        members = ahead;
+        // `re` would refuse a backwards range, which here matches nothing.
+        if low <= high {
+            add(&mut body, low);
+            body.push('-');
+            add(&mut body, high);
+        }
+    }
+    match body.strip_prefix('!') {
+        Some("") => ".".into(),
+        Some(excluded) => format!("[^{excluded}]"),
+        None if body.is_empty() => "(?!)".into(),
+        None if body.starts_with(['^', '[']) => format!(r"[\{body}]"),
+        None => format!("[{body}]"),
+    }
 }

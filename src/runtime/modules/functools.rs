@@ -125,6 +125,15 @@ impl Object for Partial {
             },
         )
     }
+
+    fn duplicate(&self, vm: &mut Vm, _: &Value, copier: &mut Copier) -> Result<Value> {
+        let keywords = copier.part(vm, &self.keywords.clone().into())?;
+        Ok(Value::from(Partial {
+            function: copier.part(vm, &self.function)?,
+            args: copier.parts(vm, &self.args)?.into(),
+            keywords: dict::new(vm, DictKind::Plain, Some(&keywords), Keywords::new())?,
+        }))
+    }
 }
 
 pub static KEY: Type = Type {
@@ -247,12 +256,11 @@ struct InfoClass(Obj);
 
 impl Default for InfoClass {
     fn default() -> InfoClass {
-        let fields = CACHE_INFO_FIELDS.map(Str::from).into();
-        InfoClass(Obj::new(NamedTupleClass {
-            name: "CacheInfo".into(),
-            fields,
-            defaults: Vec::new(),
-        }))
+        static INFO: Type = Type {
+            module: Some("functools"),
+            ..Type::named("CacheInfo")
+        };
+        InfoClass(Obj::new(NamedTupleClass::native(&INFO, &CACHE_INFO_FIELDS)))
     }
 }
 
@@ -360,5 +368,9 @@ impl Object for CachedFunction {
             }
         }
         Ok(result)
+    }
+
+    fn duplicate(&self, _: &mut Vm, this: &Value, _: &mut Copier) -> Result<Value> {
+        Ok(this.clone())
     }
 }

@@ -2,27 +2,36 @@
 
 pub mod ast;
 pub mod base64;
+mod bisect;
 mod checksums;
 pub mod collections;
+mod copy;
 pub mod csv;
 pub mod datetime;
 pub mod decimal;
+mod difflib;
 mod fnmatch;
 pub mod functools;
 mod hashlib;
+mod heapq;
 pub mod html;
 pub mod io;
 pub mod itertools;
 pub mod json;
 mod math;
+mod operator;
 pub mod os;
 pub mod path;
+mod pprint;
 pub mod re;
+mod shlex;
 mod statistics;
 pub mod string;
 pub mod sys;
 pub mod textwrap;
 pub mod tomllib;
+mod unicodedata;
+mod urllib;
 
 use super::value::Module;
 
@@ -31,27 +40,36 @@ pub static ALL: &[&Module] = &[
     // One to a line, in alphabetical order.
     &ast::MODULE,
     &base64::MODULE,
+    &bisect::MODULE,
     &checksums::BINASCII,
     &collections::MODULE,
+    &copy::MODULE,
     &csv::MODULE,
     &datetime::MODULE,
     &decimal::MODULE,
+    &difflib::MODULE,
     &fnmatch::MODULE,
     &functools::MODULE,
     &hashlib::MODULE,
+    &heapq::MODULE,
     &html::MODULE,
     &io::MODULE,
     &itertools::MODULE,
     &json::MODULE,
     &math::MODULE,
+    &operator::MODULE,
     &os::MODULE,
+    &pprint::MODULE,
     &re::MODULE,
+    &shlex::MODULE,
     &statistics::MODULE,
     &string::MODULE,
     &sys::MODULE,
     &textwrap::MODULE,
     &tomllib::MODULE,
     &checksums::ZLIB,
+    &unicodedata::MODULE,
+    &urllib::MODULE,
 ];
 
 /// The module of this name.

@@ -87,6 +87,10 @@ impl Object for StringTemplate {
         self.0.replace(text);
         Ok(true)
     }
+
+    fn duplicate(&self, _: &mut Vm, _: &Value, _: &mut Copier) -> Result<Value> {
+        Ok(StringTemplate(self.0.clone()).into())
+    }
 }
 
 /// What a stretch of a template means.

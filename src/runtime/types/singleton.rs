@@ -55,4 +55,8 @@ impl Object for Plain {
     fn class(&self) -> &'static Type {
         &OBJECT
     }
+
+    fn duplicate(&self, _: &mut Vm, _: &Value, _: &mut Copier) -> Result<Value> {
+        Ok(Plain.into())
+    }
 }

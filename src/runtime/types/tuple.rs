@@ -90,8 +90,8 @@ impl Object for Tuple {
         }
     }
 
-    fn attribute(&self, _: &mut Vm, _: &Value, name: &str) -> Result<Option<Value>> {
-        named_tuple::attribute(self, name)
+    fn attribute(&self, vm: &mut Vm, _: &Value, name: &str) -> Result<Option<Value>> {
+        named_tuple::attribute(vm, self, name)
     }
 
     fn iterate_back(&self, _: &Value) -> Result<Option<Iter>> {

@@ -8,7 +8,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use super::heap::{self, Clear};
-use super::{Comparison, Exception, Iter, Repr, Str, Type, Value};
+use super::{Comparison, Copier, Exception, Iter, Repr, Str, Type, Value};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::meter;
 use crate::runtime::native::Args;
@@ -197,6 +197,16 @@ pub trait Object: Any {
     /// Ends `with self`. Returns whether to swallow `raised`.
     fn exit(&self, vm: &mut Vm, raised: Option<&Exception>) -> Result<bool> {
         Ok(false)
+    }
+
+    /// `copy.copy(self)` or `copy.deepcopy(self)`. What hashes by its value cannot change, and so is
+    /// its own copy.
+    fn duplicate(&self, vm: &mut Vm, this: &Value, copier: &mut Copier) -> Result<Value> {
+        match self.hash_code() {
+            Ok(Some(_)) => Ok(this.clone()),
+            Err(stop) if stop.exception().is_none() => Err(stop),
+            _ => Err(Copier::refuse(this)),
+        }
     }
 
     /// `os.fspath(self)`: how a tool sees a `Path`.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::{Obj, Str, Value, heap};
+use super::{Obj, Str, Type, Value, heap};
 use crate::runtime::meter;
 
 const HEADER: usize = 48;
@@ -27,6 +27,20 @@ pub struct NamedTupleClass {
     pub fields: Vec<Str>,
     /// The defaults of the last fields.
     pub defaults: Vec<Value>,
+    /// For a class of the library: its module, and the methods and getters that it adds.
+    pub members: Option<&'static Type>,
+}
+
+impl NamedTupleClass {
+    /// A class of the library, named as `members` is.
+    pub fn native(members: &'static Type, fields: &[&str]) -> NamedTupleClass {
+        NamedTupleClass {
+            name: members.name.into(),
+            fields: fields.iter().map(|&field| field.into()).collect(),
+            defaults: Vec::new(),
+            members: Some(members),
+        }
+    }
 }
 
 impl Tuple {

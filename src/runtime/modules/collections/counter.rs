@@ -121,7 +121,7 @@ fn elements(counter: &Dict) -> Iter {
 }
 
 /// The entries, largest count first.
-fn ranked(counter: &Dict) -> Result<Vec<(Value, Value)>> {
+pub fn ranked(counter: &Dict) -> Result<Vec<(Value, Value)>> {
     let (keys, counts): (Vec<Value>, Vec<Value>) = entries(counter)?.into_iter().unzip();
     let order = sort::order_of(&counts, true, Value::less_than)?;
     Ok(order

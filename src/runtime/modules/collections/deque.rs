@@ -342,4 +342,12 @@ impl Object for Deque {
     fn drop_values(&self) {
         self.items.take();
     }
+
+    fn duplicate(&self, vm: &mut Vm, this: &Value, copier: &mut Copier) -> Result<Value> {
+        let twin = Value::from(Deque::bounded(self.maxlen));
+        copier.remember(vm, this, &twin)?;
+        let items = copier.parts(vm, &self.to_vec()?)?;
+        vm.call_method(&twin, "extend", &[items.into()])?;
+        Ok(twin)
+    }
 }

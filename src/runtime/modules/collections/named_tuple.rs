@@ -81,6 +81,7 @@ pub fn define(
         name,
         fields,
         defaults,
+        members: None,
     })
 }
 
@@ -90,6 +91,7 @@ pub fn of(name: &str, fields: &str, items: Vec<Value>) -> Tuple {
         name: name.into(),
         fields: fields.split(' ').map(Str::from).collect(),
         defaults: Vec::new(),
+        members: None,
     };
     Tuple::named(Obj::new(class), items)
 }
@@ -160,24 +162,35 @@ fn replace(tuple: &Tuple, changes: Keywords) -> Result<Tuple> {
     Ok(instance(tuple.named_class(), items))
 }
 
-fn bound(name: &str, receiver: Value) -> Option<Value> {
-    let native = find(MEMBERS.methods, name)?;
+fn bound(owner: &'static Type, name: &str, receiver: Value) -> Option<Value> {
+    let native = find(owner.methods, name)?;
     Some(Value::Method(Counted::new(Method {
         native,
-        owner: &MEMBERS,
+        owner,
         receiver: Some(receiver),
     })))
 }
 
 /// A field or another attribute of a named tuple. A plain tuple has none.
-pub fn attribute(tuple: &Tuple, name: &str) -> Result<Option<Value>> {
+pub fn attribute(vm: &mut Vm, tuple: &Tuple, name: &str) -> Result<Option<Value>> {
     let (Some(class), Some(shape)) = (tuple.named_class(), tuple.shape()) else {
         return Ok(None);
     };
     meter::charge(shape.fields.len() / 8)?;
     match shape.fields.iter().position(|field| field.as_str() == name) {
         Some(position) => Ok(tuple.get(position).cloned()),
-        None if matches!(name, "_asdict" | "_replace") => Ok(bound(name, tuple.clone().into())),
+        None if matches!(name, "_asdict" | "_replace") => {
+            Ok(bound(&MEMBERS, name, tuple.clone().into()))
+        }
+        None if let Some(getter) = shape.members.and_then(|own| find(own.getters, name)) => {
+            (getter.run)(vm, Args::of(&[tuple.clone().into()])).map(Some)
+        }
+        None if let Some(own) = shape
+            .members
+            .filter(|own| find(own.methods, name).is_some()) =>
+        {
+            Ok(bound(own, name, tuple.clone().into()))
+        }
         None => shape.shared_attribute(&class.clone().into(), name),
     }
 }
@@ -204,7 +217,7 @@ impl NamedTupleClass {
             "_field_defaults" => {
                 Some(dict_of(&self.fields[self.required()..], &self.defaults)?.into())
             }
-            "_make" => bound(name, class.clone()),
+            "_make" => bound(&MEMBERS, name, class.clone()),
             _ => None,
         })
     }
@@ -257,7 +270,13 @@ impl Object for NamedTupleClass {
     }
 
     fn repr(&self, out: &mut Repr) -> Result<()> {
-        write!(out, "<class '__main__.{}'>", self.name);
+        let module = self.members.and_then(|members| members.module);
+        write!(
+            out,
+            "<class '{}.{}'>",
+            module.unwrap_or("__main__"),
+            self.name
+        );
         Ok(())
     }
 
@@ -309,5 +328,9 @@ impl Object for NamedTupleClass {
             return Err(self.too_few(&items));
         }
         Ok(instance(as_object(this), items).into())
+    }
+
+    fn duplicate(&self, _: &mut Vm, this: &Value, _: &mut Copier) -> Result<Value> {
+        Ok(this.clone())
     }
 }

@@ -206,4 +206,8 @@ impl Object for CsvDialect {
     fn call(&self, _: &mut Vm, this: &Value, _: Args) -> Result<Value> {
         Ok(this.clone())
     }
+
+    fn duplicate(&self, _: &mut Vm, this: &Value, _: &mut Copier) -> Result<Value> {
+        Ok(this.clone())
+    }
 }

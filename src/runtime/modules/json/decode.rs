@@ -60,6 +60,10 @@ impl Object for Decoder {
     fn class(&self) -> &'static Type {
         &DECODER
     }
+
+    fn duplicate(&self, _: &mut Vm, this: &Value, _: &mut Copier) -> Result<Value> {
+        Ok(this.clone())
+    }
 }
 
 pub(super) fn decode(vm: &mut Vm, decoder: &Decoder, text: &Str) -> Result<Value> {

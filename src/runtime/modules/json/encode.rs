@@ -125,6 +125,10 @@ impl Object for Encoder {
     fn class(&self) -> &'static Type {
         &ENCODER
     }
+
+    fn duplicate(&self, _: &mut Vm, this: &Value, _: &mut Copier) -> Result<Value> {
+        Ok(this.clone())
+    }
 }
 
 pub(super) fn encode(vm: &mut Vm, encoder: &Encoder, value: &Value) -> Result<String> {

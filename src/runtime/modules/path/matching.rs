@@ -35,7 +35,11 @@ pub(super) fn match_whole(
     case_sensitive: Option<bool>,
 ) -> Result<bool> {
     fn spelt(path: &Path) -> &str {
-        if path.0.as_str() == "." { "" } else { &path.0 }
+        if path.text.as_str() == "." {
+            ""
+        } else {
+            &path.text
+        }
     }
     let dialect = Dialect::FULL_MATCH.ignoring_case(case_sensitive == Some(false));
     is_match(

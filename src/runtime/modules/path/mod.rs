@@ -1,27 +1,25 @@
-//! [`Path`]: `pathlib.Path` as on POSIX, without the methods that touch files. `fix` turns those
-//! into tool calls.
+//! [`Path`]: `pathlib`'s `PurePath` and `Path` as on POSIX, without the methods that touch files. `fix`
+//! turns those into tool calls.
 
 mod matching;
 mod parents;
 
-use std::fmt::Write;
-
 use self::parents::Parents;
 use super::os::{self, assemble, names, shared, split_root};
+use super::urllib::escaped;
 use crate::runtime::prelude::*;
 
-/// The builtin `Path`. Its instances are of the class that extends it.
-pub static PATH: Type = Type {
+/// The builtin `PurePath`. Its instances are of the class that extends it, as are those of `Path`.
+pub static PURE_PATH: Type = Type {
     module: Some("pathlib._local"),
-    constructor: Some(native!("Path" => (Path::joined)(*args))),
+    constructor: Some(native!("PurePath" => pure(*args))),
     methods: natives! {
-        "as_posix" => (|path: &Path| path.0.clone())(self),
+        "as_posix" => (|path: &Path| path.text.clone())(self),
         as_uri(self),
         "is_absolute" => (|path: &Path| !path.root().is_empty())(self),
         "is_reserved" => (|_: &Path| false)(self),
-        absolute(vm, self),
         joinpath(self, *pathsegments),
-        "with_segments" => (|_: &Path, segments| Path::joined(segments))(self, *pathsegments),
+        "with_segments" => (|path: &Path, segments| Path::joined(segments).map(|new| path.like(new.text)))(self, *pathsegments),
         "with_name" => (Path::with_name)(self, name),
         with_stem(self, stem),
         with_suffix(self, suffix),
@@ -35,7 +33,7 @@ pub static PATH: Type = Type {
         "root" => (Path::root)(self),
         "anchor" => (Path::root)(self),
         "parts" => (|path: &Path| {
-            meter::reserve_values(path.0.len()).map(|()| Value::tuple(path.parts()))
+            meter::reserve_values(path.text.len()).map(|()| Value::tuple(path.parts()))
         })(self),
         "parent" => (|path: &Path| path.ancestor(1))(self),
         "parents" => (Parents::of)(self),
@@ -44,26 +42,61 @@ pub static PATH: Type = Type {
         "suffix" => (|path: &Path| Value::from(path.split_name().1))(self),
         suffixes(self),
     },
+    ..Type::named("PurePath")
+};
+
+pub static PURE_POSIX_PATH: Type = Type {
+    module: Some("pathlib._local"),
+    constructor: Some(native!("PurePosixPath" => pure(*args))),
+    ..Type::extending("PurePosixPath", &PURE_PATH)
+};
+
+pub static PATH: Type = Type {
+    module: Some("pathlib._local"),
+    constructor: Some(native!("Path" => (Path::joined)(*args))),
+    methods: natives! { absolute(vm, self) },
     static_methods: natives! { "cwd" => (|vm| os::getcwd(vm).map(|root| Path::parse(&root)))(vm) },
-    ..Type::named("Path")
+    ..Type::extending("Path", &PURE_PATH)
 };
 
 static POSIX_PATH: Type = Type {
     module: Some("pathlib._local"),
     constructor: Some(native!("PosixPath" => (Path::joined)(*args))),
+    mixin: Some(&PURE_POSIX_PATH),
     ..Type::extending("PosixPath", &PATH)
 };
 
-/// A path, spelt as `str()` gives it: no empty name, no `.` but by itself, and no slash after the
-/// last name.
 #[derive(Clone)]
-pub struct Path(Str);
+pub struct Path {
+    /// As `str()` gives it: no empty name, no `.` but by itself, and no slash after the last name.
+    text: Str,
+    pub is_pure: bool,
+}
+
+fn pure(segments: &[Value]) -> Result<Path> {
+    Ok(Path::joined(segments)?.with_purity(true))
+}
 
 impl Path {
     pub fn parse(text: &str) -> Path {
         meter::charge_later(8 * text.len());
         let (root, rest) = split_root(text);
-        Path(assemble(root, names(rest)).into())
+        Path {
+            text: assemble(root, names(rest)).into(),
+            is_pure: false,
+        }
+    }
+
+    pub fn with_purity(self, is_pure: bool) -> Path {
+        Path { is_pure, ..self }
+    }
+
+    /// Another path of the same class.
+    fn like(&self, text: impl Into<Str>) -> Path {
+        Path {
+            text: text.into(),
+            is_pure: self.is_pure,
+        }
     }
 
     fn joined<'a>(segments: impl IntoIterator<Item = &'a Value>) -> Result<Path> {
@@ -84,12 +117,12 @@ impl Path {
     }
 
     fn root(&self) -> &str {
-        split_root(&self.0).0
+        split_root(&self.text).0
     }
 
     fn names(&self) -> impl DoubleEndedIterator<Item = &str> + Clone {
-        meter::charge_later(8 * self.0.len());
-        names(&self.0)
+        meter::charge_later(8 * self.text.len());
+        names(&self.text)
     }
 
     fn parts(&self) -> impl DoubleEndedIterator<Item = &str> + Clone {
@@ -116,15 +149,15 @@ impl Path {
     /// The path without its last `steps` names.
     fn ancestor(&self, steps: usize) -> Path {
         let kept = self.names().count().saturating_sub(steps);
-        Path(assemble(self.root(), self.names().take(kept)).into())
+        self.like(assemble(self.root(), self.names().take(kept)))
     }
 
     fn with_name(&self, name: &str) -> Result<Path> {
         if matches!(name, "" | ".") || name.contains('/') {
             return Err(Error::value_error(format!("Invalid name {}", quoted(name))));
         }
-        let folder = &self.0[..self.0.len() - self.own_name()?.len()];
-        Ok(Path(Str::concat(&[folder, name])?))
+        let folder = &self.text[..self.text.len() - self.own_name()?.len()];
+        Ok(self.like(Str::concat(&[folder, name])?))
     }
 
     /// The name, for a method that needs one.
@@ -135,7 +168,11 @@ impl Path {
     }
 
     fn complain(&self, fault: &str) -> Error {
-        Error::value_error(format!("PosixPath({}) {fault}", quoted(&self.0)))
+        Error::value_error(format!(
+            "{}({}) {fault}",
+            self.class().name,
+            quoted(&self.text)
+        ))
     }
 
     fn is_within(&self, folder: &Path) -> bool {
@@ -154,29 +191,20 @@ fn as_uri(path: &Path) -> Result<String> {
             "relative path can't be expressed as a file URI",
         ));
     }
-    meter::reserve(3 * path.0.len())?;
-    let mut uri = "file://".to_owned();
-    for byte in path.0.bytes() {
-        if byte.is_ascii_alphanumeric() || b"/_.-~".contains(&byte) {
-            uri.push(char::from(byte));
-        } else {
-            // Writing to a `String` cannot fail.
-            let _ = write!(uri, "%{byte:02X}");
-        }
-    }
-    Ok(uri)
+    Ok("file://".to_owned() + &escaped(path.text.as_bytes(), b"/")?)
 }
 
 fn absolute(vm: &mut Vm, path: &Path) -> Result<Path> {
     if path.root().is_empty() {
-        Path::joined(&[os::getcwd(vm)?.into(), (&path.0).into()])
+        Path::joined(&[os::getcwd(vm)?.into(), (&path.text).into()])
     } else {
         Ok(path.clone())
     }
 }
 
 fn joinpath(path: &Path, segments: &[Value]) -> Result<Path> {
-    Path::joined([&Value::from(&path.0)].into_iter().chain(segments))
+    let joined = Path::joined([&Value::from(&path.text)].into_iter().chain(segments))?;
+    Ok(path.like(joined.text))
 }
 
 fn with_stem(path: &Path, stem: &str) -> Result<Path> {
@@ -224,21 +252,22 @@ fn relative_to(path: &Path, other: &Value, more: &[Value], walk_up: bool) -> Res
     let fault = if !walk_up && !path.is_within(&base) {
         format!(
             "{} is not in the subpath of {}",
-            quoted(&path.0),
-            quoted(&base.0)
+            quoted(&path.text),
+            quoted(&base.text)
         )
     } else if climbed.clone().any(|name| name == "..") {
-        format!("'..' segment in {} cannot be walked", quoted(&base.0))
+        format!("'..' segment in {} cannot be walked", quoted(&base.text))
     } else if !same_root {
         format!(
             "{} and {} have different anchors",
-            quoted(&path.0),
-            quoted(&base.0)
+            quoted(&path.text),
+            quoted(&base.text)
         )
     } else {
-        return Ok(Path(
-            assemble("", climbed.map(|_| "..").chain(path.names().skip(common))).into(),
-        ));
+        return Ok(path.like(assemble(
+            "",
+            climbed.map(|_| "..").chain(path.names().skip(common)),
+        )));
     };
     Err(Error::value_error(fault))
 }
@@ -249,29 +278,33 @@ impl Instance for Path {
 
 impl Object for Path {
     fn class(&self) -> &'static Type {
-        &POSIX_PATH
+        if self.is_pure {
+            &PURE_POSIX_PATH
+        } else {
+            &POSIX_PATH
+        }
     }
 
     fn repr(&self, out: &mut Repr) -> Result<()> {
-        write!(out, "PosixPath({})", quoted(&self.0));
+        write!(out, "{}({})", self.class().name, quoted(&self.text));
         Ok(())
     }
 
     fn display(&self, out: &mut Repr) -> Result<()> {
-        out.push(&self.0);
+        out.push(&self.text);
         Ok(())
     }
 
     fn hash_code(&self) -> Result<Option<i64>> {
-        Ok(Some(self.0.hash_code()))
+        Ok(Some(self.text.hash_code()))
     }
 
     /// Paths are ordered name by name, so `a/b` comes before `a-b`.
     fn compare(&self, op: Comparison, other: &Value) -> Result<Option<bool>> {
-        meter::charge_bytes(self.0.len())?;
+        meter::charge_bytes(self.text.len())?;
         Ok(other
             .downcast::<Path>()
-            .map(|other| op.holds(self.0.split('/').cmp(other.0.split('/')))))
+            .map(|other| op.holds(self.text.split('/').cmp(other.text.split('/')))))
     }
 
     fn binary(
@@ -284,11 +317,11 @@ impl Object for Path {
         let joins =
             op == BinaryOp::Div && left.path_text().is_some() && right.path_text().is_some();
         joins
-            .then(|| Path::joined([left, right]).map(Value::from))
+            .then(|| Path::joined([left, right]).map(|joined| self.like(joined.text).into()))
             .transpose()
     }
 
     fn path_text(&self) -> Option<Str> {
-        Some(self.0.clone())
+        Some(self.text.clone())
     }
 }

@@ -62,7 +62,7 @@ impl Object for Parents {
     }
 
     fn repr(&self, out: &mut Repr) -> Result<()> {
-        out.push("<PosixPath.parents>");
+        write!(out, "<{}.parents>", self.path.class().name);
         Ok(())
     }
 
@@ -91,5 +91,9 @@ impl Object for Parents {
 
     fn iterate_back(&self, _: &Value) -> Result<Option<Iter>> {
         Ok(Some(self.at((0..self.count).rev())))
+    }
+
+    fn duplicate(&self, _: &mut Vm, this: &Value, _: &mut Copier) -> Result<Value> {
+        Ok(this.clone())
     }
 }

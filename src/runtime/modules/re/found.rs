@@ -171,4 +171,8 @@ impl Object for Match {
     fn get_item(&self, _: &mut Vm, _: &Value, key: &Value) -> Result<Value> {
         self.text(self.number(key)?, &Value::None)
     }
+
+    fn duplicate(&self, _: &mut Vm, this: &Value, _: &mut Copier) -> Result<Value> {
+        Ok(this.clone())
+    }
 }

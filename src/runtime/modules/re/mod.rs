@@ -157,12 +157,17 @@ fn subn(
     replace::subn(vm, &regex, repl, string, count)
 }
 
+/// Whether `re.escape` puts a backslash before it.
+pub fn is_special(byte: u8) -> bool {
+    b"()[]{}?*+-|^$\\.&~# \t\n\r\x0b\x0c".contains(&byte)
+}
+
 fn escape(pattern: &Value) -> Result<Value> {
     let text = Subject::of(pattern).ok_or_else(|| subject::not_decodable(pattern))?;
     meter::reserve(2 * text.bytes().len())?;
     let mut escaped = Vec::with_capacity(text.bytes().len() + 8);
     for &byte in text.bytes() {
-        if b"()[]{}?*+-|^$\\.&~# \t\n\r\x0b\x0c".contains(&byte) {
+        if is_special(byte) {
             escaped.push(b'\\');
         }
         escaped.push(byte);

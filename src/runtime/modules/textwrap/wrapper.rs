@@ -190,6 +190,10 @@ impl Object for Wrapper {
     fn drop_values(&self) {
         self.0.take();
     }
+
+    fn duplicate(&self, _: &mut Vm, _: &Value, _: &mut Copier) -> Result<Value> {
+        Ok(Wrapper(self.0.clone()).into())
+    }
 }
 
 /// A word or a gap, with its length in characters.
