@@ -56,7 +56,8 @@ def measure() -> Iterator[Row]:
     scantpy, monty = package(), import_module("pydantic_monty")
     validate = import_module("lackpy.lang.validator").validate
     runner = import_module("lackpy.run.runner").RestrictedRunner()
-    with tempfile.TemporaryDirectory() as root, monty.Monty() as pool:
+    # Two of its sessions are open at once, and by default it has a worker for each processor.
+    with tempfile.TemporaryDirectory() as root, monty.Monty(max_processes=2) as pool:
         Path(root, "notes.md").write_text(NOTES)
         kit = scantpy.Kit("edit", root)
         kit.tool(ticket, effect="read")
