@@ -7,7 +7,17 @@ use crate::kit::Grammar;
 pub fn is_rewritten(name: &str) -> bool {
     matches!(
         name,
-        "pathlib" | "glob" | "shutil" | "codecs" | "posixpath" | "time" | "typing" | "__future__"
+        "pathlib"
+            | "glob"
+            | "shutil"
+            | "stat"
+            | "tempfile"
+            | "fileinput"
+            | "codecs"
+            | "posixpath"
+            | "time"
+            | "typing"
+            | "__future__"
     )
 }
 
@@ -18,6 +28,8 @@ pub fn instead_of_module(name: &str) -> Option<Help> {
         "pathlib" => {
             "`Path` is preloaded, and files are read and written with `read_file` and `write_file`"
         }
+        "fileinput" => "loop over `read_file(path).splitlines(True)`, and `write_file` the result",
+        "stat" => "write the mode in octal, as in `set_mode(path, 0o755)`",
         "glob" => "use `find_files(pattern)`",
         "shutil" => "use `copy_file`, `move_file` and `delete_dir`",
         "typing" | "__future__" => "remove it, since annotations are ignored",

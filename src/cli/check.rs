@@ -99,11 +99,14 @@ pub struct FixArgs {
 
 /// Prints as much as could be rewritten, even where the rest is rejected.
 pub fn fix(args: &FixArgs) -> Exit {
-    let program = args
-        .input
-        .read()?
-        .build(&args.bindings.builder(&args.bounds.kit()?).fix(true));
-    let params: Vec<&str> = args.bindings.values().map(|(name, _)| name).collect();
+    if let Some(word) = args.input.first_argument() {
+        return Err(super::usage(format!(
+            "give either -c or the file {word}, not both"
+        )));
+    }
+    let text = args.input.read()?;
+    let builder = text.label(&args.bindings.builder(&args.bounds.kit()?).fix(true));
+    let program = text.build(&builder);
     if args.input.language.shell {
         console::print(program.source().text())?;
     } else if !program
@@ -112,7 +115,7 @@ pub fn fix(args: &FixArgs) -> Exit {
         .iter()
         .any(|found| matches!(&*found.code, "encoding" | "too-large"))
     {
-        console::print(&crate::fix::fix(program.source().text(), &params).text)?;
+        console::print(&builder.fixed(program.source().text()))?;
     }
     show(&program);
     Ok(code(if program.grade().valid {

@@ -14,6 +14,8 @@ const MOST_BYTES: u64 = 256 << 20;
 /// A program that has been read.
 pub struct ProgramText {
     pub name: String,
+    /// What Python's `__file__` would be.
+    file: Option<String>,
     content: Content,
     is_shell: bool,
 }
@@ -24,8 +26,17 @@ enum Content {
 }
 
 impl ProgramText {
-    pub fn build(&self, builder: &ProgramBuilder) -> Program {
+    /// The builder, with what it must know of where this text came from.
+    pub fn label(&self, builder: &ProgramBuilder) -> ProgramBuilder {
         let builder = builder.clone().name(&self.name);
+        match &self.file {
+            Some(file) => builder.file(file),
+            None => builder,
+        }
+    }
+
+    pub fn build(&self, builder: &ProgramBuilder) -> Program {
+        let builder = self.label(builder);
         match &self.content {
             Content::Given(text) if self.is_shell => builder.build_shell(text.as_bytes()),
             Content::Read(bytes) if self.is_shell => builder.build_shell(bytes),
@@ -37,6 +48,7 @@ impl ProgramText {
     fn given(text: &str) -> Self {
         Self {
             name: "<string>".to_owned(),
+            file: None,
             content: Content::Given(text.to_owned()),
             is_shell: false,
         }
@@ -53,8 +65,13 @@ impl ProgramText {
                 "cannot read the program {name}: {why}; give a file, `-` or -c TEXT"
             ))
         })?;
+        let file = match std::env::current_dir() {
+            Ok(here) if path != "-" => here.join(path).display().to_string(),
+            _ => name.clone(),
+        };
         Ok(Self {
             name,
+            file: Some(file),
             content: Content::Read(bytes),
             is_shell: false,
         })
@@ -105,18 +122,19 @@ pub struct One {
     #[arg(value_name = "PROGRAM")]
     file: Option<PathBuf>,
     /// The program's text
-    #[arg(
-        short = 'c',
-        value_name = "TEXT",
-        allow_hyphen_values = true,
-        conflicts_with = "file"
-    )]
+    #[arg(short = 'c', value_name = "TEXT", allow_hyphen_values = true)]
     text: Option<String>,
     #[command(flatten)]
     pub language: Language,
 }
 
 impl One {
+    /// The word in the program's place, if -c gave the program. Python takes it for an argument.
+    pub fn first_argument(&self) -> Option<String> {
+        let word = self.text.as_ref().and(self.file.as_ref())?;
+        Some(word.display().to_string())
+    }
+
     pub fn read(&self) -> Result<ProgramText, RunError> {
         let text = match (&self.text, &self.file) {
             (Some(text), _) => Ok(ProgramText::given(text)),

@@ -44,8 +44,11 @@ pub struct Args {
     #[arg(long, conflicts_with = "cwd")]
     moved: bool,
     /// sys.argv[1:]
-    #[arg(last = true, value_name = "ARG")]
+    #[arg(value_name = "ARG")]
     args: Vec<String>,
+    /// More of sys.argv, which may start with a dash
+    #[arg(last = true, value_name = "ARG")]
+    last_args: Vec<String>,
     #[command(flatten)]
     labels: super::apply::Labels,
     #[command(flatten)]
@@ -57,6 +60,11 @@ pub struct Args {
 impl Args {
     fn is_shell(&self) -> bool {
         self.input.language.shell
+    }
+
+    fn arguments(&self) -> impl Iterator<Item = String> {
+        let rest = self.args.iter().chain(&self.last_args).cloned();
+        self.input.first_argument().into_iter().chain(rest)
     }
 
     /// Whether the program's own exit code is the command's.
@@ -110,7 +118,7 @@ pub fn run(args: &Args) -> Exit {
         .labels
         .options()
         .dry_run(args.dry_run || args.plan.is_some())
-        .args(&args.args)
+        .args(args.arguments())
         .expect_changes(args.expect_changes)
         .cancel(interrupt.cancel.clone())
         .inherit_stdin()

@@ -15,6 +15,7 @@ pub fn check(
     text: &str,
     context: &Context<'_>,
     fix: bool,
+    file: Option<&str>,
     limits: Limits,
 ) -> Result<Checked, Vec<Diagnostic>> {
     let most_tokens = most_tokens(limits);
@@ -22,7 +23,7 @@ pub fn check(
     if !fix {
         return check::check(&module, context, None);
     }
-    let fixed = fix::rewrite(text, &module, context.params);
+    let fixed = fix::rewrite(text, &module, context.params, file);
     if fixed.text != text {
         // Only one tree is held at a time.
         drop(module);

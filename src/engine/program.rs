@@ -6,6 +6,7 @@ use super::session::Step;
 use super::toolbox::Unit;
 use super::{Kit, Outcome, RunOptions, Session, encoding};
 use crate::base::glob::Glob;
+use crate::base::paths::{self, Cwd};
 use crate::base::{Diagnostic, Source, Span, Value};
 use crate::grade::{self, Grade, Graded};
 use crate::{check, tools};
@@ -41,6 +42,7 @@ pub(super) enum State {
 pub struct ProgramBuilder {
     pub(super) kit: Kit,
     pub(super) name: String,
+    file: Option<String>,
     params: Vec<(String, Value)>,
     fix: bool,
     session: Option<Session>,
@@ -57,6 +59,7 @@ impl Program {
         ProgramBuilder {
             kit: kit.clone(),
             name: "<string>".to_owned(),
+            file: None,
             params: Vec::new(),
             fix: false,
             session: None,
@@ -152,6 +155,20 @@ impl ProgramBuilder {
         self
     }
 
+    /// The file that holds the program, for `__file__`.
+    pub(crate) fn file(mut self, path: &str) -> Self {
+        let here = self.kit.cwd().map_or(self.kit.root_name(), Cwd::as_root);
+        let inside = paths::strip_folder(path, here.as_str());
+        self.file = Some(inside.unwrap_or(path).to_owned());
+        self
+    }
+
+    /// The text as `fix` rewrites it, also where the rest is rejected.
+    pub(crate) fn fixed(&self, text: &str) -> String {
+        let params: Vec<&str> = self.params.iter().map(|(name, _)| &**name).collect();
+        crate::fix::fix_file(text, &params, self.file.as_deref()).text
+    }
+
     /// Binds a global variable to a string. The grade depends on its value.
     pub fn param(self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.value(name, value.into())
@@ -219,8 +236,9 @@ impl ProgramBuilder {
             other_tools: tools::names(),
             params: &names,
         };
-        let check =
-            |text: &str, fix| super::checking::check(text, &context, fix, definition.limits);
+        let check = |text: &str, fix| {
+            super::checking::check(text, &context, fix, self.file.as_deref(), definition.limits)
+        };
         let checked = match &step {
             Some(step) => check(&step.text(), step.is_fixed()),
             None => check(source.text(), fix),

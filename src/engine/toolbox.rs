@@ -292,7 +292,7 @@ impl Linker<'_> {
             params: &params,
         };
         let fix = self.definition.fix;
-        super::checking::check(source.text(), &context, fix, self.definition.limits).map_err(
+        super::checking::check(source.text(), &context, fix, None, self.definition.limits).map_err(
             |problems| {
                 let shown: Vec<String> = problems
                     .iter()

@@ -1,6 +1,6 @@
 //! [`Facts`]: how each variable is bound and used, and so what a dotted name stands for.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::params::Params;
 use super::{helpers, modules};
@@ -21,7 +21,7 @@ const MOST_DOTS: usize = 8;
 pub struct Facts<'t> {
     pub resolution: &'t Resolution<'t>,
     /// The parameters of each function that has a rule, by its dotted name.
-    params_of: fn(&str) -> Option<Params>,
+    params_of: fn(&str, bool) -> Option<Params>,
     variables: Vec<Uses<'t>>,
     /// The modules of `from module import *`.
     starred: Vec<&'t str>,
@@ -29,10 +29,19 @@ pub struct Facts<'t> {
     pub read_names: HashSet<&'t str>,
     /// The name of every variable.
     pub bound_names: HashSet<&'t str>,
+    /// The names that the program's classes bind.
+    pub members: HashSet<&'t str>,
     /// Every keyword of a call.
     pub keywords: HashSet<&'t str>,
     /// Whether it spells a byte order mark, and so expects to see a file's.
     pub spells_mark: bool,
+    /// Whether it calls `os.chdir`.
+    pub changes_folder: bool,
+    /// What `__file__` is.
+    pub file: Option<&'t str>,
+    /// Every call, and how many are of each function that has a rule.
+    all_calls: Vec<&'t Call>,
+    counts: HashMap<String, usize>,
 }
 
 /// What the program does with one variable.
@@ -81,7 +90,7 @@ impl<'t> Facts<'t> {
         module: &'t Module,
         resolution: &'t Resolution<'t>,
         param_count: usize,
-        params_of: fn(&str) -> Option<Params>,
+        params_of: fn(&str, bool) -> Option<Params>,
     ) -> Self {
         let mut facts = Self {
             resolution,
@@ -94,8 +103,17 @@ impl<'t> Facts<'t> {
                 .iter()
                 .map(|variable| &*variable.name)
                 .collect(),
+            members: (0..)
+                .zip(&resolution.variables)
+                .filter(|(id, _)| resolution.is_member(VarId(*id)))
+                .map(|(_, variable)| &*variable.name)
+                .collect(),
             keywords: HashSet::default(),
             spells_mark: false,
+            changes_folder: false,
+            file: None,
+            all_calls: Vec::new(),
+            counts: HashMap::default(),
         };
         for param in &resolution.globals[..param_count] {
             facts.variables[param.0 as usize] = Uses {
@@ -105,7 +123,18 @@ impl<'t> Facts<'t> {
             };
         }
         facts.block(&module.body);
+        for call in std::mem::take(&mut facts.all_calls) {
+            if let Some(callee) = facts.callee(call, "") {
+                *facts.counts.entry(callee.name).or_default() += 1;
+            }
+        }
+        facts.changes_folder = facts.calls("os.chdir") > 0;
         facts
+    }
+
+    /// In how many places the program calls a function that has a rule.
+    pub fn calls(&self, name: &str) -> usize {
+        self.counts.get(name).copied().unwrap_or(0)
     }
 
     pub fn uses(&self, variable: VarId) -> &Uses<'t> {
@@ -194,10 +223,12 @@ impl<'t> Facts<'t> {
     pub fn callee(&self, call: &'t Call, suffix: &str) -> Option<Callee<'t>> {
         let (name, receiver) = match self.meaning(&call.callee) {
             Some(meaning) => (meaning, None),
-            None => self.path_method(call)?,
+            None => self
+                .reader_method(call)
+                .or_else(|| self.path_method(call))?,
         };
         let name = name + suffix;
-        let params = (self.params_of)(&name)?;
+        let params = (self.params_of)(&name, self.changes_folder)?;
         Some(Callee {
             name,
             params,
@@ -205,14 +236,29 @@ impl<'t> Facts<'t> {
         })
     }
 
+    /// A question to the program's only `FileInput` is one to the module.
+    fn reader_method(&self, call: &Call) -> Option<(String, Option<&'t Expr>)> {
+        let ExprKind::Attribute(object, label) = &call.callee.kind else {
+            return None;
+        };
+        let is_question =
+            ["filename", "lineno", "filelineno", "isfirstline"].contains(&&*label.name);
+        (is_question
+            && object.as_name().is_some()
+            && self.calls("fileinput.input") + self.calls("fileinput.FileInput") == 1)
+            .then(|| (format!("fileinput.{}", label.name), None))
+    }
+
     fn path_method(&self, call: &'t Call) -> Option<(String, Option<&'t Expr>)> {
         let ExprKind::Attribute(object, label) = &call.callee.kind else {
             return None;
         };
-        // Only a `Path` has these methods, apart from `replace`, of which a `str`'s takes two arguments.
-        if &*label.name == "replace"
-            && (call.spreads() || call.args.len() + call.keywords.len() != 1)
-        {
+        // Only a `Path` has these methods, apart from `replace`. A `str`'s takes two arguments, and a
+        // date's takes other keywords.
+        let has_target_alone = call.args.len() + call.keywords.len() == 1
+            && !call.spreads()
+            && call.argument(0, "target").is_some();
+        if &*label.name == "replace" && !has_target_alone {
             return None;
         }
         let root = object.root_name().and_then(|root| self.uses_of(root));
@@ -237,7 +283,7 @@ impl<'t> Facts<'t> {
     }
 
     fn is_replaced(&self, dotted: &str) -> bool {
-        (self.params_of)(dotted).is_some() || helpers::find(dotted).is_some()
+        (self.params_of)(dotted, false).is_some() || helpers::find(dotted).is_some()
     }
 
     fn starred_meaning(&self, name: &str) -> Option<String> {
@@ -304,6 +350,7 @@ impl<'t> Visitor<'t> for Facts<'t> {
                 }
             }
             ExprKind::Call(call) => {
+                self.all_calls.push(call);
                 let labels = call.keywords.iter().filter_map(|(label, _)| label.as_ref());
                 self.keywords.extend(labels.map(|label| &*label.name));
             }

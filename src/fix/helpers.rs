@@ -9,6 +9,22 @@ pub struct Helper {
     pub source: &'static str,
 }
 
+impl Helper {
+    /// One that only rules call for.
+    pub const fn new(
+        name: &'static str,
+        needs: &'static [&'static str],
+        source: &'static str,
+    ) -> Self {
+        Self {
+            replaces: &[],
+            name,
+            needs,
+            source,
+        }
+    }
+}
+
 pub const RESOLVE: &Helper = &HELPERS[1];
 
 const HELPERS: [Helper; 2] = [

@@ -1,16 +1,18 @@
 //! Ordinary Python to the language, source to source. [`fix`] makes a [`Fixed`] text.
 //!
 //! `facts` learns what each name stands for. `walk` then goes through the tree with a `rewriter`, which
-//! collects `edits` from `imports`, `loops` and the `rules` for calls. Text that no edit covers is copied,
+//! collects `edits` from `imports`, `loops`, `growth` and the `rules` for calls. Text that no edit covers is copied,
 //! so layout and comments survive. Nothing here is trusted: the result is checked like any program.
 
 mod call_site;
 mod edits;
 mod facts;
+mod growth;
 mod helpers;
 mod imports;
 mod loops;
 mod modules;
+mod namesakes;
 mod params;
 mod renames;
 mod rewriter;
@@ -50,8 +52,13 @@ impl Rewriting for Fixed {
 
 /// Rewrites a program whose `params` are bound before it runs.
 pub fn fix(text: &str, params: &[&str]) -> Fixed {
+    fix_file(text, params, None)
+}
+
+/// The same, where `file` is what `__file__` is. A relative path is from the current folder.
+pub fn fix_file(text: &str, params: &[&str], file: Option<&str>) -> Fixed {
     match syntax::parse(text) {
-        Ok(module) => rewrite(text, &module, params),
+        Ok(module) => rewrite(text, &module, params, file),
         Err(error) => Fixed {
             text: text.to_owned(),
             diagnostics: vec![error.into()],
@@ -62,10 +69,11 @@ pub fn fix(text: &str, params: &[&str]) -> Fixed {
 }
 
 /// The same, for a text that has been parsed already.
-pub fn rewrite(text: &str, module: &Module, params: &[&str]) -> Fixed {
+pub fn rewrite(text: &str, module: &Module, params: &[&str], file: Option<&str>) -> Fixed {
     syntax::with_stack(module.depth, || {
         let resolution = syntax::resolve(module, params);
-        let facts = facts::Facts::of(module, &resolution, params.len(), rules::params_of);
+        let mut facts = facts::Facts::of(module, &resolution, params.len(), rules::params_of);
+        facts.file = file;
         let (mut edits, diagnostics) = walk::run(text, module, &facts);
         let renamed = std::mem::take(&mut edits.renamed);
         let (text, origins) = edits.apply(text);

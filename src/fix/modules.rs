@@ -45,8 +45,36 @@ pub fn is_harmless(dotted: &str) -> bool {
 
 /// The name by which the language or the rules know something.
 pub fn usual_spelling(dotted: String) -> String {
+    if let Some(bits) = dotted.strip_prefix("stat.S_I").and_then(mode_bits) {
+        return format!("{bits:#o}");
+    }
     let synonym = SYNONYMS.iter().find(|(other, _)| *other == dotted);
     synonym.map_or(dotted, |(_, usual)| (*usual).to_owned())
+}
+
+/// The value of one of `stat`'s constants, by its name after `S_I`.
+fn mode_bits(name: &str) -> Option<u32> {
+    let permissions = "XOTH WOTH ROTH XGRP WGRP RGRP XUSR WUSR RUSR SVTX SGID SUID";
+    let bit = permissions.split(' ').position(|known| known == name);
+    bit.map(|bit| 1 << bit).or(match name {
+        "RWXO" => Some(0o7),
+        "RWXG" => Some(0o70),
+        "RWXU" => Some(0o700),
+        "EXEC" => Some(0o100),
+        "WRITE" => Some(0o200),
+        "READ" => Some(0o400),
+        "FDIR" => Some(0o040_000),
+        "FREG" => Some(0o100_000),
+        "FLNK" => Some(0o120_000),
+        _ => None,
+    })
+}
+
+/// Whether a name is Python's own, and so is no tool.
+pub fn is_known(dotted: &str) -> bool {
+    dotted.contains('.')
+        || ["Path", "input", "now", "super"].contains(&dotted)
+        || Grammar::standard().has_builtin(dotted)
 }
 
 /// Whether the language has a value by this dotted name.

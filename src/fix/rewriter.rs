@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::edits::{EditPiece, Edits};
 use super::facts::Facts;
+use super::growth::Growth;
 use super::helpers::Helper;
 use crate::base::{Diagnostic, Help, Span};
 use crate::syntax::ast::{BlockId, Module};
@@ -18,6 +19,7 @@ pub struct Rewriter<'t> {
     pub text: &'t str,
     pub module: &'t Module,
     pub facts: &'t Facts<'t>,
+    pub growth: Growth<'t>,
     pub edits: Edits,
     pub block: BlockId,
     /// The names that new text uses, which no variable may hide in that block.
@@ -30,6 +32,8 @@ pub struct Rewriter<'t> {
     pub idle_imports: Vec<(Span, &'t str)>,
     /// Whether the program touches files or standard input.
     pub does_io: bool,
+    /// The methods that are called on what has been tested to be no `Path`.
+    pub not_on_paths: foldhash::HashSet<Span>,
     pub loops_with_else: usize,
     unused_names: foldhash::HashMap<(String, bool), String>,
     diagnostics: Vec<Diagnostic>,
@@ -41,6 +45,7 @@ impl<'t> Rewriter<'t> {
             text,
             module,
             facts,
+            growth: Growth::of(module),
             edits: Edits::default(),
             block: BlockId::default(),
             needed: Vec::new(),
@@ -48,6 +53,7 @@ impl<'t> Rewriter<'t> {
             opened: IndexMap::new(),
             idle_imports: Vec::new(),
             does_io: false,
+            not_on_paths: Default::default(),
             loops_with_else: 0,
             unused_names: Default::default(),
             diagnostics: Vec::new(),

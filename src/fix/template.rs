@@ -11,14 +11,21 @@ use crate::base::Span;
 use crate::kit::Grammar;
 use crate::syntax::ast::{self, ComprehensionKind, Expr, ExprKind};
 
+/// The parameters that are paths, which a tool must be given from the run's folder.
+const PATHS: [&str; 7] = ["file", "path", "src", "dst", "target", "top", "filename"];
+
 /// Source text in which `$name` is an argument where a call takes one, and `$(name)` as an operand.
+/// A path in the first form is for a tool, and `$=name` is that path as the program spelt it.
 pub struct CallTemplate {
     /// It binds as tightly as a call does.
     text: String,
     /// What is written where the value is used, if the tool does not return what Python's function does.
     valued: Option<String>,
-    /// A function that the text calls.
-    helper: Option<&'static Helper>,
+    /// The functions that the text calls.
+    helpers: Vec<&'static Helper>,
+    /// The variable that is given the text's value, in which case the expression is `None`.
+    assigns: Option<&'static str>,
+    does_io: bool,
 }
 
 /// What becomes of an expression's value.
@@ -35,7 +42,24 @@ impl CallTemplate {
         Self {
             text: text.into(),
             valued: None,
-            helper: None,
+            helpers: Vec::new(),
+            assigns: None,
+            does_io: true,
+        }
+    }
+
+    pub fn assigning(variable: &'static str, text: &str) -> Self {
+        Self {
+            assigns: Some(variable),
+            ..Self::new(text)
+        }
+    }
+
+    /// For a function that touches no file.
+    pub fn pure(self) -> Self {
+        Self {
+            does_io: false,
+            ..self
         }
     }
 
@@ -45,9 +69,15 @@ impl CallTemplate {
         Self::new(text).or_for_value(valued)
     }
 
-    pub fn with(self, helper: &'static Helper) -> Self {
+    pub fn with(mut self, helper: &'static Helper) -> Self {
+        self.helpers.push(helper);
+        self
+    }
+
+    pub fn map(self, change: impl Fn(&str) -> String) -> Self {
         Self {
-            helper: Some(helper),
+            text: change(&self.text),
+            valued: self.valued.as_deref().map(change),
             ..self
         }
     }
@@ -74,6 +104,7 @@ fn parse<'a>(template: &'a str, site: &CallSite<'_>) -> Vec<Section<'a>> {
     let mut sections = template.split('$');
     let mut parts = vec![Section::Text(sections.next().unwrap_or_default())];
     for section in sections {
+        let section = section.strip_prefix('=').unwrap_or(section);
         let (name, rest) = match section
             .strip_prefix('(')
             .and_then(|inner| inner.split_once(')'))
@@ -130,14 +161,18 @@ impl<'t> Rewriter<'t> {
         template: CallTemplate,
         usage: ValueUse,
     ) {
-        template
-            .helper
-            .into_iter()
-            .for_each(|helper| self.include(helper, span));
         let text = template
             .valued
             .filter(|_| usage != ValueUse::Discarded)
             .unwrap_or(template.text);
+        let text = self.with_paths_for_tools(&text);
+        for helper in self
+            .folder_helpers(&text)
+            .into_iter()
+            .chain(template.helpers)
+        {
+            self.include(helper, span);
+        }
         // A template's own variable is `_`, which must not hide the program's.
         let text = match self.fresh("_") {
             own if own == "_" => text,
@@ -179,8 +214,30 @@ impl<'t> Rewriter<'t> {
             }
             pieces.push(")".into());
         }
-        self.does_io = true;
+        if let Some(variable) = template.assigns {
+            pieces.insert(0, format!("({variable} := ").into());
+            let is_discarded = usage == ValueUse::Discarded;
+            pieces.push(if is_discarded { ")" } else { ", None)[1]" }.into());
+        }
+        self.does_io |= template.does_io;
         self.replace_expr(span, pieces);
+    }
+
+    fn with_paths_for_tools(&self, template: &str) -> String {
+        let mut sections = template.split('$');
+        let mut text = sections.next().unwrap_or_default().to_owned();
+        for section in sections {
+            let (name, rest) =
+                section.split_at(section.find(|c| !is_word(c)).unwrap_or(section.len()));
+            let hole = format!("${name}");
+            text += &if PATHS.contains(&name) {
+                self.for_tool(&hole)
+            } else {
+                hole
+            };
+            text += rest;
+        }
+        text
     }
 
     fn copy(&self, expr: &Expr, is_operand: bool, pieces: &mut Vec<EditPiece>) {

@@ -4,6 +4,7 @@
 use super::call_site::{Argument, CallSite};
 use super::edits::{EditPiece, Edits};
 use super::facts::{Callee, Facts};
+use super::namesakes::or_namesake;
 use super::rewriter::Rewriter;
 use super::rules::{self, Rule};
 use super::template::{CallTemplate, ValueUse};
@@ -44,7 +45,13 @@ impl<'t> Rewriter<'t> {
 
     fn rule_for(&self, call: &'t Call, suffix: &str) -> Option<(&'static Rule, Callee<'t>)> {
         let callee = self.facts.callee(call, suffix)?;
-        Some((rules::find(&callee.name)?, callee))
+        if self.calls_namesake(call) || !suffix.is_empty() && self.has_namesake(call) {
+            return None;
+        }
+        Some((
+            rules::find(&callee.name, self.facts.changes_folder)?,
+            callee,
+        ))
     }
 
     fn value(&mut self, expr: &'t Expr, usage: ValueUse) {
@@ -57,6 +64,7 @@ impl<'t> Rewriter<'t> {
         match &expr.kind {
             ExprKind::Call(call) => return self.call(expr, call, usage),
             ExprKind::FString(pieces) => return self.fields(pieces),
+            ExprKind::Conditional(parts) => self.note_choice(parts),
             ExprKind::Attribute(object, label) if &*label.name == "__class__" => {
                 let site = CallSite::of(
                     self.facts,
@@ -92,7 +100,10 @@ impl<'t> Rewriter<'t> {
     fn dotted_name(&mut self, expr: &'t Expr, meaning: &str) {
         let (span, top) = (expr.span, modules::top(meaning));
         self.does_io |= meaning.starts_with("sys.stdin");
-        if let Some(rule) = rules::find(meaning) {
+        if meaning == "__file__" {
+            return self.own_file(span);
+        }
+        if let Some(rule) = rules::find(meaning, self.facts.changes_folder) {
             return self.function_value(span, meaning, rule);
         }
         if let Some(helper) = helpers::find(meaning) {
@@ -118,6 +129,45 @@ impl<'t> Rewriter<'t> {
         }
     }
 
+    /// `__file__` is taken before any `os.chdir`, as Python takes it.
+    fn own_file(&mut self, span: Span) {
+        let Some(file) = self.facts.file else {
+            let message = "this program is not a file, so it has no `__file__`".to_owned();
+            return self.refuse(span, message, "write paths from the current folder");
+        };
+        // JSON's strings are Python's too.
+        let mut path = serde_json::Value::from(file).to_string();
+        if !file.starts_with(['/', '<']) {
+            path = format!("os.path.join(os.getcwd(), {path})");
+            self.needed
+                .push((BlockId::default(), "os".to_owned(), span));
+        }
+        self.edits.prepend(span, format!("this_file = {path}\n"));
+        self.need("this_file", span);
+        self.replace_expr(span, vec!["this_file".into()]);
+    }
+
+    /// The lines of `fileinput` and the entries of `os.scandir` are generators, which `with` cannot take.
+    fn close_after(&mut self, context: &'t Expr) {
+        let callee = context.as_call().and_then(|it| self.facts.callee(it, ""));
+        let generators = ["os.scandir", "fileinput.input", "fileinput.FileInput"];
+        if callee.is_some_and(|callee| generators.contains(&&*callee.name)) {
+            self.need("contextlib", context.span);
+            let (start, call) = ("contextlib.closing(", EditPiece::Copy(context.span));
+            (self.edits).replace(context.span, vec![start.into(), call, ")".into()]);
+        }
+    }
+
+    /// A tool that is called by its name would not know where `os.chdir` has led.
+    fn refuse_tool_after_chdir(&mut self, callee: &Expr) {
+        let name = (self.facts.meaning(callee)).filter(|_| self.facts.changes_folder);
+        if let Some(name) = name.filter(|name| !modules::is_known(name)) {
+            let message = format!("`{name}` cannot be called in a program that calls `os.chdir`");
+            let help = "write paths from the first folder, without `os.chdir`";
+            self.refuse(callee.span, message, help);
+        }
+    }
+
     /// A function that is passed on, as in `filter(os.path.isfile, paths)`, becomes a `lambda`.
     fn function_value(&mut self, span: Span, name: &str, rule: &Rule) {
         let site = CallSite::unapplied(self.facts, rule.params());
@@ -132,7 +182,18 @@ impl<'t> Rewriter<'t> {
     }
 
     fn call(&mut self, expr: &'t Expr, call: &'t Call, usage: ValueUse) {
+        let syncs = matches!(&call.args[..], [file] if file.as_call().is_some_and(|it| it.callee.last_name() == "fileno"));
+        if syncs
+            && self
+                .facts
+                .meaning(&call.callee)
+                .is_some_and(|it| it == "os.fsync")
+        {
+            // A commit syncs every file.
+            return self.replace_expr(expr.span, vec!["None".into()]);
+        }
         let Some((rule, Callee { name, receiver, .. })) = self.rule_for(call, "") else {
+            self.refuse_tool_after_chdir(&call.callee);
             self.expr(&call.callee);
             call.args.iter().for_each(|it| self.expr(it));
             for (label, value) in &call.keywords {
@@ -145,7 +206,11 @@ impl<'t> Rewriter<'t> {
         };
         let site = CallSite::bind(self.facts, rule.params(), receiver, call);
         match site.and_then(|site| Ok(((rule.write)(self, &site)?, site))) {
+            Ok((template, site)) if self.has_namesake(call) => {
+                self.rewrite(expr.span, &site, or_namesake(template, &site, call), usage);
+            }
             Ok((template, site)) => self.rewrite(expr.span, &site, template, usage),
+            Err(_) if self.has_namesake(call) => visit::walk_expr(self, expr),
             Err(why) => {
                 let span = match &call.callee.kind {
                     ExprKind::Attribute(_, label) if receiver.is_some() => label.span,
@@ -245,6 +310,8 @@ impl<'t> Visitor<'t> for Rewriter<'t> {
         match &stmt.kind {
             StmtKind::Expr(value) => return self.value(value, ValueUse::Discarded),
             StmtKind::Loop(it) if it.target.is_none() => self.bound_loop(stmt.span, it),
+            StmtKind::Loop(it) => self.follow_growth(it),
+            StmtKind::With(items, _) => items.iter().for_each(|(it, _)| self.close_after(it)),
             _ => {}
         }
         visit::walk_stmt(self, stmt);

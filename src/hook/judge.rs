@@ -264,9 +264,8 @@ fn build(kit: &Kit, site: &Site, bytes: &[u8]) -> Program {
     let builder = Program::builder(kit).fix(true);
     match (site.file, site.text) {
         (None, Some(text)) if site.python.text_word.is_some() => builder.build(text),
-        (file, _) => builder
-            .name(file.unwrap_or("<stdin>"))
-            .build_from_bytes(bytes),
+        (Some(file), _) => builder.name(file).file(file).build_from_bytes(bytes),
+        (None, _) => builder.name("<stdin>").build_from_bytes(bytes),
     }
 }
 

@@ -29,6 +29,7 @@ errors += map(caught, [lambda: json.loads(""), lambda: re.compile("("), b"\xff".
     "range": [range(0)], "slice": [slice(0)], "dict_keys": [{}.keys(), {}.values(), {}.items()],
     "exception": errors,
     "file": [sys.stdin, sys.stdin.buffer, io.StringIO(), io.BytesIO(), (x for x in "")],
+    "DirEntry": [os.DirEntry("a")],
     "Counter": [collections.Counter()], "OrderedDict": [collections.OrderedDict()],
     "defaultdict": [collections.defaultdict()], "deque": [collections.deque()],
     "namedtuple": [collections.namedtuple("Pair", "")()],

@@ -103,3 +103,35 @@ fn a_hidden_mark_is_not_dropped_in_silence() {
         assert_eq!(ran.stderr.contains("mark of a was hidden"), is_dropped);
     }
 }
+
+#[test]
+fn a_script_knows_its_own_file_and_the_grade_follows_it() {
+    let script = "import os\nfrom pathlib import Path\nos.chdir('scripts')\n\
+                  (Path(__file__).parent.parent / 'v').write_text(os.path.basename(__file__))";
+    let project = Project::new(&[("scripts/bump.py", script)]);
+    let grade = project.scantpy(&["grade", "--fix", "--json", "scripts/bump.py"]);
+    assert_eq!(grade.exits(0).json()["writes"], serde_json::json!(["v"]));
+    let run = ["run", "--fix", "scripts/bump.py"];
+    project.scantpy(&run).exits(0);
+    assert_eq!(project.read("v"), "bump.py");
+    project
+        .feed(&["run", "--fix", "-"], "print(__file__)")
+        .prints("<stdin>\n");
+    let ran = project.scantpy(&["run", "--fix", "-c", "print(__file__)"]);
+    ran.exits(3).says("is not a file");
+}
+
+#[test]
+fn what_would_go_wrong_after_a_rewrite_is_refused() {
+    for (program, says) in [
+        ("os.chdir('a'); read_file('b')", "calls `os.chdir`"),
+        ("list(map(os.chdir, ['a']))", "unless it is called here"),
+        ("import tempfile; tempfile.mkstemp()", "renamed over"),
+        ("os.write(1, b'x')", "tempfile.mkstemp"),
+        ("getattr('', sys.argv[0])", "is a literal"),
+        ("getattr(os, 'system')", "os.system"),
+    ] {
+        let ran = Project::new(&[]).run(program, &["--fix"]);
+        ran.exits(3).says(says);
+    }
+}

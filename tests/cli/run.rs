@@ -21,6 +21,15 @@ fn a_program_comes_from_a_file_a_pipe_or_the_command_line() {
     project.feed(&["run"], "print(1)").prints("1\n");
     project
         .feed(
+            &["run", "-", "a", "--fix", "b", "--", "-c"],
+            "print(sys.argv)",
+        )
+        .prints("['-', 'a', 'b', '-c']\n");
+    project
+        .scantpy(&["run", "-c", "print(sys.argv)", "a", "b"])
+        .prints("['-c', 'a', 'b']\n");
+    project
+        .feed(
             &["run", "-c", "-1; print(sys.argv, sys.stdin.read())"],
             "in",
         )

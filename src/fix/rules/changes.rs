@@ -51,7 +51,10 @@ pub const RULES: &[Rule] = &[
         names: "os.makedirs",
         params: "name * exist_ok?",
         help: USE_MAKE,
-        write: |_, site| returning_none(format!("make_dir($name{})", exist_ok(site))),
+        write: |rewriter, site| {
+            let path = rewriter.for_tool("$name");
+            returning_none(format!("make_dir({path}{})", exist_ok(site)))
+        },
     },
     Rule {
         names: "Path.mkdir",
@@ -75,7 +78,7 @@ pub const RULES: &[Rule] = &[
         write: |rewriter, site| {
             Ok(CallTemplate::returning(
                 rename(rewriter, site, "target"),
-                "Path($target)",
+                "Path($=target)",
             ))
         },
     },
@@ -151,6 +154,7 @@ fn move_into<'t>(rewriter: &mut Rewriter<'t>, site: &CallSite<'t>) -> Written {
         r#"recursive=True, parents=exists($src, kind="dir")"#
     };
     Ok(into_folder(
+        rewriter,
         "move_file",
         &format!(r#", overwrite=not exists($dst, kind="dir"), {options}"#),
     ))
@@ -164,12 +168,13 @@ fn copy_into<'t>(rewriter: &mut Rewriter<'t>, site: &CallSite<'t>) -> Written {
             "$(dst)",
         ));
     }
-    Ok(into_folder("copy_file", &options))
+    Ok(into_folder(rewriter, "copy_file", &options))
 }
 
 /// A call of a tool whose target may be a folder to put the source in, as `shutil` has it.
-fn into_folder(tool: &str, options: &str) -> CallTemplate {
-    let target = r#"os.path.join($dst, Path($src).name) if exists($dst, kind="dir") else $(dst)"#;
-    let valued = format!("(lambda _: {tool}($src, _{options}) and _)({target})");
-    CallTemplate::new(format!("{tool}($src, {target}{options})")).or_for_value(valued)
+fn into_folder(rewriter: &Rewriter<'_>, tool: &str, options: &str) -> CallTemplate {
+    let target = r#"os.path.join($=dst, Path($=src).name) if exists($dst, kind="dir") else $(dst)"#;
+    let call = |target| format!("{tool}($src, {}{options})", rewriter.for_tool(target));
+    CallTemplate::new(call(target))
+        .or_for_value(format!("(lambda _: {} and _)({target})", call("_")))
 }

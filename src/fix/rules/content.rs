@@ -1,5 +1,6 @@
 //! The rules for reading and writing a file's content: `open`, and its shorthands on `Path`.
 
+use super::TEXT_OPTIONS;
 use super::rule::{Rule, Written};
 use crate::base::Diagnostic;
 use crate::fix::call_site::{CallSite, Obstacle};
@@ -12,7 +13,6 @@ use crate::syntax::ast::{Expr, ExprKind};
 use crate::syntax::visit::{self, Visitor};
 
 const OPEN: &str = "file mode? buffering? encoding? errors? newline?";
-const TEXT_OPTIONS: &[&str] = &["encoding", "errors", "newline"];
 const USE_FILES: &str = "use `open_reader(path)` or `open_writer(path, mode)`";
 const USE_READ: &str = "use `read_file(path)`";
 const USE_WRITE: &str = "use `write_file(path, content)`";

@@ -1,26 +1,37 @@
-//! [`find`] gives the [`Rule`] for one of Python's functions. Those that open files are in `content`,
-//! those that look in `queries`, those that change the tree in `changes`, and the rest in `pure`.
+//! [`find`] gives the [`Rule`] for one of Python's functions. Each file has those of one topic.
 
+mod attributes;
 mod changes;
 mod clock;
 mod content;
+mod fileinput;
+mod folder;
 mod pure;
 mod queries;
 mod rule;
+mod status;
+mod temporary;
 
 use super::params::Params;
 pub use rule::Rule;
 
-/// The rule for a dotted name.
-pub fn find(name: &str) -> Option<&'static Rule> {
+const TEXT_OPTIONS: &[&str] = &["encoding", "errors", "newline"];
+
+/// The rule for a dotted name, in a program that changes its folder or in one that does not.
+pub fn find(name: &str, changes_folder: bool) -> Option<&'static Rule> {
     static INDEX: std::sync::LazyLock<foldhash::HashMap<&str, &Rule>> =
         std::sync::LazyLock::new(|| {
             let rules = [
-                content::RULES,
-                queries::RULES,
+                attributes::RULES,
                 changes::RULES,
                 clock::RULES,
+                content::RULES,
+                fileinput::RULES,
+                folder::CHDIR,
                 pure::RULES,
+                queries::RULES,
+                status::RULES,
+                temporary::RULES,
             ]
             .into_iter()
             .flatten();
@@ -28,10 +39,12 @@ pub fn find(name: &str) -> Option<&'static Rule> {
                 .flat_map(|rule| rule.names.split(' ').map(move |name| (name, rule)))
                 .collect()
         });
-    INDEX.get(name).copied()
+    let after_chdir =
+        || (folder::AFTER_CHDIR.iter()).find(|rule| changes_folder && rule.names == name);
+    INDEX.get(name).copied().or_else(after_chdir)
 }
 
 /// The parameters of a function that has a rule.
-pub fn params_of(name: &str) -> Option<Params> {
-    find(name).map(Rule::params)
+pub fn params_of(name: &str, changes_folder: bool) -> Option<Params> {
+    find(name, changes_folder).map(Rule::params)
 }

@@ -20,15 +20,15 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         names: "os.path.isfile Path.is_file",
-        params: "path",
+        params: "path * follow_symlinks?",
         help: USE_EXISTS,
-        write: |_, _| Ok(CallTemplate::new(r#"exists($path, kind="file")"#)),
+        write: |_, site| is_kind(site, "file"),
     },
     Rule {
         names: "os.path.isdir Path.is_dir",
-        params: "path",
+        params: "path * follow_symlinks?",
         help: USE_EXISTS,
-        write: |_, _| Ok(CallTemplate::new(r#"exists($path, kind="dir")"#)),
+        write: |_, site| is_kind(site, "dir"),
     },
     Rule {
         names: "os.path.islink Path.is_symlink",
@@ -56,7 +56,13 @@ pub const RULES: &[Rule] = &[
         names: "Path.resolve",
         params: "path",
         help: "use `os.path.abspath(path)`",
-        write: |_, _| Ok(CallTemplate::new("resolve($path)").with(helpers::RESOLVE)),
+        write: |rewriter, _| {
+            let text = match rewriter.facts.changes_folder {
+                true => "resolve(Path($path))",
+                false => "resolve($path)",
+            };
+            Ok(CallTemplate::new(text).with(helpers::RESOLVE))
+        },
     },
     Rule {
         names: "os.path.realpath",
@@ -68,12 +74,22 @@ pub const RULES: &[Rule] = &[
         names: "os.listdir",
         params: "path?",
         help: USE_LIST,
-        write: |_, site| {
-            Ok(CallTemplate::new(if site.is_set("path") {
-                "list_dir($path)"
+        write: |rewriter, site| Ok(CallTemplate::new(names_in(rewriter, site))),
+    },
+    Rule {
+        names: "os.scandir",
+        params: "path?",
+        help: USE_LIST,
+        write: |rewriter, site| {
+            let folder = if site.is_set("path") {
+                "$=path"
             } else {
-                "list_dir()"
-            }))
+                r#"".""#
+            };
+            let names = names_in(rewriter, site);
+            Ok(CallTemplate::new(format!(
+                "(os.DirEntry(os.path.join({folder}, _)) for _ in {names})"
+            )))
         },
     },
     Rule {
@@ -96,10 +112,11 @@ pub const RULES: &[Rule] = &[
         names: "Path.walk",
         params: "top top_down?",
         help: "use `walk(root)`",
-        write: |_, site| {
+        write: |rewriter, site| {
             let order = site.forward_flag("top_down", true, "topdown", true);
+            let folder = rewriter.for_program("top", "_[0]");
             Ok(CallTemplate::new(format!(
-                "((Path(_[0]), _[1], _[2]) for _ in walk($top{order}))"
+                "((Path({folder}), _[1], _[2]) for _ in walk($top{order}))"
             )))
         },
     },
@@ -107,51 +124,85 @@ pub const RULES: &[Rule] = &[
         names: "glob.glob",
         params: "pathname * recursive?",
         help: USE_FIND,
-        write: |_, site| Ok(CallTemplate::new(glob(site))),
+        write: |rewriter, site| Ok(CallTemplate::new(glob(rewriter, site))),
     },
     Rule {
         names: "glob.iglob",
         params: "pathname * recursive?",
         help: USE_FIND,
-        write: |_, site| Ok(CallTemplate::new(format!("iter({})", glob(site)))),
+        write: |rewriter, site| Ok(CallTemplate::new(format!("iter({})", glob(rewriter, site)))),
     },
     Rule {
         names: "Path.glob",
         params: "path pattern",
         help: USE_FIND,
-        write: |_, site| Ok(path_glob(&pattern(site, "pattern", ""))),
+        write: |rewriter, site| Ok(path_glob(rewriter, &pattern(site, "pattern", ""))),
     },
     Rule {
         names: "Path.rglob",
         params: "path pattern",
         help: USE_FIND,
-        write: |_, site| Ok(path_glob(&pattern(site, "pattern", "**/"))),
+        write: |rewriter, site| Ok(path_glob(rewriter, &pattern(site, "pattern", "**/"))),
     },
 ];
 
-fn walk<'t>(_: &mut Rewriter<'t>, site: &CallSite<'t>) -> Written {
+fn is_kind(site: &CallSite<'_>, kind: &str) -> Written {
+    let test = format!(r#"exists($path, kind="{kind}")"#);
+    Ok(CallTemplate::new(
+        match site.flag("follow_symlinks", true) {
+            Some(true) => test,
+            Some(false) => format!(r#"({test} and not exists($path, kind="link"))"#),
+            None => return Err(Obstacle::NotLiteral("`follow_symlinks`")),
+        },
+    ))
+}
+
+fn names_in(rewriter: &Rewriter<'_>, site: &CallSite<'_>) -> &'static str {
+    match (site.is_set("path"), rewriter.facts.changes_folder) {
+        (true, _) => "list_dir($path)",
+        (false, true) => "list_dir(cwd)",
+        (false, false) => "list_dir()",
+    }
+}
+
+fn walk<'t>(rewriter: &mut Rewriter<'t>, site: &CallSite<'t>) -> Written {
     if site.flag("followlinks", false) != Some(false) {
         return Err(Obstacle::FollowsLinks);
     }
-    Ok(CallTemplate::new(format!(
-        "walk($top{})",
-        site.forward_flag("topdown", true, "topdown", true)
-    )))
+    let order = site.forward_flag("topdown", true, "topdown", true);
+    let (steps, folder) = (
+        format!("walk($top{order})"),
+        rewriter.for_program("top", "_[0]"),
+    );
+    Ok(CallTemplate::new(match rewriter.facts.changes_folder {
+        true => format!("(({folder}, _[1], _[2]) for _ in {steps})"),
+        false => steps,
+    }))
 }
 
-fn glob(site: &CallSite<'_>) -> String {
+fn glob(rewriter: &Rewriter<'_>, site: &CallSite<'_>) -> String {
     let like = match site.flag("recursive", false) {
         Some(false) => r#""glob""#,
         Some(true) => r#""recursive-glob""#,
         None => r#""recursive-glob" if $(recursive) else "glob""#,
     };
-    format!("find_files({}, like={like})", pattern(site, "pathname", ""))
+    if !rewriter.facts.changes_folder {
+        return format!("find_files($pathname, like={like})");
+    }
+    // `**` lists the folder that it starts from only if the pattern names that.
+    let found = rewriter.for_program("pathname", "_");
+    format!(r#"[{found} for _ in find_files($pathname, cwd, like={like}) if {found}]"#)
 }
 
-fn path_glob(pattern: &str) -> CallTemplate {
-    CallTemplate::new(format!(
-        r#"map(Path, find_files({pattern}, $path, like="pathlib"))"#
-    ))
+fn path_glob(rewriter: &Rewriter<'_>, pattern: &str) -> CallTemplate {
+    let paths = format!(r#"find_files({pattern}, $path, like="pathlib")"#);
+    CallTemplate::new(match rewriter.facts.changes_folder {
+        true => format!(
+            "(Path({}) for _ in {paths})",
+            rewriter.for_program("path", "_")
+        ),
+        false => format!("map(Path, {paths})"),
+    })
 }
 
 /// A glob with `prefix` before it.

@@ -35,6 +35,7 @@ impl<'t> Rewriter<'t> {
 
     pub(super) fn was_opened(&self, site: &CallSite<'t>, name: &str) -> bool {
         site.get(name)
+            .filter(|_| !self.facts.changes_folder)
             .is_some_and(|path| self.opened.get(self.source(path.span)) == Some(&true))
     }
 

@@ -5,11 +5,13 @@ pub mod base64;
 mod bisect;
 mod checksums;
 pub mod collections;
+mod contextlib;
 mod copy;
 pub mod csv;
 pub mod datetime;
 pub mod decimal;
 mod difflib;
+mod dir_entry;
 mod fnmatch;
 pub mod functools;
 mod hashlib;
@@ -43,6 +45,7 @@ pub static ALL: &[&Module] = &[
     &bisect::MODULE,
     &checksums::BINASCII,
     &collections::MODULE,
+    &contextlib::MODULE,
     &copy::MODULE,
     &csv::MODULE,
     &datetime::MODULE,

@@ -22,6 +22,7 @@ pub static MODULE: Module = Module {
         "curdir" => (|| '.')(),
         "pardir" => (|| "..")(),
     },
+    types: &[&super::dir_entry::DIR_ENTRY],
     ..Module::named("os")
 };
 
@@ -189,7 +190,7 @@ fn join(first: Spelt, rest: &[Value]) -> Result<Value> {
     Ok(first.like(&path))
 }
 
-fn split(path: &str) -> (&str, &str) {
+pub(super) fn split(path: &str) -> (&str, &str) {
     let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
     (
         Some(folder.trim_end_matches('/'))

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use super::io::Streams;
+use crate::runtime::Stream;
 use crate::runtime::prelude::*;
 
 pub static MODULE: Module = Module {
@@ -10,9 +11,9 @@ pub static MODULE: Module = Module {
     values: natives! {
         argv(vm),
         "maxsize" => (|| i64::MAX)(),
-        "stderr" => (|vm: &mut Vm| vm.state::<Streams>().stderr.clone())(vm),
+        "stderr" => (|vm: &mut Vm| output(vm, Stream::Err))(vm),
         "stdin" => (|vm: &mut Vm| vm.state::<Streams>().stdin.clone())(vm),
-        "stdout" => (|vm: &mut Vm| vm.state::<Streams>().stdout.clone())(vm),
+        "stdout" => (|vm: &mut Vm| output(vm, Stream::Out))(vm),
     },
     ..Module::named("sys")
 };
@@ -27,6 +28,10 @@ fn argv(vm: &mut Vm) -> Value {
         .0
         .get_or_init(|| Value::list(vm.argv.iter().map(String::as_str)))
         .clone()
+}
+
+fn output(vm: &mut Vm, stream: Stream) -> Value {
+    vm.state::<Streams>().output(stream).borrow().clone()
 }
 
 fn exit(status: Value) -> Result<()> {

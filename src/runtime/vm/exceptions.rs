@@ -148,7 +148,7 @@ fn is_exception_class(value: &Value) -> bool {
 }
 
 /// Whether `except classes` takes the exception.
-fn catches(classes: &Value, exception: &Value) -> Result<bool> {
+pub fn catches(classes: &Value, exception: &Value) -> Result<bool> {
     let classes = classes
         .as_tuple()
         .map_or(std::slice::from_ref(classes), |classes| classes);

@@ -18,6 +18,7 @@ mod text;
 mod variables;
 
 pub use attributes::{Member, find_member};
+pub use exceptions::catches;
 
 use std::any::Any;
 use std::cell::Cell;

@@ -46,18 +46,28 @@ fn unsupported(message: &str) -> Error {
 /// `sys.stdin`, `sys.stdout` and `sys.stderr`.
 pub struct Streams {
     pub stdin: Value,
-    pub stdout: Value,
-    pub stderr: Value,
+    stdout: RefCell<Value>,
+    stderr: RefCell<Value>,
     /// Where `print` builds its line.
     line: Cell<String>,
+}
+
+impl Streams {
+    /// What `sys.stdout` or `sys.stderr` is now. A program can redirect them.
+    pub fn output(&self, stream: Stream) -> &RefCell<Value> {
+        match stream {
+            Stream::Out => &self.stdout,
+            Stream::Err => &self.stderr,
+        }
+    }
 }
 
 impl Default for Streams {
     fn default() -> Streams {
         Streams {
             stdin: File::standard(None).into(),
-            stdout: File::standard(Some(Stream::Out)).into(),
-            stderr: File::standard(Some(Stream::Err)).into(),
+            stdout: RefCell::new(File::standard(Some(Stream::Out)).into()),
+            stderr: RefCell::new(File::standard(Some(Stream::Err)).into()),
             line: Cell::default(),
         }
     }
@@ -110,7 +120,10 @@ pub fn print(
     const KEPT_CAPACITY: usize = 4096;
     let (sep, end) = (text_or("sep", sep, " ")?, text_or("end", end, "\n")?);
     let streams = vm.state::<Streams>();
-    let target = file.unwrap_or(&streams.stdout);
+    let target = &file.map_or_else(|| streams.stdout.borrow().clone(), Value::clone);
+    if matches!(target, Value::None) {
+        return Ok(());
+    }
     let mut line = streams.line.take();
     line.clear();
     for (position, value) in values.iter().enumerate() {

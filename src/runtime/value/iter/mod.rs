@@ -375,7 +375,7 @@ impl Cursor {
     fn overrun(&self) -> Error {
         match &self.source {
             Source::List(_) => Error::runtime_error(
-                "list grew during iteration: loop over a copy, like `items[:]`, or collect the new items in another list",
+                "list grew during iteration: to reach the new items too, count with `for i in range(10**9)`, and `break` when `i == len(items)`",
             ),
             Source::Dict { dict, .. } if dict.kind() != DictKind::Ordered => {
                 Error::runtime_error("dictionary keys changed during iteration")
