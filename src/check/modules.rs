@@ -44,7 +44,6 @@ pub fn instead_of_module(name: &str) -> Option<Help> {
         }
         "tempfile" => "write the file itself, since a run's writes land together or not at all",
         "argparse" => return Some(Remedy::Arguments.into()),
-        "dataclasses" | "enum" => "use dicts or `collections.namedtuple`",
         _ => return None,
     }))
 }

@@ -90,7 +90,7 @@ impl Args {
                 "scantpy ran this in place of your command, and stopped it; to run the real one, \
                  send the command again with `{OPT_OUT}` as its first line"
             ));
-        } else if error.kind == "LeftToShell" {
+        } else if error.status == Status::Rejected && error.kind == "LeftToShell" {
             console::note("run this line in the shell itself");
         }
     }

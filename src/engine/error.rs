@@ -154,7 +154,7 @@ impl RunError {
         let error = match &failure.cause {
             Cause::Raised(raised) => Self {
                 advice: raised.notes.clone(),
-                ..Self::new(Status::Error, &raised.message).named(raised.class)
+                ..Self::new(Status::Error, &raised.message).named(&raised.class)
             },
             Cause::Exit { code, message } => {
                 let text = message
@@ -211,7 +211,7 @@ fn describe(failure: &Failure, unit: &Unit, audience: Audience) -> String {
         } => return printable(message).into_owned(),
         Cause::Exit { code, .. } => return format!("error: the program exited with {code}"),
         Cause::Raised(raised) if raised.message.is_empty() => {
-            (raised.code, raised.class.to_owned(), &raised.notes[..])
+            (raised.code, raised.class.clone(), &raised.notes[..])
         }
         Cause::Raised(raised) => (
             raised.code,

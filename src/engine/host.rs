@@ -293,7 +293,7 @@ fn pass_on(failure: Failure, source: &Source) -> ToolError {
         ),
         Cause::Raised(raised) => {
             let runtime::Raised {
-                class,
+                native_class: class,
                 message,
                 code,
                 notes,

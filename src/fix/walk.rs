@@ -113,7 +113,7 @@ impl<'t> Rewriter<'t> {
             }
             return;
         }
-        if is_rewritten(top) {
+        if is_rewritten(top) && !modules::is_value(meaning) {
             let help = instead_of_module(top).unwrap_or_default();
             return self.refuse(span, format!("`{meaning}` cannot be rewritten"), help);
         }

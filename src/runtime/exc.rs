@@ -1,10 +1,11 @@
 //! The built-in exception classes. What their instances do is in `types::exception`.
 
 use super::native::native;
-use super::types::exception::{ATTRIBUTES, METHODS};
+use super::types::exception::{ATTRIBUTES, INITIALIZER, METHODS};
 use super::value::Type;
 
 pub static BASE_EXCEPTION: Type = Type {
+    initializer: Some(INITIALIZER),
     methods: METHODS,
     attributes: ATTRIBUTES,
     ..Type::named("BaseException")

@@ -33,6 +33,7 @@ errors += map(caught, [lambda: json.loads(""), lambda: re.compile("("), b"\xff".
     "Counter": [collections.Counter()], "OrderedDict": [collections.OrderedDict()],
     "defaultdict": [collections.defaultdict()], "deque": [collections.deque()],
     "namedtuple": [collections.namedtuple("Pair", "")()],
+    "property": [property()], "Enum": [*enum.Enum("E", "A")], "Field": [dataclasses.field()],
     "chain": [itertools.chain()], "partial": [functools.partial(len)],
     "cmp_to_key": [functools.cmp_to_key(max)], "lru_cache": [cached, cached.cache_info()],
     "Pattern": [re.compile(""), re.compile("").scanner("")], "Match": [re.match("", "")],
@@ -259,6 +260,14 @@ def h():
     cached()
 h()
 h.count = h
+@dataclasses.dataclass
+class Node(Exception):
+    parent: object = None
+    def up(self): return super().args
+Node.root = Node(); Node.root.parent = Node.root.up
+class Kind(enum.Enum):
+    A = enum.auto()
+j = types.SimpleNamespace(); j.own = j
 i = []; i += [map(len, i), functools.partial(len, i), slice(i)]
 ";
     for (ending, succeeds) in [

@@ -5,6 +5,7 @@
 //! runs one program.
 
 mod bounds;
+mod classes;
 mod containers;
 mod ending;
 mod modules;

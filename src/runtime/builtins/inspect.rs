@@ -20,7 +20,7 @@ pub fn chr(code: &Value) -> Result<char> {
 }
 
 pub fn ord(value: &Value) -> Result<u32> {
-    let (first, len) = match value {
+    let (first, len) = match value.plain() {
         Value::Str(text) => (text.chars().next().map(u32::from), text.char_len()),
         Value::Bytes(bytes) => (bytes.first().copied().map(u32::from), bytes.len()),
         _ => {
@@ -36,6 +36,9 @@ pub fn ord(value: &Value) -> Result<u32> {
         ))
     })
 }
+
+/// The attributes like `__x__` that a program can read.
+const READABLE: [&str; 3] = ["__name__", "__qualname__", "__members__"];
 
 pub fn hasattr(vm: &mut Vm, value: &Value, name: &Value) -> Result<bool> {
     let Some(name) = name.as_str() else {
@@ -62,7 +65,7 @@ pub fn hasattr(vm: &mut Vm, value: &Value, name: &Value) -> Result<bool> {
             ]));
         }
         "__fspath__" => return Ok(value.object().path_text().is_some() && value.as_str().is_none()),
-        _ if name.starts_with("__") && name.ends_with("__") && name != "__name__" => {
+        _ if name.starts_with("__") && name.ends_with("__") && !READABLE.contains(&name) => {
             return Err(Error::value_error(format!(
                 "hasattr() cannot ask for '{name}' here; test the type with isinstance()"
             )));
@@ -94,33 +97,54 @@ pub fn id(vm: &mut Vm, value: &Value) -> Result<usize> {
         .0)
 }
 
-/// A class as far as subclass tests go: a static type, and the named tuple's class that extends it.
+/// A class as far as subclass tests go: a static type, and the classes that extend it.
 #[derive(Clone, Copy)]
-struct Class<'a>(&'static Type, Option<&'a Obj>);
+struct Descent<'a> {
+    native: &'static Type,
+    shape: Option<&'a Obj>,
+    own: Option<&'a Class>,
+}
 
-impl Class<'_> {
+impl<'a> Descent<'a> {
+    fn new(native: &'static Type, shape: Option<&'a Obj>, own: Option<&'a Class>) -> Descent<'a> {
+        let ancestry = own.map(|class| &class.ancestry);
+        Descent {
+            native: ancestry.map_or(native, |it| it.native),
+            shape: ancestry.map_or(shape, |it| it.shape.as_ref()),
+            own,
+        }
+    }
+
     /// Whether it extends a class, a union or any class of a tuple. `complaint` is for anything else.
     fn extends(self, classes: &Value, complaint: &str) -> Result<bool> {
         match classes {
-            Value::Type(class) => Ok(self.0.is_subtype(class)),
-            Value::Tuple(choices) => {
-                let _nested = meter::nest(" in __instancecheck__")?;
-                for choice in choices.iter() {
-                    meter::charge(1)?;
-                    if self.extends(choice, complaint)? {
-                        return Ok(true);
-                    }
-                }
-                Ok(false)
-            }
+            Value::Type(class) => Ok(self.native.is_subtype(class)),
+            Value::Tuple(choices) => self.extends_any(choices, complaint),
+            _ if let Some(class) = classes.downcast::<Class>() => match class.is_typed_dict() {
+                true => Err(Error::type_error(
+                    "TypedDict does not support instance and class checks",
+                )),
+                false => Ok(self.own.is_some_and(|own| own.extends(class))),
+            },
             Value::Object(class) if class.downcast::<NamedTupleClass>().is_some() => {
-                Ok(self.1.is_some_and(|own| own.id() == class.id()))
+                Ok(self.shape.is_some_and(|own| own.id() == class.id()))
             }
             _ => match classes.downcast::<Union>() {
-                Some(union) => Ok(union.0.iter().any(|class| self.0.is_subtype(class))),
+                Some(union) => self.extends_any(&union.0, complaint),
                 None => Err(Error::type_error(complaint)),
             },
         }
+    }
+
+    fn extends_any(self, choices: &[Value], complaint: &str) -> Result<bool> {
+        let _nested = meter::nest(" in __instancecheck__")?;
+        for choice in choices {
+            meter::charge(1)?;
+            if self.extends(choice, complaint)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 
@@ -129,7 +153,8 @@ pub fn isinstance(value: &Value, classes: &Value) -> Result<bool> {
     if let Value::Type(class) = classes {
         return Ok(value.is_instance(class));
     }
-    Class(value.class(), value.as_tuple().and_then(Tuple::named_class)).extends(
+    let shape = value.as_tuple().and_then(Tuple::named_class);
+    Descent::new(value.class(), shape, value.own_class()).extends(
         classes,
         "isinstance() arg 2 must be a type, a tuple of types, or a union",
     )
@@ -137,9 +162,9 @@ pub fn isinstance(value: &Value, classes: &Value) -> Result<bool> {
 
 pub fn issubclass(class: &Value, classes: &Value) -> Result<bool> {
     let class = match class {
-        Value::Type(class) => Class(class, None),
-        Value::Object(named) if named.downcast::<NamedTupleClass>().is_some() => {
-            Class(&types::tuple::TUPLE, Some(named))
+        Value::Type(class) => Descent::new(class, None, None),
+        Value::Object(made) if class.is_class() => {
+            Descent::new(&types::tuple::TUPLE, Some(made), made.downcast())
         }
         _ => return Err(Error::type_error("issubclass() arg 1 must be a class")),
     };

@@ -7,7 +7,7 @@ mod inspect;
 mod lazy;
 mod reduce;
 
-pub use inspect::id;
+pub use inspect::{id, isinstance};
 pub use lazy::{ENUMERATE, REVERSED, ZIP, filtering};
 pub use reduce::sum;
 
@@ -61,6 +61,9 @@ pub static CLASSES: &[&Type] = &[
     &super::modules::path::PURE_POSIX_PATH,
     &types::bytes::BYTES,
     &types::class::TYPE,
+    &types::classes::descriptors::CLASS_METHOD,
+    &types::classes::descriptors::PROPERTY,
+    &types::classes::descriptors::STATIC_METHOD,
     &types::dict::DICT,
     &types::float::FLOAT,
     &types::int::BOOL,

@@ -54,6 +54,8 @@ pub struct Code {
     pub name: Symbol,
     /// Where a function's text starts.
     pub start: u32,
+    /// A function's `__doc__`.
+    pub doc: Option<Symbol>,
     pub ops: Vec<Op>,
     /// One for each instruction.
     pub origins: Vec<Origin>,

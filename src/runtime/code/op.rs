@@ -135,12 +135,13 @@ pub enum Op {
     WriteField { text: Register, field: u32, value: Source },
 
     Call { callee: Source, call: Call },
-    /// Fails as the call would, before the arguments are evaluated.
-    CheckMethod { receiver: Source, attribute: u32 },
-    /// The receiver is the first argument.
-    CallMethod { attribute: u32, call: Call },
-    /// `receiver.append(item)`
-    Append { to: Register, attribute: u32, receiver: Source, item: Source },
+    /// Fails as the call would, before the arguments are evaluated. Unless the method is native,
+    /// `found` gets it, and the register after that whether it takes the receiver.
+    CheckMethod { receiver: Source, attribute: u32, found: Register },
+    /// The receiver is the first argument. If it `is_checked`, the operand before that is `found`.
+    CallMethod { is_checked: bool, attribute: u32, call: Call },
+    /// `receiver.append(item)`, for a list. For anything else the `CallMethod` after it runs.
+    Append { to: Register, receiver: Source, item: Source },
     /// `callee(**from)`, gathered in `dict`.
     MergeKeywords { dict: Register, from: Source, callee: Callee },
     /// `args` is any iterable, and `keywords` a dict or `None`.

@@ -34,30 +34,27 @@ impl Builder<'_, '_> {
                 if self.pass.literals.of(callee).is_none() =>
             {
                 let (receiver, attribute) = (self.first_operand(object, to), self.attribute(name));
-                if !values(args).all(|value| self.is_inert(value)) {
+                let found = (!values(args).all(|value| self.is_inert(value))).then(|| {
+                    let (found, _takes_receiver) = (self.temporary(), self.temporary());
                     self.at(callee.span, |this| {
                         this.emit(Op::CheckMethod {
                             receiver,
                             attribute,
+                            found,
                         })
                     });
+                    Source(found)
+                });
+                let rest: Vec<Source> = values(args).map(|value| self.operand(value)).collect();
+                if let (Some(_), &[item], "append") = (only, &rest[..], &**name) {
+                    self.emit(Op::Append { to, receiver, item });
                 }
-                match only.filter(|_| &**name == "append") {
-                    Some(item) => Op::Append {
-                        to,
-                        attribute,
-                        receiver,
-                        item: self.operand(item),
-                    },
-                    None => {
-                        let rest: Vec<Source> =
-                            values(args).map(|value| self.operand(value)).collect();
-                        let args = self.operands([receiver].into_iter().chain(rest));
-                        Op::CallMethod {
-                            attribute,
-                            call: Call { to, args, keywords },
-                        }
-                    }
+                self.operands(found);
+                let args = self.operands([receiver].into_iter().chain(rest));
+                Op::CallMethod {
+                    is_checked: found.is_some(),
+                    attribute,
+                    call: Call { to, args, keywords },
                 }
             }
             _ => {

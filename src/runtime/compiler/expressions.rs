@@ -95,10 +95,13 @@ impl Builder<'_, '_> {
             ExprKind::Dict(items) => self.dict(items, to),
             ExprKind::Comprehension(comprehension) => self.comprehension(comprehension, to),
             ExprKind::Lambda(function) => self.function(function, to, None),
-            ExprKind::Member { .. }
-            | ExprKind::Super { .. }
-            | ExprKind::Yield(_)
-            | ExprKind::YieldFrom(_) => {
+            ExprKind::Member { name, otherwise } => self.member(*name, otherwise.as_deref(), to),
+            ExprKind::Super {
+                class,
+                receiver,
+                name,
+            } => self.of_super(class, receiver, name, to),
+            ExprKind::Yield(_) | ExprKind::YieldFrom(_) => {
                 self.raise(&crate::runtime::prelude::exc::NOT_IMPLEMENTED_ERROR, None)
             }
             ExprKind::Unary { op, operand } => self.unary(*op, operand, to),

@@ -6,7 +6,7 @@ use crate::runtime::code::{Op, Parameters, Register, Source};
 
 impl<'a> Builder<'_, 'a> {
     /// A builder for a frame inside this one.
-    fn inner(&mut self, scope: ScopeId, name: &str, prefix: String) -> Builder<'_, 'a> {
+    pub fn inner(&mut self, scope: ScopeId, name: &str, prefix: String) -> Builder<'_, 'a> {
         let captures = self
             .pass
             .checked
@@ -20,6 +20,12 @@ impl<'a> Builder<'_, 'a> {
         inner
     }
 
+    /// The qualified name of a function or a class, whose statement binds `binding`.
+    pub fn qualified(&self, name: &str, binding: Option<Name>) -> String {
+        let is_global = binding.is_some_and(|name| matches!(name.slot, Slot::Global(_)));
+        format!("{}{name}", if is_global { "" } else { &self.prefix })
+    }
+
     /// `binding` is the variable that a `def` binds.
     pub fn function(&mut self, function: &Function, to: Register, binding: Option<Name>) {
         let defaults = self.operands_of(
@@ -28,12 +34,7 @@ impl<'a> Builder<'_, 'a> {
                 .iter()
                 .filter_map(|param| param.default.as_ref()),
         );
-        let is_global = binding.is_some_and(|name| matches!(name.slot, Slot::Global(_)));
-        let qualified = format!(
-            "{}{}",
-            if is_global { "" } else { &self.prefix },
-            function.name
-        );
+        let qualified = self.qualified(&function.name, binding);
 
         let mut inner = self.inner(
             function.scope,
@@ -41,6 +42,7 @@ impl<'a> Builder<'_, 'a> {
             format!("{qualified}.<locals>."),
         );
         inner.code.start = function.span.start;
+        inner.code.doc.clone_from(&function.doc);
         inner.parameters(&function.params);
         inner.statements(&function.body);
         inner.return_statement(None);

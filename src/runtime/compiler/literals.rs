@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use crate::check::{Constant, Element, Expr, ExprKind, Predefined, UnaryOp};
 use crate::runtime::code::{Literal, Source};
+use crate::runtime::native::Native;
 use crate::runtime::value::{Type, Value};
 use crate::runtime::{builtins, modules};
 
@@ -58,6 +59,16 @@ impl Literals {
 
     pub fn text(&mut self, text: &str) -> Source {
         self.constant(&Constant::Str(text.into()))
+    }
+
+    pub fn number(&mut self, number: i64) -> Source {
+        self.constant(&Constant::Int(number))
+    }
+
+    pub fn native(&mut self, native: &'static Native) -> Source {
+        self.add(Some(Key::Address(Value::Builtin(native).id())), || {
+            Literal::Builtin(native)
+        })
     }
 
     pub fn class(&mut self, class: &'static Type) -> Source {

@@ -7,6 +7,7 @@
 
 mod builder;
 mod calls;
+mod classes;
 mod collections;
 mod conditions;
 mod expressions;

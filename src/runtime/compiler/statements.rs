@@ -62,17 +62,19 @@ impl Builder<'_, '_> {
             }
             StmtKind::Break => self.leave(Leaving::Break),
             StmtKind::Continue => self.leave(Leaving::Continue),
-            StmtKind::Class { .. } | StmtKind::Match { .. } => {
-                self.raise(&exc::NOT_IMPLEMENTED_ERROR, None)
-            }
-            StmtKind::Def { decorators, .. } if !decorators.is_empty() => {
-                self.raise(&exc::NOT_IMPLEMENTED_ERROR, None)
-            }
-            StmtKind::Def { function, name, .. } => {
-                let to = self.temporary();
-                self.function(function, to, Some(*name));
-                self.bind(*name, Source(to));
-            }
+            StmtKind::Match { .. } => self.raise(&exc::NOT_IMPLEMENTED_ERROR, None),
+            StmtKind::Def {
+                decorators,
+                function,
+                name,
+            } => self.decorated(decorators, *name, |this, to| {
+                this.function(function, to, Some(*name))
+            }),
+            StmtKind::Class {
+                decorators,
+                class,
+                name,
+            } => self.decorated(decorators, *name, |this, to| this.class(class, to, *name)),
             StmtKind::Return(value) => self.return_statement(value.as_ref()),
             StmtKind::Try {
                 body,

@@ -1,8 +1,9 @@
-//! `functools`: `reduce`, [`Partial`], the [`Key`] of `cmp_to_key`, and [`CachedFunction`] functions.
+//! `functools`: `reduce`, `wraps`, [`Partial`], the [`Key`] of `cmp_to_key`, and [`CachedFunction`] functions.
 
 use std::cell::Cell;
 
 use crate::runtime::prelude::*;
+use crate::runtime::types::classes::descriptors;
 use crate::runtime::types::{dict, sequence};
 
 const DEFAULT_CACHE_SIZE: i64 = 128;
@@ -13,8 +14,10 @@ pub static MODULE: Module = Module {
         "cmp_to_key" => (|function| Key { function, object: None })(mycmp),
         lru_cache(maxsize = &Value::Int(DEFAULT_CACHE_SIZE), typed = false),
         reduce(vm, function, iterable, initial?, /),
+        update_wrapper(vm, wrapper, wrapped),
+        wraps(vm, wrapped),
     },
-    types: &[&PARTIAL],
+    types: &[&descriptors::CACHED_PROPERTY, &PARTIAL],
     ..Module::named("functools")
 };
 
@@ -38,6 +41,32 @@ fn reduce(
         total = vm.call(function, &[total, item])?;
     }
     Ok(total)
+}
+
+/// Gives a function the name, the docstring and the attributes of another.
+fn update_wrapper(vm: &mut Vm, wrapper: &Value, wrapped: &Value) -> Result<Value> {
+    for name in ["__name__", "__qualname__", "__doc__"] {
+        if let Some(value) = vm.try_attr(wrapped, name)? {
+            vm.set_attr(wrapper, name, value)?;
+        }
+    }
+    if let Value::Function(function) = wrapped {
+        let attributes = function.attributes().borrow().entries();
+        for (name, value) in attributes {
+            vm.set_attr(wrapper, &name, value)?;
+        }
+    }
+    Ok(wrapper.clone())
+}
+
+fn wraps(vm: &mut Vm, wrapped: Value) -> Result<Value> {
+    let update = MODULE.fixed_member("update_wrapper").into();
+    partial(vm, &[update], vec![("wrapped".into(), wrapped)])
+}
+
+/// `functools.partial(*args, **keywords)`.
+pub fn partial(vm: &mut Vm, args: &[Value], keywords: Keywords) -> Result<Value> {
+    Partial::new(vm, args, keywords).map(Value::from)
 }
 
 static PARTIAL: Type = Type {
@@ -247,6 +276,7 @@ struct CachedFunction {
     typed: bool,
     /// The least recently used comes first.
     results: Dict,
+    attributes: Dict,
     hits: Cell<i64>,
     misses: Cell<i64>,
 }
@@ -274,6 +304,7 @@ impl CachedFunction {
             maxsize,
             typed,
             results: Dict::new(),
+            attributes: Dict::new(),
             hits: Cell::new(0),
             misses: Cell::new(0),
         })
@@ -339,6 +370,21 @@ impl Instance for CachedFunction {
 impl Object for CachedFunction {
     fn class(&self) -> &'static Type {
         &CACHED
+    }
+
+    fn attribute(&self, vm: &mut Vm, _: &Value, name: &str) -> Result<Option<Value>> {
+        match self.attributes.get_str(name) {
+            None => descriptors::described_by(vm, &self.function, name),
+            own => Ok(own),
+        }
+    }
+
+    fn set_attr(&self, name: &str, value: Value) -> Result<bool> {
+        self.attributes.insert(name, value).map(|()| true)
+    }
+
+    fn binds_receiver(&self) -> bool {
+        true
     }
 
     fn is_callable(&self) -> bool {

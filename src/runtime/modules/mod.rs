@@ -8,10 +8,12 @@ pub mod collections;
 mod contextlib;
 mod copy;
 pub mod csv;
+pub mod dataclasses;
 pub mod datetime;
 pub mod decimal;
 mod difflib;
 mod dir_entry;
+pub mod enums;
 mod fnmatch;
 pub mod functools;
 mod hashlib;
@@ -21,6 +23,7 @@ pub mod io;
 pub mod itertools;
 pub mod json;
 mod math;
+pub mod namespace;
 mod operator;
 pub mod os;
 pub mod path;
@@ -32,6 +35,7 @@ pub mod string;
 pub mod sys;
 pub mod textwrap;
 pub mod tomllib;
+pub mod typing;
 mod unicodedata;
 mod urllib;
 
@@ -48,9 +52,11 @@ pub static ALL: &[&Module] = &[
     &contextlib::MODULE,
     &copy::MODULE,
     &csv::MODULE,
+    &dataclasses::MODULE,
     &datetime::MODULE,
     &decimal::MODULE,
     &difflib::MODULE,
+    &enums::MODULE,
     &fnmatch::MODULE,
     &functools::MODULE,
     &hashlib::MODULE,
@@ -70,6 +76,8 @@ pub static ALL: &[&Module] = &[
     &sys::MODULE,
     &textwrap::MODULE,
     &tomllib::MODULE,
+    &namespace::MODULE,
+    &typing::MODULE,
     &checksums::ZLIB,
     &unicodedata::MODULE,
     &urllib::MODULE,

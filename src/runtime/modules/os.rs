@@ -86,7 +86,7 @@ impl Spelt {
     }
 
     fn expected(value: &Value) -> Result<Spelt> {
-        let given = value.class().short_name();
+        let given = value.short_type_name();
         Spelt::of(value)?.ok_or_else(|| {
             Error::type_error(format!(
                 "expected str, bytes or os.PathLike object, not {given}"
@@ -179,7 +179,7 @@ fn join(first: Spelt, rest: &[Value]) -> Result<Value> {
     let mut path = first.text.to_string();
     for part in rest {
         let part = Spelt::of(part)?.ok_or_else(|| {
-            let given = part.class().short_name();
+            let given = part.short_type_name();
             Error::type_error(format!(
                 "join() argument must be str, bytes, or os.PathLike object, not '{given}'"
             ))

@@ -71,8 +71,6 @@ macro_rules! from_variant {
 }
 
 from_variant! {
-    &'a Str: Str is "str",
-    &'a str: Str is "str",
     &'a Bytes: Bytes is "bytes",
     &'a List: List is "list",
     &'a Tuple: Tuple is "tuple",
@@ -82,6 +80,20 @@ from_variant! {
     &'a Slice: Slice is "slice",
     &'a Exception: Exception is "an exception",
     &'static Type: Type is "a type",
+}
+
+impl<'a> FromArg<'a> for &'a Str {
+    #[inline]
+    fn from_arg(value: &'a Value, place: Place) -> Result<Self> {
+        value.as_text().ok_or_else(|| place.mismatch("str", value))
+    }
+}
+
+impl<'a> FromArg<'a> for &'a str {
+    #[inline]
+    fn from_arg(value: &'a Value, place: Place) -> Result<Self> {
+        <&Str>::from_arg(value, place).map(Str::as_str)
+    }
 }
 
 macro_rules! from_any {

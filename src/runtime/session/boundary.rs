@@ -128,7 +128,7 @@ impl Exporter {
     fn export(&mut self, value: &Value) -> Result<Owned> {
         meter::charge(1)?;
         self.held.grow(size_of::<Owned>())?;
-        Ok(match value {
+        Ok(match value.plain() {
             Value::None => Owned::None,
             Value::Bool(truth) => Owned::Bool(truth.get()),
             Value::Int(number) => Owned::Int(*number),

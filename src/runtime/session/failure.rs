@@ -31,7 +31,9 @@ pub enum Cause {
 #[derive(Debug)]
 pub struct Raised {
     /// Its class without the module, like `JSONDecodeError`.
-    pub class: &'static str,
+    pub class: String,
+    /// The same, or for a program's class the built-in one that it extends.
+    pub native_class: &'static str,
     /// `str(error)`.
     pub message: String,
     /// A tool's stable name for the failure.
@@ -128,7 +130,8 @@ fn raised(exception: &Exception, program: &Compiled, later: &mut Vec<usize>) -> 
     let earlier =
         earlier.filter(|(_, earlier)| later.len() <= MAX_EARLIER && !later.contains(&earlier.id()));
     Cause::Raised(Box::new(Raised {
-        class: exception.kind().short_name(),
+        class: exception.class_name().to_owned(),
+        native_class: exception.kind().short_name(),
         message: message(&exception.clone().into()),
         code: state.code,
         notes: state.notes.clone(),

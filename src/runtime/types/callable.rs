@@ -18,8 +18,18 @@ impl Object for Function {
         Ok(())
     }
 
-    fn attribute(&self, _: &mut Vm, _: &Value, name: &str) -> Result<Option<Value>> {
-        Ok(self.attributes().borrow().get(name))
+    fn attribute(&self, vm: &mut Vm, _: &Value, name: &str) -> Result<Option<Value>> {
+        let code = vm.compiled().codes.get(self.code);
+        Ok(self.attributes().borrow().get(name).or_else(|| match name {
+            "__name__" => Some((*code?.name).into()),
+            "__qualname__" => Some((&self.name).into()),
+            "__doc__" => Some(code?.doc.as_deref().into()),
+            _ => None,
+        }))
+    }
+
+    fn binds_receiver(&self) -> bool {
+        true
     }
 
     fn set_attr(&self, name: &str, value: Value) -> Result<bool> {
@@ -44,6 +54,10 @@ impl Object for Native {
     fn repr(&self, out: &mut Repr) -> Result<()> {
         write!(out, "<built-in function {}>", self.name);
         Ok(())
+    }
+
+    fn attribute(&self, _: &mut Vm, _: &Value, name: &str) -> Result<Option<Value>> {
+        Ok(matches!(name, "__name__" | "__qualname__").then(|| self.name.into()))
     }
 
     fn is_callable(&self) -> bool {
@@ -75,6 +89,20 @@ impl Object for Method {
             None => write!(out, "<method '{name}' of '{}' objects>", self.owner.name),
         }
         Ok(())
+    }
+
+    fn attribute(&self, _: &mut Vm, _: &Value, name: &str) -> Result<Option<Value>> {
+        Ok(match name {
+            "__name__" => Some(self.native.name.into()),
+            "__qualname__" => {
+                Some(format!("{}.{}", self.owner.short_name(), self.native.name).into())
+            }
+            _ => None,
+        })
+    }
+
+    fn binds_receiver(&self) -> bool {
+        self.receiver.is_none()
     }
 
     fn hash_code(&self) -> Result<Option<i64>> {

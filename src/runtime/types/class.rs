@@ -1,6 +1,6 @@
 //! The behaviour of classes and modules, as values.
 
-use super::exception;
+use super::{classes, exception, sequence};
 use crate::runtime::native::find;
 use crate::runtime::prelude::*;
 use crate::runtime::vm::{Member, find_member};
@@ -16,7 +16,7 @@ fn new(args: &[Value]) -> Result<Value> {
     match args {
         [value] => Ok(value.type_of()),
         [_, _, _] => Err(Error::type_error(
-            "type() cannot make a class here; use a dict or a namedtuple",
+            "type() cannot make a class here; write a `class` statement",
         )),
         _ => Err(Error::type_error("type() takes 1 or 3 arguments")),
     }
@@ -39,7 +39,7 @@ impl Object for &'static Type {
         left: &Value,
         right: &Value,
     ) -> Result<Option<Value>> {
-        Ok(Union::of(op, left, right))
+        Union::of(op, left, right)
     }
 
     /// `list[str]` is `list`, so that type aliases run.
@@ -58,7 +58,7 @@ impl Object for &'static Type {
     }
 
     fn attribute(&self, vm: &mut Vm, this: &Value, name: &str) -> Result<Option<Value>> {
-        if name == "__name__" {
+        if matches!(name, "__name__" | "__qualname__") {
             return Ok(Some(self.short_name().into()));
         }
         if let Some((Member::Constant, native, _)) = find_member(self, name) {
@@ -85,7 +85,10 @@ impl Object for &'static Type {
         match &self.constructor {
             Some(constructor) => (constructor.run)(vm, args),
             None if self.is_subtype(&exc::BASE_EXCEPTION) => {
-                exception::new(self, args).map(Value::from)
+                exception::new(self, self.name, args).map(Value::from)
+            }
+            None if self.is_extensible() => {
+                classes::initialize(vm, ClassInstance::new(self, None).into(), args)
             }
             None => Err(Error::type_error(format!(
                 "cannot create '{}' instances",
@@ -131,26 +134,28 @@ impl Module {
 }
 
 /// `int | str`, as `isinstance` takes it. `None` has become `NoneType`.
-pub struct Union(pub Vec<&'static Type>);
+pub struct Union(pub Tuple);
 
 impl Union {
-    fn of(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
+    pub fn of(op: BinaryOp, left: &Value, right: &Value) -> Result<Option<Value>> {
         let members = |value: &Value| match value {
-            Value::Type(class) => Some(vec![*class]),
-            Value::None => Some(vec![value.class()]),
-            _ => value.downcast::<Union>().map(|union| union.0.clone()),
+            Value::None => Some(vec![value.type_of()]),
+            _ if value.is_class() => Some(vec![value.clone()]),
+            _ => value.downcast::<Union>().map(|union| union.0.to_vec()),
         };
-        let mut classes = members(left).filter(|_| op == BinaryOp::BitOr)?;
-        for class in members(right)? {
-            if !classes.contains(&class) {
+        let (BinaryOp::BitOr, Some(mut classes), Some(more)) = (op, members(left), members(right))
+        else {
+            return Ok(None);
+        };
+        for class in more {
+            if sequence::find(&classes, &class)?.is_none() {
                 classes.push(class);
             }
         }
-        Some(if let [only] = classes[..] {
-            only.into()
-        } else {
-            Union(classes).into()
-        })
+        Ok(Some(match &classes[..] {
+            [only] => only.clone(),
+            _ => Union(classes.into()).into(),
+        }))
     }
 }
 
@@ -164,28 +169,31 @@ impl Object for Union {
     }
 
     fn repr(&self, out: &mut Repr) -> Result<()> {
-        let names: Vec<String> = self
-            .0
-            .iter()
-            .map(|class| class.full_name().replace("NoneType", "None"))
-            .collect();
-        out.push(&names.join(" | "));
+        for (position, class) in self.0.iter().enumerate() {
+            out.push(if position > 0 { " | " } else { "" });
+            match (class, class.downcast::<Class>()) {
+                (Value::Type(class), _) => out.push(&class.full_name().replace("NoneType", "None")),
+                (_, Some(class)) => write!(out, "__main__.{}", class.qualified),
+                _ => out.push(class.repr()?.split('\'').nth(1).unwrap_or_default()),
+            }
+        }
         Ok(())
     }
 
     fn hash_code(&self) -> Result<Option<i64>> {
-        Ok(Some(
-            self.0
-                .iter()
-                .fold(0, |hash, class| hash ^ Str::hash_of(class.name)),
-        ))
+        Ok(Some(self.0.len() as i64))
     }
 
     fn compare(&self, op: Comparison, other: &Value) -> Result<Option<bool>> {
-        let other = other.downcast::<Union>().filter(|_| op == Comparison::Eq);
-        Ok(other.map(|other| {
-            self.0.len() == other.0.len() && self.0.iter().all(|class| other.0.contains(class))
-        }))
+        let Some(other) = other.downcast::<Union>().filter(|_| op == Comparison::Eq) else {
+            return Ok(None);
+        };
+        for class in self.0.iter() {
+            if sequence::find(other.0.iter(), class)?.is_none() {
+                return Ok(Some(false));
+            }
+        }
+        Ok(Some(self.0.len() == other.0.len()))
     }
 
     fn binary(
@@ -195,6 +203,6 @@ impl Object for Union {
         left: &Value,
         right: &Value,
     ) -> Result<Option<Value>> {
-        Ok(Union::of(op, left, right))
+        Union::of(op, left, right)
     }
 }

@@ -1,6 +1,8 @@
 //! The behaviour of exceptions: their construction, attributes and messages. The classes are in
 //! `exc`.
 
+use super::classes::generated;
+use super::classes::lookup::Holder;
 use super::codecs;
 use crate::runtime::prelude::*;
 
@@ -50,8 +52,30 @@ fn add_note(exception: &Exception, note: &Value) -> Result<()> {
     exception.add_note(note)
 }
 
-/// `class(*args)`.
-pub fn new(class: &'static Type, args: Args) -> Result<Exception> {
+/// `__init__`: it makes the built-in exception, and takes over its arguments and attributes.
+pub const INITIALIZER: Native = Native {
+    name: "__init__",
+    run: |vm, args| {
+        let [Value::Exception(this), ..] = args.positional() else {
+            return Err(Error::type_error("__init__() needs an exception"));
+        };
+        let (values, names) = (&args.values[1..], args.names);
+        let made = match &this.kind().constructor {
+            Some(constructor) => (constructor.run)(vm, Args { values, names })?,
+            None => new(this.kind(), this.class_name(), Args { values, names })?.into(),
+        };
+        if let Value::Exception(made) = made {
+            this.state_mut().args = Some(made.args());
+            for (name, value) in made.state().attributes.entries() {
+                this.set_attribute(&name, value);
+            }
+        }
+        Ok(Value::None)
+    },
+};
+
+/// `class(*args)`. `shown` is its name in errors.
+pub fn new(class: &'static Type, shown: &str, args: Args) -> Result<Exception> {
     let is = |base| class.is_subtype(base);
     let keywords: &[&str] = match () {
         () if is(&exc::IMPORT_ERROR) => &["name", "path"],
@@ -65,7 +89,7 @@ pub fn new(class: &'static Type, args: Args) -> Result<Exception> {
         .find(|name| !keywords.contains(&name.as_str()))
     {
         return Err(Error::type_error(match keywords {
-            [] => format!("{}() takes no keyword arguments", class.name),
+            [] => format!("{shown}() takes no keyword arguments"),
             _ => format!(
                 "{}() got an unexpected keyword argument '{name}'",
                 class.name
@@ -214,7 +238,10 @@ impl Object for Exception {
     }
 
     fn repr(&self, out: &mut Repr) -> Result<()> {
-        write!(out, "{}(", self.kind().short_name());
+        if generated::repr(Holder::Exception(self), out)? {
+            return Ok(());
+        }
+        write!(out, "{}(", self.class_name());
         out.items(self.args().iter())?;
         out.push(")");
         Ok(())
@@ -239,6 +266,14 @@ impl Object for Exception {
                 None => out.value(&args.into()),
             },
         }
+    }
+
+    fn hash_code(&self) -> Result<Option<i64>> {
+        generated::hash(Holder::Exception(self))
+    }
+
+    fn compare(&self, op: Comparison, other: &Value) -> Result<Option<bool>> {
+        generated::compare(Holder::Exception(self), op, other)
     }
 
     fn attribute(&self, _: &mut Vm, _: &Value, name: &str) -> Result<Option<Value>> {

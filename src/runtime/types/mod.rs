@@ -4,6 +4,7 @@
 pub mod bytes;
 pub mod callable;
 pub mod class;
+pub mod classes;
 pub mod codecs;
 pub mod dict;
 pub mod exception;

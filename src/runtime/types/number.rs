@@ -19,7 +19,7 @@ enum Pair<'a> {
 
 fn is_number(value: &Value) -> bool {
     matches!(
-        value,
+        value.plain(),
         Value::Bool(_) | Value::Int(_) | Value::Big(_) | Value::Float(_)
     )
 }
@@ -167,7 +167,7 @@ pub fn abs(number: &Value) -> Result<Value> {
 
 /// The text that `int()` and `float()` read from a `str` or `bytes`, or `None` for any other type.
 pub(super) fn numeral(value: &Value) -> Result<Option<&str>> {
-    let text = match value {
+    let text = match value.plain() {
         Value::Str(text) => text,
         // Other scripts' digits count only in a `str`, and the empty text is no number.
         Value::Bytes(bytes) => std::str::from_utf8(bytes)

@@ -9,7 +9,25 @@ pub static NONE: Type = Type {
 pub static ELLIPSIS: Type = Type::named("ellipsis");
 pub static OBJECT: Type = Type {
     constructor: Some(native!("object" => (|| Plain)())),
+    initializer: Some(NO_ARGUMENTS),
     ..Type::named("object")
+};
+
+/// The `__init__` of a class that needs none.
+pub const NO_ARGUMENTS: Native = Native {
+    name: "__init__",
+    run: |_, args| match args.values {
+        [] | [_] => Ok(Value::None),
+        [this, ..] => Err(Error::type_error(
+            match this.own_class().and_then(|it| it.inherited("__init__")) {
+                Some(_) => {
+                    "object.__init__() takes exactly one argument (the instance to initialize)"
+                        .into()
+                }
+                None => format!("{}() takes no arguments", this.short_type_name()),
+            },
+        )),
+    },
 };
 
 /// The behaviour of `None`.

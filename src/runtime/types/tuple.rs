@@ -41,7 +41,7 @@ impl Object for Tuple {
 
     fn repr(&self, out: &mut Repr) -> Result<()> {
         if let Some(shape) = self.shape() {
-            return named_tuple::repr(shape, self, out);
+            return named_tuple::repr(Value::from(self.clone()).type_name(), shape, self, out);
         }
         out.container(self.id(), "(...)", |out| {
             out.push("(");

@@ -15,6 +15,10 @@ impl Attributes {
         self.0.is_empty()
     }
 
+    pub fn entries(&self) -> Vec<(Str, Value)> {
+        self.0.clone()
+    }
+
     pub fn get(&self, name: &str) -> Option<Value> {
         self.position(name)
             .map(|position| self.0[position].1.clone())

@@ -12,6 +12,9 @@ pub struct Type {
     /// A second base, which adds no members.
     pub mixin: Option<&'static Type>,
     pub constructor: Option<Native>,
+    /// `__init__`. A program can extend a class that has or inherits one. Unless that is an exception
+    /// or has a constructor, its instances are `ClassInstance`s.
+    pub initializer: Option<Native>,
     /// Each takes `self` first.
     pub methods: &'static [Native],
     /// Computed attributes. Each takes only `self`.
@@ -40,6 +43,7 @@ impl Type {
             base: None,
             mixin: None,
             constructor: None,
+            initializer: None,
             methods: &[],
             getters: &[],
             class_methods: &[],
@@ -75,6 +79,11 @@ impl Type {
     /// This class, then each that it extends.
     pub fn lineage(&self) -> impl Iterator<Item = &Type> {
         std::iter::successors(Some(self), |class| class.base)
+    }
+
+    /// Whether a program's class can extend it.
+    pub fn is_extensible(&self) -> bool {
+        self.lineage().any(|class| class.initializer.is_some())
     }
 
     /// `issubclass(self, other)`.

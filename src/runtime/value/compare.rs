@@ -157,7 +157,9 @@ fn compare_others(left: &Value, op: Comparison, right: &Value) -> Result<Option<
                 [left, right].map(|it| [it.start.clone(), it.stop.clone(), it.step.clone()]);
             op.of_sequences(&left, &right)?
         }
-        (Object(_) | Method(_), _) | (_, Object(_)) => return ask_objects(left, op, right),
+        (Object(_) | Method(_) | Exception(_), _) | (_, Object(_)) => {
+            return ask_objects(left, op, right);
+        }
         _ => return Ok(Option::None),
     }))
 }

@@ -89,13 +89,26 @@ impl Value {
         Value::Tuple(items.into_iter().map(Into::into).collect())
     }
 
+    /// A `str`, or the text of a member of an enumeration that extends `str`.
+    #[inline]
+    pub fn as_text(&self) -> Option<&Str> {
+        match self {
+            Value::Str(text) => Some(text),
+            _ => self.text_of_member(),
+        }
+    }
+
+    #[cold]
+    fn text_of_member(&self) -> Option<&Str> {
+        match self.plain() {
+            Value::Str(text) => Some(text),
+            _ => None,
+        }
+    }
+
     #[inline]
     pub fn as_str(&self) -> Option<&str> {
-        if let Value::Str(text) = self {
-            Some(text)
-        } else {
-            None
-        }
+        self.as_text().map(Str::as_str)
     }
 
     pub fn as_tuple(&self) -> Option<&Tuple> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::attributes::Attributes;
 use super::heap::{self, Clear};
-use super::{Tuple, Type, Value};
+use super::{Class, Tuple, Type, Value};
 use crate::runtime::error::{Result, TracePoint};
 use crate::runtime::meter::{self, Held};
 
@@ -17,6 +17,8 @@ pub struct Exception(Rc<ExceptionData>);
 
 struct ExceptionData {
     class: &'static Type,
+    /// The program's class, which extends `class`.
+    own_class: Option<Class>,
     state: RefCell<ExceptionState>,
     tracked: Cell<bool>,
 }
@@ -42,6 +44,15 @@ pub struct ExceptionState {
 
 impl Exception {
     pub fn new(class: &'static Type, args: impl Into<Tuple>) -> Exception {
+        Exception::of_class(class, None, args)
+    }
+
+    /// An instance of `own_class`, if there is one, which extends `class`.
+    pub fn of_class(
+        class: &'static Type,
+        own_class: Option<Class>,
+        args: impl Into<Tuple>,
+    ) -> Exception {
         meter::allocate(HEADER);
         let state = ExceptionState {
             args: Some(args.into()),
@@ -49,6 +60,7 @@ impl Exception {
         };
         Exception(Rc::new(ExceptionData {
             class,
+            own_class,
             state: RefCell::new(state),
             tracked: Cell::new(false),
         }))
@@ -62,6 +74,16 @@ impl Exception {
 
     pub fn kind(&self) -> &'static Type {
         self.0.class
+    }
+
+    pub fn own_class(&self) -> Option<&Class> {
+        self.0.own_class.as_ref()
+    }
+
+    /// `type(self).__name__`.
+    pub fn class_name(&self) -> &str {
+        self.own_class()
+            .map_or(self.kind().short_name(), |class| &class.name)
     }
 
     pub fn args(&self) -> Tuple {

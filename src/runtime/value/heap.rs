@@ -34,7 +34,7 @@ thread_local! {
 
 /// Drops the contents of a container without using more than a bounded amount of stack.
 #[inline]
-pub(super) fn release<T: 'static>(contents: T) {
+pub fn release<T: 'static>(contents: T) {
     let depth = DROP_DEPTH.get();
     if depth >= MAX_DROP_DEPTH {
         return queue(Box::new(contents));

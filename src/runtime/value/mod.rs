@@ -4,8 +4,8 @@
 //! cheap to clone, charges its memory to `meter` when it is made and refunds it when it is dropped.
 //! What values do is in `types`.
 //!
-//! The language has no classes, so hashing, comparing and printing a value never run the program's
-//! code. They need no VM, and are safe while a container is borrowed.
+//! A class cannot define `__eq__` or the like, so hashing, comparing and printing a value never run
+//! the program's code. They need no VM, and are safe while a container is borrowed.
 
 mod attributes;
 mod big;
@@ -22,6 +22,7 @@ pub mod heap;
 mod iter;
 mod list;
 mod object;
+mod own_class;
 mod positions;
 mod range;
 mod repr;
@@ -44,6 +45,7 @@ pub use function::{Function, Method, Variable};
 pub use iter::{Generator, Iter};
 pub use list::List;
 pub use object::{Instance, Numeric, Obj, Object};
+pub use own_class::{Ancestry, Class, ClassInstance};
 pub use range::{Range, Slice};
 pub use repr::Repr;
 pub use set::Set;
@@ -207,7 +209,8 @@ impl Value {
         }
     }
 
-    /// The value's static type. That of a named tuple is `tuple`; see [`Value::type_of`].
+    /// The value's static type. That of a named tuple is `tuple`, and for a program's class it is
+    /// the built-in one that it extends; see [`Value::type_of`].
     #[inline]
     pub fn class(&self) -> &'static Type {
         match self {
@@ -227,6 +230,9 @@ impl Value {
 
     /// `type(value)`.
     pub fn type_of(&self) -> Value {
+        if let Some(class) = self.own_class() {
+            return class.clone().into();
+        }
         match self.as_tuple().and_then(Tuple::named_class) {
             Some(class) => Value::Object(class.clone()),
             None => Value::Type(self.class()),
@@ -235,10 +241,18 @@ impl Value {
 
     /// The name of the value's type, as error messages spell it.
     pub fn type_name(&self) -> &str {
+        if let Some(class) = self.own_class() {
+            return &class.name;
+        }
         match self.as_tuple().and_then(Tuple::shape) {
             Some(shape) => &shape.name,
             None => self.class().name,
         }
+    }
+
+    /// `type(value).__name__`.
+    pub fn short_type_name(&self) -> &str {
+        self.type_name().rsplit('.').next().unwrap_or_default()
     }
 
     /// `isinstance(value, class)`, for a static type.

@@ -178,6 +178,11 @@ pub trait Object: Any {
         false
     }
 
+    /// Whether, as a member of a class, it takes the instance as its first argument.
+    fn binds_receiver(&self) -> bool {
+        false
+    }
+
     /// `self(...)`, if [`Object::is_callable`].
     fn call(&self, vm: &mut Vm, this: &Value, args: Args) -> Result<Value> {
         Err(Error::type_error(format!(

@@ -85,18 +85,15 @@ impl<V: Default + Clone> Table<V> {
     #[inline]
     fn find(&self, key: &Value) -> Result<(i64, Option<usize>)> {
         match key {
-            Value::Str(text) => {
-                let hash = text.hash_code();
-                Ok((
-                    hash,
-                    self.search(
-                        hash,
-                        |other| matches!(other, Value::Str(other) if other == text),
-                    ),
-                ))
-            }
+            Value::Str(text) => Ok(self.find_text(text)),
             _ => self.find_other(key),
         }
+    }
+
+    #[inline(always)]
+    fn find_text(&self, text: &Str) -> (i64, Option<usize>) {
+        let hash = text.hash_code();
+        (hash, self.search(hash, |key| key.as_text() == Some(text)))
     }
 
     fn find_other(&self, key: &Value) -> Result<(i64, Option<usize>)> {
@@ -120,6 +117,12 @@ impl<V: Default + Clone> Table<V> {
             .find(key)?
             .1
             .map(|position| &self.entries[position].value))
+    }
+
+    /// [`Table::get`] for a key that cannot fail.
+    #[inline]
+    pub fn get_text(&self, key: &Str) -> Option<&V> {
+        Some(&self.entries[self.find_text(key).1?].value)
     }
 
     /// Looks up a `str` key without making a value of it.

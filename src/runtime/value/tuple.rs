@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::{Obj, Str, Type, Value, heap};
+use super::{Class, Obj, Str, Type, Value, heap};
 use crate::runtime::meter;
 
 const HEADER: usize = 48;
@@ -41,6 +41,14 @@ impl NamedTupleClass {
             members: Some(members),
         }
     }
+
+    /// The one that `class` is or extends.
+    pub fn of(class: &Obj) -> Option<&NamedTupleClass> {
+        match class.downcast::<Class>() {
+            Some(own) => own.ancestry.shape.as_ref()?.downcast(),
+            None => class.downcast(),
+        }
+    }
 }
 
 impl Tuple {
@@ -54,7 +62,7 @@ impl Tuple {
         Tuple::build(SmallVec::new(), None)
     }
 
-    /// An instance of `class`, which holds a [`NamedTupleClass`].
+    /// An instance of `class`, which holds a [`NamedTupleClass`] or a [`Class`] that extends one.
     pub fn named(class: Obj, items: Vec<Value>) -> Tuple {
         Tuple::build(items.into(), Some(class))
     }
@@ -66,7 +74,7 @@ impl Tuple {
 
     /// The name and fields of a named tuple.
     pub fn shape(&self) -> Option<&NamedTupleClass> {
-        self.named_class()?.downcast()
+        NamedTupleClass::of(self.named_class()?)
     }
 
     /// The tuple's identity.

@@ -1,9 +1,11 @@
-//! Attributes and methods: the tables of a value's `Type`, and then `Object::attribute`.
+//! Attributes and methods: those of a program's class, then the tables of a value's `Type`, and then
+//! `Object::attribute`.
 
 use smallvec::SmallVec;
 
 use crate::runtime::native::find;
 use crate::runtime::prelude::*;
+use crate::runtime::types::classes::lookup;
 
 /// Which of a `Type`'s tables holds a name.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,6 +23,9 @@ pub fn find_member(
     name: &str,
 ) -> Option<(Member, &'static Native, &'static Type)> {
     class.lineage().find_map(|owner| {
+        if name == "__init__" {
+            return Some((Member::Method, owner.initializer.as_ref()?, owner));
+        }
         let tables = [
             (Member::Method, owner.methods),
             (Member::Getter, owner.getters),
@@ -34,13 +39,50 @@ pub fn find_member(
     })
 }
 
-/// Whether `Object::attribute` comes before the type's tables, as a named tuple's `count` field
-/// must.
+/// Whether a name can hide one in the type's tables, as a named tuple's `count` field must.
+#[inline]
 pub(super) fn has_own_names(value: &Value) -> bool {
-    matches!(value, Value::Tuple(tuple) if tuple.named_class().is_some())
+    match value {
+        Value::Tuple(tuple) => tuple.named_class().is_some(),
+        Value::Exception(exception) => exception.own_class().is_some(),
+        _ => value.downcast::<ClassInstance>().is_some(),
+    }
 }
 
-impl Vm<'_> {
+impl<'a> Vm<'a> {
+    /// The name at a place that uses an attribute, as a value.
+    #[inline]
+    pub(super) fn attribute_key(&self, attribute: u32) -> &'a Str {
+        self.program.attribute_keys[attribute as usize]
+            .get_or_init(|| self.attribute_name(attribute).into())
+    }
+
+    /// [`Vm::get_attr`] for an instruction.
+    pub(super) fn read_attribute(&mut self, value: &Value, attribute: u32) -> Result<Value> {
+        let name = self.attribute_name(attribute);
+        if has_own_names(value)
+            && let Some(found) = lookup::get(self, value, self.attribute_key(attribute))?
+        {
+            return Ok(found);
+        }
+        self.native_attr(value, name)?
+            .ok_or_else(|| no_attribute(value, name, ""))
+    }
+
+    /// [`Vm::set_attr`] for an instruction.
+    pub(super) fn write_attribute(
+        &mut self,
+        to: &Value,
+        attribute: u32,
+        value: Value,
+    ) -> Result<()> {
+        if has_own_names(to) {
+            self.change_own(to, self.attribute_key(attribute), Some(value))
+        } else {
+            self.set_attr(to, self.attribute_name(attribute), value)
+        }
+    }
+
     /// `value.name`.
     pub fn get_attr(&mut self, value: &Value, name: &str) -> Result<Value> {
         self.try_attr(value, name)?
@@ -50,7 +92,17 @@ impl Vm<'_> {
     /// `value.name`, or `None` if there is no such attribute.
     pub fn try_attr(&mut self, value: &Value, name: &str) -> Result<Option<Value>> {
         if has_own_names(value)
-            && let Some(field) = value.object().attribute(self, value, name)?
+            && let Some(found) = lookup::get(self, value, &name.into())?
+        {
+            return Ok(Some(found));
+        }
+        self.native_attr(value, name)
+    }
+
+    /// [`Vm::try_attr`], without what the program's classes add.
+    pub fn native_attr(&mut self, value: &Value, name: &str) -> Result<Option<Value>> {
+        if let Value::Tuple(tuple) = value
+            && let Some(field) = tuple.attribute(self, value, name)?
         {
             return Ok(Some(field));
         }
@@ -76,7 +128,9 @@ impl Vm<'_> {
 
     /// `object.name = value`.
     pub fn set_attr(&mut self, object: &Value, name: &str, value: Value) -> Result<()> {
-        if object.object().set_attr(name, value)? {
+        if has_own_names(object) {
+            self.change_own(object, &name.into(), Some(value))
+        } else if object.object().set_attr(name, value)? {
             Ok(())
         } else {
             Err(self.read_only(object, name))
@@ -86,6 +140,11 @@ impl Vm<'_> {
     /// `del object.name`.
     pub fn del_attr(&mut self, object: &Value, name: &str) -> Result<()> {
         match object {
+            _ if has_own_names(object) => self.change_own(object, &name.into(), None),
+            _ if let Some(class) = object.downcast::<Class>() => match class.delete(name)? {
+                true => Ok(()),
+                false => Err(no_attribute(object, name, "")),
+            },
             Value::Exception(it) if it.state_mut().attributes.remove(name) => Ok(()),
             Value::Function(it) if it.attributes().borrow_mut().remove(name) => Ok(()),
             Value::Exception(_) | Value::Function(_) => Err(no_attribute(object, name, "")),
@@ -93,8 +152,21 @@ impl Vm<'_> {
         }
     }
 
+    /// Sets an attribute of a value that [`has_own_names`], or without a value deletes it.
+    fn change_own(&mut self, object: &Value, name: &Str, value: Option<Value>) -> Result<()> {
+        let is_deleting = value.is_none();
+        match lookup::change(self, object, name, value)? {
+            true => Ok(()),
+            false if is_deleting && object.as_tuple().is_none() => {
+                Err(no_attribute(object, name, ""))
+            }
+            false => Err(self.read_only(object, name)),
+        }
+    }
+
+    /// Why `object.name` cannot be set.
     #[cold]
-    fn read_only(&mut self, object: &Value, name: &str) -> Error {
+    pub fn read_only(&mut self, object: &Value, name: &str) -> Error {
         let type_name = object.type_name();
         match (object, find_member(object.class(), name)) {
             (Value::Type(class), _) => Error::type_error(format!(
@@ -104,8 +176,18 @@ impl Vm<'_> {
             (Value::Module(_), _) => Error::attribute_error(format!(
                 "cannot set '{name}' on a {type_name} here; keep the value in a variable or a dict"
             )),
-            _ if has_own_names(object) && matches!(self.try_attr(object, name), Ok(Some(_))) => {
+            (Value::Tuple(tuple), _)
+                if matches!(tuple.attribute(self, object, name), Ok(Some(_))) =>
+            {
                 Error::attribute_error("can't set attribute")
+            }
+            _ if object
+                .own_class()
+                .is_some_and(|class| class.inherited(name).is_some()) =>
+            {
+                Error::attribute_error(format!(
+                    "'{type_name}' object attribute '{name}' is read-only"
+                ))
             }
             (_, Some((Member::Getter, ..))) => Error::attribute_error(format!(
                 "attribute '{name}' of '{type_name}' objects is not writable"
@@ -139,6 +221,7 @@ fn no_attribute(value: &Value, name: &str, more: &str) -> Error {
     let owner = match value {
         Value::Module(module) => format!("module '{}'", module.name),
         Value::Type(class) => format!("type object '{}'", class.name),
+        _ if let Some(class) = value.downcast::<Class>() => format!("type object '{}'", class.name),
         _ => format!("'{}' object", value.type_name()),
     };
     let message = format!("{owner} has no attribute '{name}'{more}");

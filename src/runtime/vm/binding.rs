@@ -6,10 +6,12 @@ use crate::runtime::native::unexpected_keyword;
 use crate::runtime::prelude::*;
 
 /// One function, as a call sees it.
-struct Binding<'a> {
-    function: &'a Function,
-    parameters: &'a Parameters,
-    names: &'a [Str],
+pub struct Binding<'a> {
+    pub name: &'a Str,
+    /// One for each of `Parameters::defaulted`.
+    pub defaults: &'a [Value],
+    pub parameters: &'a Parameters,
+    pub names: &'a [Str],
 }
 
 impl Vm<'_> {
@@ -32,7 +34,8 @@ impl Vm<'_> {
             return Ok(());
         }
         let binding = Binding {
-            function,
+            name: &function.name,
+            defaults: &function.defaults,
             parameters,
             names: &self.program.names[parameters.names as usize],
         };
@@ -55,6 +58,17 @@ impl Vm<'_> {
 }
 
 impl Binding<'_> {
+    /// A value for each parameter, for a function that has no frame.
+    pub fn arguments(&self, args: Args) -> Result<Vec<Value>> {
+        let given = args.positional().len();
+        let (first, rest) = args.values.split_at(given.min(self.parameters.positional));
+        let mut values = Vec::with_capacity(self.names.len());
+        values.extend_from_slice(first);
+        values.resize(self.names.len(), Value::Unbound);
+        self.bind_others(&mut values, given, rest.iter().cloned(), args.names)?;
+        Ok(values)
+    }
+
     /// The positions of the parameters that can only be given by name.
     fn keyword_only(&self) -> std::ops::Range<usize> {
         let it = self.parameters;
@@ -114,12 +128,7 @@ impl Binding<'_> {
 
     #[inline(never)]
     fn apply_defaults(&self, registers: &mut [Value]) -> Result<()> {
-        for (&position, default) in self
-            .parameters
-            .defaulted
-            .iter()
-            .zip(&self.function.defaults)
-        {
+        for (&position, default) in self.parameters.defaulted.iter().zip(self.defaults) {
             if is_missing(&registers[position]) {
                 registers[position].fill(default.clone());
             }
@@ -133,7 +142,7 @@ impl Binding<'_> {
 
     #[cold]
     fn error(&self, problem: String) -> Error {
-        Error::type_error(format!("{}() {problem}", self.function.name))
+        Error::type_error(format!("{}() {problem}", self.name))
     }
 
     /// A keyword whose parameter, at `position`, has a value already or does not exist.

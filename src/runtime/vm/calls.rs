@@ -10,6 +10,7 @@ use super::attributes::{Member, find_member, has_own_names};
 use crate::runtime::code::{Call, Callee, Register, Source};
 use crate::runtime::prelude::*;
 use crate::runtime::session;
+use crate::runtime::types::classes::lookup;
 
 impl<'a> Vm<'a> {
     #[inline(always)]
@@ -145,18 +146,50 @@ impl<'a> Vm<'a> {
         else {
             return None;
         };
-        // A named tuple has the class of a plain one, and may have a field of this name.
-        if !matches!(receiver, Value::Tuple(_)) {
+        // A named tuple has the class of a plain one, and may have a field of this name. So may a
+        // program's exception.
+        if !matches!(receiver, Value::Tuple(_) | Value::Exception(_)) {
             self.program.methods[attribute as usize].set(Some((class, native)));
         }
         Some(native)
     }
 
-    #[inline(always)]
-    pub(super) fn check_method(&mut self, receiver: &Value, attribute: u32) -> Result<()> {
-        if self.method(receiver, attribute).is_none() {
-            self.get_attr(receiver, self.attribute_name(attribute))?;
+    /// What `receiver.name(...)` calls if that is no native method, and whether it takes the receiver.
+    fn other_method(&mut self, receiver: &Value, attribute: u32) -> Result<(Value, bool)> {
+        if has_own_names(receiver)
+            && let Some(function) = lookup::method(receiver, self.attribute_key(attribute))
+        {
+            return Ok((Value::Function(function), true));
         }
+        Ok((self.read_attribute(receiver, attribute)?, false))
+    }
+
+    #[inline(always)]
+    pub(super) fn check_method(
+        &mut self,
+        frame: &mut Frame,
+        receiver: Source,
+        attribute: u32,
+        found: Register,
+    ) -> Result<()> {
+        match self.method(frame.get(receiver), attribute) {
+            Some(_) => Ok(()),
+            None => self.keep_method(frame, receiver, attribute, found),
+        }
+    }
+
+    /// Reading it may run a property, which must happen once, and before the arguments.
+    #[inline(never)]
+    fn keep_method(
+        &mut self,
+        frame: &mut Frame,
+        receiver: Source,
+        attribute: u32,
+        found: Register,
+    ) -> Result<()> {
+        let (callee, takes_receiver) = self.other_method(frame.get(receiver), attribute)?;
+        frame.set(found, callee);
+        frame.set(found + 1, takes_receiver.into());
         Ok(())
     }
 
@@ -164,35 +197,37 @@ impl<'a> Vm<'a> {
     pub(super) fn call_attribute(
         &mut self,
         frame: &mut Frame,
+        is_checked: bool,
         attribute: u32,
         call: &Call,
     ) -> Result<()> {
         let receiver = frame.get(frame.code.operands[call.args.start as usize]);
         match self.method(receiver, attribute) {
             Some(native) => self.call_native(frame, native, call),
-            None => {
-                let callee = self.get_attr(receiver, self.attribute_name(attribute))?;
-                self.call_other(frame, callee, call, 1)
-            }
+            None => self.call_other_method(frame, is_checked, attribute, call),
         }
     }
 
     #[inline(never)]
-    pub(super) fn append(
+    fn call_other_method(
         &mut self,
         frame: &mut Frame,
-        to: Register,
+        is_checked: bool,
         attribute: u32,
-        receiver: Source,
-        item: Source,
+        call: &Call,
     ) -> Result<()> {
-        let item = frame.take(item);
-        match frame.get(receiver) {
-            Value::List(list) => frame.store(to, list.push(item)),
-            other => frame.store(
-                to,
-                self.call_method(other, self.attribute_name(attribute), &[item]),
-            ),
+        let (operands, first) = (&frame.code.operands, call.args.start as usize);
+        let (callee, takes_receiver) = if is_checked {
+            let found = operands[first - 1];
+            (frame.take(found), frame.get(Source(found.0 + 1)).truth())
+        } else {
+            self.other_method(frame.get(operands[first]), attribute)?
+        };
+        match callee {
+            Value::Function(function) if takes_receiver => {
+                self.call_function(frame, function, call)
+            }
+            callee => self.call_other(frame, callee, call, 1),
         }
     }
 
@@ -214,7 +249,7 @@ impl<'a> Vm<'a> {
         let (mut values, mut names) = (positional.collect(self)?, Vec::new());
         if let Value::Dict(keywords) = &keywords {
             for (name, value) in keywords.borrow().iter() {
-                let Value::Str(name) = name else {
+                let Some(name) = name.as_text() else {
                     return Err(Error::type_error("keywords must be strings"));
                 };
                 names.push(name.clone());
@@ -270,6 +305,9 @@ impl<'a> Vm<'a> {
                 Value::Type(class) => format!("{}()", class.full_name()),
                 Value::Method(method) => {
                     format!("{}.{}()", method.owner.short_name(), method.native.name)
+                }
+                other if let Some(class) = other.downcast::<Class>() => {
+                    format!("__main__.{}()", class.qualified)
                 }
                 other => other
                     .to_str()

@@ -216,3 +216,22 @@ fn too_few(bound: &str, expected: usize, got: usize) -> Error {
         "not enough values to unpack (expected {bound}{expected}, got {got})"
     ))
 }
+
+/// `receiver.append(item)`, if that is a list. Returns whether it was.
+#[inline(never)]
+pub(super) fn append(
+    frame: &mut Frame,
+    to: Register,
+    receiver: Source,
+    item: Source,
+) -> Result<bool> {
+    if !matches!(frame.get(receiver), Value::List(_)) {
+        return Ok(false);
+    }
+    let item = frame.take(item);
+    if let Value::List(list) = frame.get(receiver) {
+        list.push(item)?;
+    }
+    frame.set(to, Value::None);
+    Ok(true)
+}

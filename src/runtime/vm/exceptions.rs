@@ -1,6 +1,7 @@
 //! Raising, catching and handling exceptions.
 
 use super::Frame;
+use crate::runtime::builtins;
 use crate::runtime::code::{Op, Source};
 use crate::runtime::error::TracePoint;
 use crate::runtime::prelude::*;
@@ -144,21 +145,23 @@ impl Vm<'_> {
 }
 
 fn is_exception_class(value: &Value) -> bool {
-    matches!(value, Value::Type(class) if class.is_subtype(&exc::BASE_EXCEPTION))
+    let native = match value {
+        Value::Type(class) => Some(*class),
+        _ => value.downcast().map(|own: &Class| own.ancestry.native),
+    };
+    native.is_some_and(|class| class.is_subtype(&exc::BASE_EXCEPTION))
 }
 
 /// Whether `except classes` takes the exception.
 pub fn catches(classes: &Value, exception: &Value) -> Result<bool> {
-    let classes = classes
+    let each = classes
         .as_tuple()
         .map_or(std::slice::from_ref(classes), |classes| classes);
-    meter::charge(classes.len())?;
-    if !classes.iter().all(is_exception_class) {
+    meter::charge(each.len())?;
+    if !each.iter().all(is_exception_class) {
         return Err(Error::type_error(
             "catching classes that do not inherit from BaseException is not allowed",
         ));
     }
-    Ok(classes
-        .iter()
-        .any(|class| matches!(class, Value::Type(class) if exception.is_instance(class))))
+    builtins::isinstance(exception, classes)
 }

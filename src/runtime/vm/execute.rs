@@ -236,18 +236,18 @@ impl Vm<'_> {
                 Op::CheckMethod {
                     receiver,
                     attribute,
-                } => attempt!(self.check_method(frame.get(receiver), attribute)),
+                    found,
+                } => attempt!(self.check_method(frame, receiver, attribute, found)),
                 Op::CallMethod {
+                    is_checked,
                     attribute,
                     ref call,
-                } => attempt!(self.call_attribute(frame, attribute, call)),
-                Op::Append {
-                    to,
-                    attribute,
-                    receiver,
-                    item,
-                } => {
-                    attempt!(self.append(frame, to, attribute, receiver, item));
+                } => attempt!(self.call_attribute(frame, is_checked, attribute, call)),
+                Op::Append { to, receiver, item } => {
+                    jump_if!(
+                        attempt!(collections::append(frame, to, receiver, item)),
+                        next + 1
+                    );
                 }
                 Op::Return { value } | Op::Yield { value } => {
                     *position = next;
@@ -303,10 +303,7 @@ impl Vm<'_> {
                 to,
                 object,
                 attribute,
-            } => (
-                to,
-                self.get_attr(frame.get(object), self.attribute_name(attribute))?,
-            ),
+            } => (to, self.read_attribute(frame.get(object), attribute)?),
             Op::MakeList { to, items } => (to, frame.take_all(items).collect::<Vec<_>>().into()),
             Op::MakeSet { to, items } => (to, collections::make_set(frame, items)?.into()),
             Op::MakeDict { to, items } => (to, collections::make_dict(frame, items)?.into()),
@@ -370,7 +367,7 @@ impl Vm<'_> {
                 value,
             } => {
                 let value = frame.take(value);
-                self.set_attr(frame.get(object), self.attribute_name(attribute), value)?;
+                self.write_attribute(frame.get(object), attribute, value)?;
             }
             Op::DeleteAttribute { object, attribute } => {
                 self.del_attr(frame.get(object), self.attribute_name(attribute))?;

@@ -18,10 +18,11 @@ mod text;
 mod variables;
 
 pub use attributes::{Member, find_member};
+pub use binding::Binding;
 pub use exceptions::catches;
 
 use std::any::Any;
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use frame::Frame;
@@ -59,6 +60,8 @@ pub struct Loaded<'a> {
     names: Vec<Vec<Str>>,
     /// For each of `Compiled::attributes`, the method that it last found, and on which class.
     methods: Vec<Cell<Option<(&'static Type, &'static Native)>>>,
+    /// The same names as values, which the instances of a program's classes share.
+    attribute_keys: Vec<OnceCell<Str>>,
 }
 
 impl Loaded<'_> {
@@ -88,6 +91,7 @@ impl Loaded<'_> {
             literals,
             names,
             methods: vec![Cell::new(None); compiled.attributes.len()],
+            attribute_keys: vec![OnceCell::new(); compiled.attributes.len()],
         }
     }
 }

@@ -21,7 +21,13 @@ impl Vm<'_> {
             .ok_or_else(|| unsupported(op, "=", left, right))
     }
 
-    fn try_binary(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Result<Option<Value>> {
+    /// `left <op> right`, or `None` if neither operand has the operator.
+    pub fn try_binary(
+        &mut self,
+        op: BinaryOp,
+        left: &Value,
+        right: &Value,
+    ) -> Result<Option<Value>> {
         // A `Counter` adds its values, which may be counters.
         let _nested = meter::nest("")?;
         match left.object().binary(self, op, left, right)? {

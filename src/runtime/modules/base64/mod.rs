@@ -92,7 +92,7 @@ impl<'a> FromArg<'a> for Digits<'a> {
             )),
             _ => Err(Error::type_error(format!(
                 "argument should be a bytes-like object or ASCII string, not '{}'",
-                value.class().short_name()
+                value.short_type_name()
             ))),
         }
     }

@@ -132,8 +132,8 @@ fn as_object(value: &Value) -> Option<&Obj> {
 
 fn make(vm: &mut Vm, class: &Value, iterable: &Value) -> Result<Tuple> {
     let items = sequence::items_of(vm, iterable)?;
-    let wanted = class
-        .downcast::<NamedTupleClass>()
+    let wanted = as_object(class)
+        .and_then(NamedTupleClass::of)
         .map_or(0, |shape| shape.fields.len());
     if items.len() != wanted {
         return Err(Error::type_error(format!(
@@ -195,8 +195,8 @@ pub fn attribute(vm: &mut Vm, tuple: &Tuple, name: &str) -> Result<Option<Value>
     }
 }
 
-pub fn repr(shape: &NamedTupleClass, items: &[Value], out: &mut Repr) -> Result<()> {
-    write!(out, "{}(", shape.name);
+pub fn repr(name: &str, shape: &NamedTupleClass, items: &[Value], out: &mut Repr) -> Result<()> {
+    write!(out, "{name}(");
     for (position, (field, item)) in shape.fields.iter().zip(items).enumerate() {
         write!(out, "{}{field}=", if position > 0 { ", " } else { "" });
         out.value(item)?;
@@ -211,9 +211,9 @@ impl NamedTupleClass {
     }
 
     /// An attribute that both the class and its instances have.
-    fn shared_attribute(&self, class: &Value, name: &str) -> Result<Option<Value>> {
+    pub fn shared_attribute(&self, class: &Value, name: &str) -> Result<Option<Value>> {
         Ok(match name {
-            "_fields" => Some(Value::tuple(&self.fields)),
+            "_fields" | "__match_args__" => Some(Value::tuple(&self.fields)),
             "_field_defaults" => {
                 Some(dict_of(&self.fields[self.required()..], &self.defaults)?.into())
             }
@@ -281,11 +281,26 @@ impl Object for NamedTupleClass {
     }
 
     fn attribute(&self, _: &mut Vm, this: &Value, name: &str) -> Result<Option<Value>> {
-        if name == "__name__" {
+        if matches!(name, "__name__" | "__qualname__") {
             Ok(Some((&self.name).into()))
         } else {
             self.shared_attribute(this, name)
         }
+    }
+
+    /// `Pair[int]` is `Pair`, as `list[int]` is `list`.
+    fn get_item(&self, _: &mut Vm, this: &Value, _: &Value) -> Result<Value> {
+        Ok(this.clone())
+    }
+
+    fn binary(
+        &self,
+        _: &mut Vm,
+        op: BinaryOp,
+        left: &Value,
+        right: &Value,
+    ) -> Result<Option<Value>> {
+        class::Union::of(op, left, right)
     }
 
     fn is_callable(&self) -> bool {

@@ -172,7 +172,7 @@ fn readlines(vm: &mut Vm, file: &File, ReadSize(hint): ReadSize) -> Result<List>
 
 fn write(vm: &mut Vm, this: &Value, data: &Value) -> Result<usize> {
     let file = File::of(this)?;
-    match data {
+    match data.plain() {
         _ if !file.is_text() && !file.writable => return Err(unsupported("write")),
         _ if !file.is_text() => file.write(vm, this, as_bytes(data)?)?,
         Value::Str(text) => file.write_text(vm, this, text)?,

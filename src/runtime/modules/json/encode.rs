@@ -10,18 +10,82 @@ use crate::runtime::types::float;
 /// An escape can be six times as long as its character.
 const MOST_PER_BYTE: usize = 6;
 
+/// A program may extend it, so an instance keeps its options as attributes.
 pub(super) static ENCODER: Type = Type {
     module: Some("json.encoder"),
-    constructor: Some(native!("JSONEncoder" => (Encoder::new)(vm, **options))),
+    initializer: Some(native!("JSONEncoder" => keep_options(vm, self, **options))),
     methods: natives! {
-        encode(vm, self, o),
-        "iterencode" => (|vm, encoder, o| {
-            Value::list([encode(vm, encoder, o)?]).iter()
-        })(vm, self, o),
-        "default" => (|vm, encoder: &Encoder, o| encoder.substitute(vm, o))(vm, self, o),
+        "encode" => join_chunks(vm, self, o),
+        "iterencode" => (|vm: &mut Vm, this, o, _: bool| {
+            let encoder = Encoder::of_instance(vm, this)?;
+            Value::list([encode(vm, &encoder, o)?]).iter()
+        })(vm, self, o, _one_shot = false),
+        "default" => (|_: &Value, o| Err::<(), _>(not_serializable(o)))(self, o),
     },
+    attributes: &[
+        "allow_nan",
+        "check_circular",
+        "ensure_ascii",
+        "indent",
+        "item_separator",
+        "key_separator",
+        "skipkeys",
+        "sort_keys",
+    ],
     ..Type::named("JSONEncoder")
 };
+
+const NAMES: [&str; 8] = [
+    "skipkeys",
+    "ensure_ascii",
+    "check_circular",
+    "allow_nan",
+    "sort_keys",
+    "indent",
+    "separators",
+    "default",
+];
+
+/// The options that were given, after the defaults of the others.
+pub(super) fn with_defaults(given: Keywords) -> Keywords {
+    let default = |name| match name {
+        "skipkeys" | "sort_keys" => false.into(),
+        "indent" | "separators" | "default" => Value::None,
+        _ => true.into(),
+    };
+    let absent = NAMES
+        .into_iter()
+        .filter(|name| given.iter().all(|(known, _)| &**known != *name));
+    let mut all: Keywords = absent.map(|name| (name.into(), default(name))).collect();
+    all.extend(given);
+    all
+}
+
+fn keep_options(vm: &mut Vm, this: &ClassInstance, given: Keywords) -> Result<()> {
+    let encoder = Encoder::new(vm, given.clone())?;
+    this.set("item_separator", encoder.item_separator)?;
+    this.set("key_separator", encoder.key_separator)?;
+    for (name, value) in with_defaults(given) {
+        match (&*name, &value) {
+            ("separators", _) | ("default", Value::None) => {}
+            _ => this.set(name, value)?,
+        }
+    }
+    Ok(())
+}
+
+fn join_chunks(vm: &mut Vm, this: &Value, value: &Value) -> Result<Value> {
+    let method = vm.get_attr(this, "iterencode")?;
+    let (values, names) = (&[value.clone(), true.into()], &["_one_shot".into()]);
+    let chunks = vm.call_with(&method, Args { values, names })?;
+    vm.call_method(&"".into(), "join", &[chunks])
+}
+
+#[cold]
+fn not_serializable(value: &Value) -> Error {
+    let name = value.short_type_name();
+    Error::type_error(format!("Object of type {name} is not JSON serializable"))
+}
 
 pub(super) struct Encoder {
     skip_keys: bool,
@@ -36,17 +100,21 @@ pub(super) struct Encoder {
 }
 
 impl Encoder {
+    /// The options of a `JSONEncoder`, with its `default` method.
+    fn of_instance(vm: &mut Vm, this: &Value) -> Result<Encoder> {
+        let mut options = Keywords::new();
+        for name in NAMES {
+            let mut read = |name| vm.get_attr(this, name);
+            let value = match name {
+                "separators" => (read("item_separator")?, read("key_separator")?).into(),
+                _ => read(name)?,
+            };
+            options.push((name.into(), value));
+        }
+        Encoder::new(vm, options)
+    }
+
     pub fn new(vm: &mut Vm, options: Keywords) -> Result<Encoder> {
-        const NAMES: [&str; 8] = [
-            "skipkeys",
-            "ensure_ascii",
-            "check_circular",
-            "allow_nan",
-            "sort_keys",
-            "indent",
-            "separators",
-            "default",
-        ];
         let options = Options::new(&ENCODER, &NAMES, options)?;
         let indent = match &options.get("indent") {
             Some(Value::Str(indent)) => Some(indent.clone()),
@@ -89,12 +157,10 @@ impl Encoder {
 
     /// What stands for a value that JSON does not have.
     fn substitute(&self, vm: &mut Vm, value: &Value) -> Result<Value> {
-        let Some(default) = &self.default else {
-            let name = value.class().short_name();
-            return Err(Error::type_error(format!(
-                "Object of type {name} is not JSON serializable"
-            )));
-        };
+        let default = self
+            .default
+            .as_ref()
+            .ok_or_else(|| not_serializable(value))?;
         vm.call(default, std::slice::from_ref(value))
     }
 }
@@ -114,20 +180,6 @@ fn separators(vm: &mut Vm, pair: &Value) -> Result<(Str, Str)> {
             "not enough values to unpack (expected 2, got {})",
             few.len()
         ))),
-    }
-}
-
-impl Instance for Encoder {
-    const NAME: &'static str = "JSONEncoder";
-}
-
-impl Object for Encoder {
-    fn class(&self) -> &'static Type {
-        &ENCODER
-    }
-
-    fn duplicate(&self, _: &mut Vm, this: &Value, _: &mut Copier) -> Result<Value> {
-        Ok(this.clone())
     }
 }
 
@@ -190,6 +242,7 @@ impl JsonWriter<'_> {
             }
             Value::Dict(dict) => self.object(vm, dict.id(), dict.borrow().iter()),
             _ if self.scalar(value)? => Ok(()),
+            _ if let Some(text) = value.as_str() => self.string(text),
             _ => self.substitute(vm, value),
         }
     }
@@ -349,9 +402,9 @@ impl JsonWriter<'_> {
     #[inline]
     fn entry(&mut self, vm: &mut Vm, key: &Value, value: &Value, is_first: bool) -> Result<bool> {
         let spelt;
-        let name = match key {
-            Value::Str(name) => name.as_str(),
-            _ => {
+        let name = match key.as_str() {
+            Some(name) => name,
+            None => {
                 spelt = self.other_key(key)?;
                 let Some(name) = &spelt else { return Ok(false) };
                 name
@@ -374,7 +427,7 @@ impl JsonWriter<'_> {
         } else if self.options.skip_keys {
             Ok(None)
         } else {
-            let name = key.class().short_name();
+            let name = key.short_type_name();
             Err(Error::type_error(format!(
                 "keys must be str, int, float, bool or None, not {name}"
             )))

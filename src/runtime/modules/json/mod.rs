@@ -57,17 +57,6 @@ fn decode_error(msg: &str, doc: &Str, pos: i64) -> Exception {
     .with("colno", column)
 }
 
-/// A subclass cannot exist, so `cls` can only name the standard class.
-fn check_class(given: Option<&Value>, standard: &'static Type) -> Result<()> {
-    match given {
-        Some(given) if !given.is(&standard.into()) => Err(Error::type_error(format!(
-            "cls must be None or json.{}; use the hooks, like default=",
-            standard.name
-        ))),
-        _ => Ok(()),
-    }
-}
-
 /// The keyword arguments of a class, which `dumps` and `loads` pass on.
 struct Options(Keywords);
 
@@ -104,7 +93,7 @@ impl Options {
 }
 
 fn loads(vm: &mut Vm, s: &Value, cls: Option<&Value>, options: Keywords) -> Result<Value> {
-    let text = match s {
+    let text = match s.plain() {
         Value::Str(text) if text.starts_with('\u{feff}') => {
             return Err(
                 decode_error("Unexpected UTF-8 BOM (decode using utf-8-sig)", text, 0).into(),
@@ -113,13 +102,17 @@ fn loads(vm: &mut Vm, s: &Value, cls: Option<&Value>, options: Keywords) -> Resu
         Value::Str(text) => text.clone(),
         Value::Bytes(bytes) => codecs::decode(bytes, encoding_of(bytes), "strict")?,
         _ => {
-            let given = s.class().short_name();
+            let given = s.short_type_name();
             return Err(Error::type_error(format!(
                 "the JSON object must be str, bytes or bytearray, not {given}"
             )));
         }
     };
-    check_class(cls, &decode::DECODER)?;
+    if cls.is_some_and(|given| !given.is(&Value::Type(&decode::DECODER))) {
+        return Err(Error::type_error(
+            "cls must be None or json.JSONDecoder; use the hooks, like object_hook=",
+        ));
+    }
     decode::decode(vm, &Decoder::new(options)?, &text)
 }
 
@@ -142,10 +135,20 @@ fn load(vm: &mut Vm, fp: &Value, cls: Option<&Value>, options: Keywords) -> Resu
     loads(vm, &text, cls, options)
 }
 
-fn dumps(vm: &mut Vm, obj: &Value, cls: Option<&Value>, options: Keywords) -> Result<String> {
-    check_class(cls, &encode::ENCODER)?;
+/// `cls(**options)`. As in CPython, it is given every option.
+fn encoder_of(vm: &mut Vm, cls: &Value, options: Keywords) -> Result<Value> {
+    let (names, values): (Vec<_>, Vec<_>) = encode::with_defaults(options).into_iter().unzip();
+    let (values, names) = (&values, &names);
+    vm.call_with(cls, Args { values, names })
+}
+
+fn dumps(vm: &mut Vm, obj: &Value, cls: Option<&Value>, options: Keywords) -> Result<Value> {
+    if let Some(cls) = cls {
+        let encoder = encoder_of(vm, cls, options)?;
+        return vm.call_method(&encoder, "encode", std::slice::from_ref(obj));
+    }
     let encoder = Encoder::new(vm, options)?;
-    encode::encode(vm, &encoder, obj)
+    encode::encode(vm, &encoder, obj).map(Value::from)
 }
 
 fn dump(
@@ -155,7 +158,16 @@ fn dump(
     cls: Option<&Value>,
     options: Keywords,
 ) -> Result<()> {
-    check_class(cls, &encode::ENCODER)?;
+    if let Some(cls) = cls {
+        let encoder = encoder_of(vm, cls, options)?;
+        let chunks = vm
+            .call_method(&encoder, "iterencode", std::slice::from_ref(obj))?
+            .iter()?;
+        while let Some(chunk) = chunks.next(vm)? {
+            vm.call_method(fp, "write", &[chunk])?;
+        }
+        return Ok(());
+    }
     let (text, outcome) = Encoder::new(vm, options)?.write(vm, obj);
     // CPython writes as it goes, so what came before an exception is in the file.
     if !text.is_empty()

@@ -106,7 +106,7 @@ impl Path {
                 Error::type_error(format!(
                     "argument should be a str or an os.PathLike object where __fspath__ \
                      returns a str, not '{}'",
-                    segment.class().short_name()
+                    segment.short_type_name()
                 ))
             })?;
             meter::reserve(text.len() + segment.len())?;

@@ -59,7 +59,7 @@ impl Match {
     /// The number of the group that a number or a name means.
     #[inline]
     fn number(&self, group: &Value) -> Result<usize> {
-        let number = match (group.as_int(), group) {
+        let number = match (group.as_int(), group.plain()) {
             (Some(number), _) => usize::try_from(number)
                 .ok()
                 .filter(|&number| number <= self.pattern().groups()),

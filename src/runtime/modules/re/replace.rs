@@ -142,7 +142,7 @@ impl<'a> Output<'a> {
 
     /// Adds a replacement. `None` is nothing.
     fn insert(&mut self, value: &Value) -> Result<()> {
-        let piece = match (self.subject, value) {
+        let piece = match (self.subject, value.plain()) {
             (_, Value::None) => return Ok(()),
             (Subject::Str(_), Value::Str(text)) => text.as_bytes(),
             (Subject::Bytes(_), Value::Bytes(bytes)) => bytes,

@@ -18,7 +18,7 @@ impl Subject {
         match value {
             Value::Str(text) => Some(Subject::Str(text.clone())),
             Value::Bytes(bytes) => Some(Subject::Bytes(bytes.clone())),
-            _ => None,
+            _ => value.as_text().cloned().map(Subject::Str),
         }
     }
 

@@ -235,8 +235,8 @@ impl<'a> Percent<'a> {
 
     fn integer(&self, code: char, value: &Value) -> Result<Value> {
         let is_decimal = matches!(code, 'd' | 'i' | 'u');
-        match value {
-            Value::Bool(_) | Value::Int(_) | Value::Big(_) => Ok(value.clone()),
+        match value.plain() {
+            whole @ (Value::Bool(_) | Value::Int(_) | Value::Big(_)) => Ok(whole.clone()),
             Value::Float(number) if is_decimal => int::from_float(number.get()),
             _ if is_decimal && let Some(whole) = value.numeric(Numeric::Trunc)? => Ok(whole),
             _ => {

@@ -207,7 +207,7 @@ impl Object for Str {
     }
 
     fn has_item(&self, _: &mut Vm, item: &Value) -> Result<Option<bool>> {
-        let Value::Str(needle) = item else {
+        let Some(needle) = item.as_text() else {
             let given = item.type_name();
             return Err(Error::type_error(format!(
                 "'in <string>' requires string as left operand, not {given}"
@@ -217,7 +217,7 @@ impl Object for Str {
     }
 
     fn get_item(&self, _: &mut Vm, _: &Value, key: &Value) -> Result<Value> {
-        match key {
+        match key.plain() {
             Value::Slice(key) => slice(self, key).map(Value::Str),
             Value::Big(_) => Err(text::oversized(&exc::INDEX_ERROR)),
             Value::Int(_) | Value::Bool(_) => sequence::position_of_key(key, self.char_len())

@@ -60,11 +60,7 @@ impl StrOrBytes for Str {
 
     #[inline]
     fn of(value: &Value) -> Option<&Str> {
-        if let Value::Str(text) = value {
-            Some(text)
-        } else {
-            None
-        }
+        value.as_text()
     }
 
     #[inline]
