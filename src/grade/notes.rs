@@ -68,6 +68,12 @@ fn why(cause: Cause, tool: &str) -> String {
         Cause::Callback => {
             "the grade cannot follow how this calls a function that supplies paths to"
         }
+        Cause::Exposed => {
+            "the grade cannot follow what this does with an object whose attributes or methods supply paths to"
+        }
+        Cause::Inherited => {
+            "the grade does not follow the attributes and methods of a class with this base, which supply paths to"
+        }
         Cause::Budget => "there are too many possibilities here for the paths of",
         Cause::Listing => "any file of the root may be among the paths of",
         Cause::Unplaced => "no known folder stands before the names that make up a path for",
@@ -91,6 +97,8 @@ fn advice(loss: &Loss) -> Option<Help> {
         Cause::Glob => r#"write the glob out, and give a computed folder apart, as in `find_files("*.py", folder)`"#.into(),
         Cause::Escaped => "give it a copy, such as `list(paths)`, and change the container with a plain call of its methods".into(),
         Cause::Callback => "call the function directly, in a loop or a comprehension".into(),
+        Cause::Exposed => "give it only the values that it needs, such as `job.name` or `dataclasses.asdict(job)`, and keep the objects in a plain list or dict".into(),
+        Cause::Inherited => "keep the paths, and the calls of tools, outside this class".into(),
         Cause::Budget => "select the files with one `find_files` glob, or split the program".into(),
         Cause::Listing => r#"name a folder or a glob, such as `"src"` or `find_files("**/*.py")`, in this call or in the listing that its paths come from"#.into(),
         Cause::Unplaced => r#"write the first folder out, as in `Path("tests", *parts[1:])`"#.into(),

@@ -17,11 +17,22 @@ pub struct Args<'a> {
     pub mappings: Option<Value>,
 }
 
-impl Args<'_> {
+impl<'a> Args<'a> {
     pub fn of(positional: Vec<Value>) -> Self {
         Self {
             positional,
             ..Self::default()
+        }
+    }
+
+    /// The same, after a method's receiver.
+    pub fn after(&self, receiver: Value) -> Args<'a> {
+        Self {
+            positional: [receiver].into_iter().chain(self.positional.iter().cloned()).collect(),
+            rest: self.rest.clone(),
+            tail: self.tail.clone(),
+            keywords: self.keywords.clone(),
+            mappings: self.mappings.clone(),
         }
     }
 

@@ -1,158 +1,29 @@
-//! [`Builtin`]: the builtins, modules and module functions that have a model. Every other one is
-//! unknown, so that adding a function to the language cannot make a footprint too narrow.
+//! Calls of the builtins, and the models of those that look at values, iterate or make dicts.
 
 use super::arguments::Args;
 use super::formats::formatted;
 use super::heap::Kind;
-use super::loss::Cause;
+use super::modelled::Builtin;
 use super::value::{Atom, Value};
-use super::{At, Flow, regex};
-use crate::base::Span;
-use crate::check::Predefined;
+use super::{At, Flow};
 use crate::grade::text::Text;
 
-const MODELLED: &[&str] = &[
-    "Path",
-    "Path.cwd",
-    "abs",
-    "all",
-    "any",
-    "bin",
-    "bool",
-    "collections",
-    "collections.Counter",
-    "collections.OrderedDict",
-    "collections.defaultdict",
-    "collections.deque",
-    "dict",
-    "dict.fromkeys",
-    "enumerate",
-    "filter",
-    "float",
-    "fnmatch",
-    "fnmatch.filter",
-    "fnmatch.fnmatch",
-    "fnmatch.fnmatchcase",
-    "format",
-    "frozenset",
-    "hex",
-    "int",
-    "isinstance",
-    "iter",
-    "itertools",
-    "itertools.chain",
-    "itertools.chain.from_iterable",
-    "itertools.groupby",
-    "itertools.islice",
-    "itertools.product",
-    "json",
-    "json.dump",
-    "json.dumps",
-    "json.loads",
-    "len",
-    "list",
-    "map",
-    "max",
-    "min",
-    "next",
-    "oct",
-    "ord",
-    "os",
-    "os.fspath",
-    "os.getcwd",
-    "os.path",
-    "os.path.abspath",
-    "os.path.basename",
-    "os.path.dirname",
-    "os.path.join",
-    "os.path.normpath",
-    "os.path.relpath",
-    "os.path.split",
-    "os.path.splitext",
-    "print",
-    "range",
-    "re",
-    "re.compile",
-    "re.findall",
-    "re.finditer",
-    "re.fullmatch",
-    "re.match",
-    "re.search",
-    "re.split",
-    "re.sub",
-    "re.subn",
-    "repr",
-    "reversed",
-    "round",
-    "savepoint",
-    "set",
-    "sorted",
-    "str",
-    "str.lower",
-    "str.strip",
-    "str.upper",
-    "sum",
-    "sys",
-    "tuple",
-    "type",
-    "zip",
-];
-
-/// A dotted name in [`MODELLED`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Builtin(&'static str);
-
-fn named(name: &str, span: Span) -> Value {
-    match name {
-        "os.sep" | "os.path.sep" => "/".into(),
-        "os.curdir" | "os.path.curdir" => ".".into(),
-        "os.pardir" | "os.path.pardir" => "..".into(),
-        "sys.argv" | "sys.stdin" => Value::unknown(span, Cause::Input),
-        _ if let Some(flag) = name.strip_prefix("re.").and_then(regex::flag) => flag.into(),
-        _ => match MODELLED.binary_search(&name) {
-            Ok(index) => Atom::Builtin(Builtin(MODELLED[index])).into(),
-            Err(_) => Value::unknown(span, Cause::Unmodelled),
-        },
-    }
-}
-
-pub(super) fn predefined(name: &Predefined, span: Span) -> Value {
-    let (Predefined::Builtin(name) | Predefined::Module(name)) = name;
-    named(name, span)
-}
-
-impl Builtin {
-    pub(super) fn member(self, name: &str, span: Span) -> Value {
-        named(&[self.0, ".", name].concat(), span)
-    }
-
-    /// Whether it is done with its one argument when it returns.
-    pub(super) fn drains(self) -> bool {
-        matches!(
-            self.0,
-            "all"
-                | "any"
-                | "dict"
-                | "list"
-                | "max"
-                | "min"
-                | "next"
-                | "set"
-                | "sorted"
-                | "sum"
-                | "tuple"
-        )
-    }
-}
-
 impl Flow<'_> {
-    pub(super) fn call_builtin(&mut self, Builtin(name): Builtin, args: &Args, at: At) -> Value {
+    pub(super) fn call_builtin(&mut self, builtin: Builtin, args: &Args, at: At) -> Value {
+        let name = builtin.name;
         let result = (self.observer(name, args, at))
             .or_else(|| self.iterator(name, args, at))
             .or_else(|| self.dict_maker(name, args, at))
             .or_else(|| self.path_function(name, args, at))
-            .or_else(|| self.regex_call(None, name.strip_prefix("re.")?, args, at));
-        result.unwrap_or_else(|| self.call_unknown(args, at))
+            .or_else(|| self.regex_call(None, name.strip_prefix("re.")?, args, at))
+            .or_else(|| self.class_function(name, args, at))
+            .or_else(|| self.wrapper_function(name, args, at))
+            .or_else(|| self.library_function(name, args, at))
+            .or_else(|| self.stamp_function(name, args, at));
+        result.unwrap_or_else(|| {
+            self.heap.escape(&Atom::Builtin(builtin).into(), at.span);
+            self.call_unknown(args, at)
+        })
     }
 
     /// The functions that look at a value, and neither keep nor change it.
@@ -175,15 +46,27 @@ impl Flow<'_> {
                 Atom::Int(text.chars().count() as i64).into()
             }
             (
-                "abs" | "all" | "any" | "bool" | "float" | "int" | "isinstance" | "len" | "ord"
-                | "round",
+                "abs" | "all" | "any" | "bool" | "callable" | "dataclasses.is_dataclass" | "float"
+                | "hash" | "id" | "int" | "isinstance" | "issubclass" | "len" | "ord" | "round",
                 _,
             )
             | ("sum", [_]) => Value::NUMBER,
             ("bin" | "hex" | "oct", _) => Atom::Str(Text::name()).into(),
             ("json.loads", [text]) => self.json(text, at)?,
-            ("repr" | "type", [_]) => at.unmodelled(),
-            ("str" | "format", [value]) => formatted(value, "", at),
+            ("repr", [_]) => at.unmodelled(),
+            ("exit" | "quit" | "sys.exit", _) => {
+                self.throw(&args.all_from(0), at.span);
+                at.unmodelled()
+            }
+            ("hasattr", [object, name]) => {
+                // It runs a property, and keeps nothing.
+                let (name, owners) = (name.exact()?, object.filter(|atom| {
+                    matches!(atom, Atom::Object(it) if self.has_attributes(*it))
+                }));
+                self.attribute(&owners, &name, at);
+                Value::NUMBER
+            }
+            ("str" | "format", [value]) => formatted(&self.printed(value), "", at),
             (_, [text]) if let Some(method) = name.strip_prefix("str.") => {
                 self.call_method(text, method, &Args::default(), at)
             }
@@ -213,8 +96,20 @@ impl Flow<'_> {
             }
             ("range", _) => Value::NUMBER,
             ("list" | "set" | "frozenset" | "tuple" | "collections.deque", []) => Value::Empty,
+            ("iter", [iterable]) => {
+                // A generator is its own iterator, and what is sent to the one reaches the other.
+                let same = iterable.filter(|atom| match atom {
+                    Atom::Object(object) => self.heap.kind(*object) == Kind::Generator,
+                    _ => matches!(atom, Atom::Unknown(_)),
+                });
+                let elements = self.elements(iterable, at);
+                return Some(match same == *iterable {
+                    true => same,
+                    false => self.collection(&elements, at).or(&same),
+                });
+            }
             (
-                "list" | "set" | "frozenset" | "tuple" | "iter" | "reversed" | "sorted",
+                "list" | "set" | "frozenset" | "tuple" | "reversed" | "sorted",
                 [iterable],
             )
             | ("collections.deque" | "itertools.islice", [iterable, ..]) => {
@@ -309,7 +204,10 @@ impl Flow<'_> {
             }
             ("collections.defaultdict", [factory, ..]) => {
                 // The program's own function could be had back as `default_factory`.
-                self.heap.escape(factory, at.span);
+                // A class escapes with the dict, which holds its instance.
+                let is_class = |atom: &Atom| matches!(atom, Atom::Object(it) if self.heap.kind(*it) == Kind::Class);
+                let functions = factory.filter(|atom| !is_class(atom));
+                self.heap.escape(&functions, at.span);
                 let default = self.deferred(|flow| flow.call_back(factory, Vec::new(), at));
                 self.heap.store_default(dict, &default, at.span);
                 self.merge(dict, &args.all_from(1), at);
@@ -321,10 +219,3 @@ impl Flow<'_> {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_names_are_sorted_for_the_search() {
-        assert!(super::MODELLED.is_sorted());
-    }
-}

@@ -4,9 +4,8 @@
 use foldhash::HashMap;
 
 use super::arguments::Args;
-use super::heap::{Birthplace, Cell, Kind};
-use super::loss::Cause;
-use super::statements::always_leaves;
+use super::heap::{Cell, Kind, Table};
+use super::loss::{Cause, Sort};
 use super::value::{Atom, Value};
 use super::{At, Flow};
 use crate::base::Span;
@@ -44,6 +43,8 @@ pub struct Calls<'a> {
     frames: Vec<Activation>,
     /// By the calling frame, the expression and the closure. `None` stands for the summary.
     callees: HashMap<(usize, u32, Option<usize>), Option<usize>>,
+    /// The frames that only keep objects apart, by the calling frame, the expression and a number.
+    parts: HashMap<(usize, u32, usize), usize>,
     closures: Vec<Closure<'a>>,
     closure_ids: HashMap<(usize, ScopeId), usize>,
     /// How many activations of each function are being analysed.
@@ -58,6 +59,7 @@ impl Calls<'_> {
                 outer: MODULE,
             }],
             callees: HashMap::default(),
+            parts: HashMap::default(),
             closures: Vec::new(),
             closure_ids: HashMap::default(),
             active: HashMap::default(),
@@ -162,6 +164,11 @@ impl<'a> Flow<'a> {
                 Atom::Closure(closure) => flow.call_closure(*closure, args, at),
                 Atom::Builtin(builtin) => flow.call_builtin(*builtin, args, at),
                 Atom::Unknown(_) => flow.call_unknown(args, at),
+                &Atom::Object(object) => match flow.heap.kind(object) {
+                    Kind::Class => flow.construct(object, args, at),
+                    Kind::Wrapper(role) => flow.call_wrapper(object, role, args, at),
+                    _ => Value::Empty,
+                },
                 _ => Value::Empty,
             })
         };
@@ -234,12 +241,9 @@ impl<'a> Flow<'a> {
     }
 
     fn run(&mut self, function: &'a Function, frame: usize, values: Vec<Value>) -> Value {
-        let fallen_off = if always_leaves(&function.body) {
-            Value::Empty
-        } else {
-            Value::NONE
-        };
-        let callers = std::mem::replace(&mut self.returned, fallen_off);
+        let callers = std::mem::take(&mut self.returned);
+        let was_deferred = self.is_deferred;
+        self.is_deferred |= function.is_generator;
         *self.calls.active.entry(function.scope).or_default() += 1;
         self.in_frame(frame, |flow| {
             for (param, value) in function.params.iter().zip(values) {
@@ -248,20 +252,30 @@ impl<'a> Flow<'a> {
             flow.block(&function.body);
         });
         *self.calls.active.entry(function.scope).or_default() -= 1;
-        std::mem::replace(&mut self.returned, callers)
+        self.is_deferred = was_deferred;
+        let mut returned = std::mem::replace(&mut self.returned, callers);
+        if !self.always_leaves(&function.body) {
+            returned.join(&Value::NONE);
+        }
+        match function.is_generator {
+            true => self.finish_generator(frame, &returned, function.span),
+            false => returned,
+        }
     }
 
-    fn in_frame(&mut self, frame: usize, step: impl FnOnce(&mut Self)) {
+    fn in_frame<T>(&mut self, frame: usize, step: impl FnOnce(&mut Self) -> T) -> T {
         let (caller, mark) = (
             std::mem::replace(&mut self.frame, frame),
             self.variables.mark(),
         );
-        step(self);
+        let result = step(self);
         self.variables.forget(mark);
         self.frame = caller;
+        result
     }
 
-    pub(super) fn in_generator(&mut self, scope: ScopeId, at: At, step: impl FnOnce(&mut Self)) {
+    /// Runs the body of a generator expression or of a class.
+    pub(super) fn in_scope<T>(&mut self, scope: ScopeId, at: At, step: impl FnOnce(&mut Self) -> T) -> T {
         let Calls {
             frames, callees, ..
         } = &mut self.calls;
@@ -269,7 +283,15 @@ impl<'a> Flow<'a> {
             .entry((self.frame, at.expression, None))
             .or_default();
         let frame = *frame.get_or_insert_with(|| new_frame(frames, scope, self.frame));
-        self.in_frame(frame, step);
+        self.in_frame(frame, step)
+    }
+
+    /// Takes one of several steps at an expression, so that each makes its own objects. It sees no variable.
+    pub(super) fn apart<T>(&mut self, at: At, part: usize, step: impl FnOnce(&mut Self) -> T) -> T {
+        let Calls { frames, parts, .. } = &mut self.calls;
+        let frame = *(parts.entry((self.frame, at.expression, part)))
+            .or_insert_with(|| new_frame(frames, ScopeId::MODULE, self.frame));
+        self.in_frame(frame, step)
     }
 
     fn call_summary(&mut self, id: usize, values: &[Value], span: Span) -> Value {
@@ -307,44 +329,20 @@ impl<'a> Flow<'a> {
     /// Calls each function that unmodelled code holds, with anything.
     pub(super) fn call_escaped(&mut self) {
         let mut next = 0;
-        while let Some((&id, &span)) = self.heap.escaped_closures.get_index(next) {
-            let unknown = Value::unknown(span, Cause::Callback);
+        while let Some((&id, &loss)) = self.heap.escaped_closures.get_index(next) {
+            let (unknown, attributes) = (loss.giving(Sort::Any), self.heap.table(Table::Functions));
+            self.heap.escape_for(&Atom::Object(attributes).into(), loss);
             let defaults = self.calls.closures[id].defaults.clone();
             let values: Vec<Value> = defaults
                 .into_iter()
                 .map(|cell| self.heap.read(cell).or(&unknown))
                 .collect();
-            let result = self.call_summary(id, &values, span);
-            self.heap.escape(&result, span);
+            let result = self.call_summary(id, &values, loss.span);
+            match loss.cause {
+                Cause::Callback => self.heap.escape(&result, loss.span),
+                _ => self.heap.escape_for(&result, loss),
+            }
             next += 1;
         }
-    }
-
-    /// The list of all that exceptions carry: a message, or the key that was missing.
-    fn thrown(&mut self) -> usize {
-        self.heap.object(
-            Birthplace {
-                frame: MODULE,
-                expression: u32::MAX,
-                part: 0,
-            },
-            Kind::List,
-            None,
-        )
-    }
-
-    pub(super) fn throw(&mut self, value: &Value, span: Span) {
-        if value.any(Atom::is_reference) {
-            let thrown = self.thrown();
-            self.heap
-                .add(thrown, &value.filter(Atom::is_reference), span);
-        }
-    }
-
-    /// An exception that a handler names, through which all that was thrown can be reached.
-    pub(super) fn catch(&mut self, span: Span) -> Value {
-        let thrown = Atom::Object(self.thrown()).into();
-        self.heap.escape(&thrown, span);
-        Value::unknown(span, Cause::Input)
     }
 }

@@ -1,7 +1,7 @@
 //! What a test says about a variable, so that `if name.endswith(".py")` narrows `*` to `*.py`, and
 //! `if name.isidentifier()` makes one name of any string.
 
-use super::heap::Kind;
+use super::heap::{Hazard, Kind};
 use super::loss::Sort;
 use super::value::{Atom, MAX_ATOMS, Value};
 use super::{At, Flow, matches};
@@ -250,6 +250,37 @@ impl<'a> Flow<'a> {
         Some((object, Fact::Passes(relation, operands)))
     }
 
+    /// The part of a subject that may equal some value.
+    pub(super) fn equal_to(&mut self, subject: &Value, wanted: Value) -> Value {
+        let fact = Fact::Passes(Test::Equals, wanted);
+        let cost = subject.atoms().len() * fact.cost();
+        if self.is_coarse || cost > MAX_ATOMS {
+            return subject.clone();
+        }
+        self.heap.work += cost;
+        let narrowed = subject.atoms().iter().map(|atom| fact.narrowed(atom));
+        narrowed.collect::<Value>().or(&self.impostors(subject))
+    }
+
+    /// Narrows a variable, given that it equals one of some strings.
+    pub(super) fn assume_among(&mut self, subject: &Expr, texts: Value, at: At) {
+        if !self.is_coarse {
+            self.narrow(subject, Fact::Passes(Test::Equals, texts), at);
+        }
+    }
+
+    /// What else a value may be that has passed for a string.
+    fn impostors(&mut self, value: &Value) -> Value {
+        match value.loss().filter(|loss| loss.sort == Sort::Any) {
+            Some(loss) => {
+                let culprits = self.heap.culprits(Hazard::Impostor);
+                let unknown = culprits.loss().map(|_| loss.giving(Sort::Any));
+                unknown.unwrap_or(culprits)
+            }
+            None => Value::Empty,
+        }
+    }
+
     /// Applies a fact to a variable, to the name or the suffix of its path, or to a field of its record.
     fn narrow(&mut self, subject: &Expr, fact: Fact, at: At) -> Option<()> {
         let (owner, field) = match &subject.kind {
@@ -276,7 +307,7 @@ impl<'a> Flow<'a> {
                 .collect::<Value>()
         };
         let narrowed = match (field, fact) {
-            (None, fact) => apply(&fact, &now),
+            (None, fact) => apply(&fact, &now).or(&self.impostors(&now)),
             (Some("name" | "suffix"), Fact::Passes(Test::Equals | Test::EndsWith, operands)) => {
                 apply(&Fact::PathEndsWith(operands), &now)
             }

@@ -110,7 +110,8 @@ impl Flow<'_> {
                     }
                     self.heap.lookup(object, key, at.span)
                 }
-                Atom::Object(object) => self.item_at(object, key, at),
+                Atom::Object(class) if self.heap.kind(class) == Kind::Class => self.class_item(class, key, at),
+                Atom::Object(object) if self.heap.kind(object).is_sequence() => self.item_at(object, key, at),
                 Atom::Unknown(_) => {
                     self.heap.escape(key, at.span);
                     atom.clone().into()
@@ -186,14 +187,14 @@ impl Flow<'_> {
                 }
                 Subject::Known(text).gives(pieces::slice(text, start, end), Cause::Cut, at)
             }
-            &Atom::Object(object) if !self.heap.kind(object).is_mapping() => {
-                let bounds = start.zip(end).filter(|_| !self.heap.is_slice(object));
+            &Atom::Object(object) if self.heap.kind(object).is_sequence() => {
+                let bounds = start.zip(end).filter(|_| !self.heap.is_derived(object));
                 let slice = bounds.and_then(|bounds| self.known_slice(object, bounds, at));
                 let slice = slice.unwrap_or_else(|| {
                     let elements = self.heap.values(object);
                     self.collection(&elements, at)
                 });
-                self.heap.mark_slices(&slice);
+                slice.objects().for_each(|slice| self.heap.mark_derived(slice));
                 slice
             }
             _ => self.get_item(&atom.clone().into(), &at.unmodelled(), at),
@@ -247,7 +248,6 @@ impl Flow<'_> {
         }
         for object in container.objects() {
             match self.heap.kind(object) {
-                Kind::Tuple => {}
                 Kind::List => {
                     let mut added = if is_slice {
                         Value::Empty
@@ -259,8 +259,8 @@ impl Flow<'_> {
                     }
                     self.heap.add(object, &added, at.span);
                 }
-                _ if value.is_empty() => {}
-                _ => self.heap.store(object, key, value, at.span),
+                kind if kind.is_mapping() && !value.is_empty() => self.heap.store(object, key, value, at.span),
+                _ => {}
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Data that is known before the run: parameters, and JSON in the program's own text.
 
 use super::calls::MODULE;
-use super::heap::{Birthplace, Kind};
+use super::heap::{Birthplace, Hazard, Kind};
 use super::loss::Cause;
 use super::value::{Atom, Value};
 use super::{At, Flow};
@@ -81,7 +81,11 @@ impl Flow<'_> {
             base::Value::Opaque(path) if !path.is_empty() => {
                 return Value::of_texts(paths::normal(&path.as_str().into()), Atom::Path, span);
             }
-            base::Value::Bytes(_) | base::Value::Opaque(_) => {
+            base::Value::Bytes(_) => return Value::unknown(span, Cause::Input),
+            base::Value::Opaque(_) => {
+                // It may be a module or a builtin that a session kept.
+                self.heap.raise_hazard(Hazard::Binding, span);
+                self.heap.raise_hazard(Hazard::Meddling, span);
                 return Value::unknown(span, Cause::Input);
             }
             base::Value::List(items) | base::Value::Tuple(items) => items.len(),

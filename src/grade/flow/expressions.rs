@@ -2,7 +2,7 @@
 
 use super::heap::Kind;
 use super::value::{Atom, Value};
-use super::{At, Flow, Place, Reached, builtins};
+use super::{At, Flow, Place, Reached, modelled};
 use crate::check::{
     BoolOp, Clause, Comprehension, Constant, DictItem, Element, Expr, ExprKind, Output,
 };
@@ -14,6 +14,7 @@ const PLACE_TOIL: usize = 20;
 impl<'a> Flow<'a> {
     pub(super) fn eval(&mut self, expr: &'a Expr) -> Value {
         let value = self.descend(expr.span, |flow| flow.expression(expr));
+        let value = self.with_shadows(value);
         self.heap.bounded(value, expr.span)
     }
 
@@ -29,7 +30,7 @@ impl<'a> Flow<'a> {
             ExprKind::Constant(constant) => constant_value(constant, at),
             ExprKind::FString(parts) => self.f_string(parts, at),
             ExprKind::Name(name) => self.load(*name),
-            ExprKind::Predefined(name) => builtins::predefined(name, at.span),
+            ExprKind::Predefined(name) => modelled::predefined(name, at.span),
             ExprKind::List(elements) => self.display(Kind::List, elements, at),
             ExprKind::Tuple(elements) => self.display(Kind::Tuple, elements, at),
             ExprKind::Set(elements) => {
@@ -39,10 +40,22 @@ impl<'a> Flow<'a> {
             ExprKind::Dict(items) => self.dict_display(items, at),
             ExprKind::Comprehension(comprehension) => self.comprehension(comprehension, false, at),
             ExprKind::Lambda(function) => self.closure(function),
-            ExprKind::Member { .. }
-            | ExprKind::Super { .. }
-            | ExprKind::Yield(_)
-            | ExprKind::YieldFrom(_) => Value::NONE,
+            ExprKind::Member { name, otherwise } => {
+                let otherwise = otherwise.as_ref().map(|global| self.eval(global));
+                self.load(*name).or(&otherwise.unwrap_or_default())
+            }
+            ExprKind::Super { class, receiver, name } => {
+                let (class, receiver) = (self.eval(class), self.eval(receiver));
+                self.member_above([&class, &receiver], name, at)
+            }
+            ExprKind::Yield(value) => {
+                let value = value.as_ref().map_or(Value::NONE, |value| self.eval(value));
+                self.yield_value(&value, at.span)
+            }
+            ExprKind::YieldFrom(source) => {
+                let source = self.eval(source);
+                self.yield_from(&source, at)
+            }
             ExprKind::Unary { op, operand } => super::operators::unary(*op, &self.eval(operand)),
             ExprKind::Binary { left, op, right } => {
                 let (left, right) = (self.eval(left), self.eval(right));
@@ -166,9 +179,9 @@ impl<'a> Flow<'a> {
         let first = clauses.first().map(|clause| self.eval(&clause.iter));
         let run = |flow: &mut Self| flow.clauses(clauses, first, output, result);
         match output {
-            Output::Generator { scope, .. } if is_drained => self.in_generator(*scope, at, run),
+            Output::Generator { scope, .. } if is_drained => self.in_scope(*scope, at, run),
             Output::Generator { scope, .. } => {
-                self.deferred(|flow| flow.in_generator(*scope, at, run))
+                self.deferred(|flow| flow.in_scope(*scope, at, run))
             }
             _ => run(self),
         }

@@ -1,8 +1,9 @@
 //! Values as text: `str`, f-strings, `str.format` and `%`.
 
 use super::arguments::Args;
-use super::heap::Kind;
+use super::heap::{Hazard, Kind};
 use super::loss::Sort;
+use super::stamps::spelt_date;
 use super::value::{Atom, Value};
 use super::{At, Flow};
 use crate::check::{Conversion, FStringPart};
@@ -13,9 +14,9 @@ use crate::grade::text::strings::{self, Padding};
 /// `format(value, spec)`. With the empty spec it is `str(value)`.
 pub(super) fn formatted(value: &Value, spec: &str, at: At) -> Value {
     // A fill character could be a slash, and `c` makes any character of a number.
-    let keeps_digits = spec
-        .chars()
-        .all(|c| c.is_ascii_digit() || "<>^+-#_,.dxXobf".contains(c));
+    // What counts as a number may be a date that `abs` or `-` had a part in, which prints `..` as it is.
+    let keeps_digits = !spec.ends_with('.')
+        && spec.chars().all(|c| c.is_ascii_digit() || "<>^+-#_,.dxXobf".contains(c));
     let format_one = |atom: &Atom| match atom {
         // Only a number takes such a spec.
         Atom::Unknown(_) if keeps_digits && spec.ends_with(char::is_alphabetic) => {
@@ -29,6 +30,8 @@ pub(super) fn formatted(value: &Value, spec: &str, at: At) -> Value {
             at.span,
         ),
         Atom::Int(number) if spec.is_empty() => number.to_string().as_str().into(),
+        Atom::Date if spec.is_empty() => Atom::Str(Text::name()).into(),
+        Atom::Date => Value::of_texts(spelt_date(spec), Atom::Str, at.span),
         Atom::None => Atom::Str(Text::derived("None")).into(),
         _ if atom.is_number() && keeps_digits => Atom::Str(Text::name()).into(),
         _ => at.unmodelled_text(),
@@ -79,6 +82,7 @@ impl<'a> Flow<'a> {
                 spec,
             } => {
                 let value = self.eval(value);
+                let value = self.printed(&value);
                 let spec = if spec.is_empty() {
                     None
                 } else {
@@ -120,8 +124,16 @@ impl<'a> Flow<'a> {
         };
         self.heap.toil += template.len() / 2;
         let keyword = |name: &str| self.argument(args, None, Some(name), &Value::Empty, at);
-        format_pieces(template, args, keyword, at)
-            .map_or(at.unmodelled_text(), |pieces| self.concat_all(&pieces, at))
+        if let Some(pieces) = format_pieces(template, args, keyword, at) {
+            return self.concat_all(&pieces, at);
+        }
+        // `{0.name}` may run a property.
+        let mut fields = template.split('{').skip(1);
+        let is_dotted = |field: &str| field.split(['}', ':']).next().is_some_and(|name| name.contains('.'));
+        if fields.any(is_dotted) && self.heap.has_hazard(Hazard::Computing) {
+            self.call_unknown(args, at);
+        }
+        at.unmodelled_text()
     }
 
     /// `templates % values`, for the strings among the templates.

@@ -30,6 +30,10 @@ pub enum Cause {
     Escaped,
     /// Its function was.
     Callback,
+    /// An instance or a class was.
+    Exposed,
+    /// It belongs to a class whose base has no model.
+    Inherited,
     /// There were too many possibilities.
     Budget,
     /// The rest lose nothing: the paths are known to be anywhere. These were listed from the root.

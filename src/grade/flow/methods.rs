@@ -1,12 +1,13 @@
 //! Attributes and methods. One that has no model lets its receiver and its arguments escape.
 
 use super::arguments::Args;
-use super::heap::Kind;
+use super::heap::{Hazard, Kind};
 use super::loss::{Cause, Loss, Sort};
 use super::pathlib::lost_attribute;
 use super::strings::Subject;
 use super::value::{Atom, Value};
 use super::{At, Flow};
+use crate::grade::text::paths;
 
 /// On a record, these names are not fields.
 const DICT_METHODS: [&str; 11] = [
@@ -31,6 +32,22 @@ impl Flow<'_> {
             (Atom::Builtin(builtin), _) => builtin.member(name, at.span),
             (Atom::File(path), "name") => Atom::Str(path.clone()).into(),
             (Atom::Path(path), _) => self.path_attribute(path, name, at),
+            (Atom::Entry(path), "path") => Atom::Str(path.clone()).into(),
+            (Atom::Entry(path), "name") => Value::of_texts(paths::basename(path), Atom::Str, at.span),
+            (Atom::Date, "year" | "month" | "day" | "hour" | "minute" | "second" | "days") => Value::NUMBER,
+            _ if self.shadow_lacks(atom, name) => Value::Empty,
+            (Atom::Closure(_), _) => {
+                if self.heap.has_hazard(Hazard::Inspecting) {
+                    self.heap.escape(&atom.clone().into(), at.span);
+                }
+                self.function_attribute(name, at)
+            }
+            (&Atom::Object(object), _) if self.has_attributes(object) => self.member(object, name, None, at),
+            _ if let Some((wrapper, role)) = self.role(atom) => self.wrapper_attribute(wrapper, role, name, at),
+            (&Atom::Object(caught), _) if let Kind::Caught { .. } = self.heap.kind(caught) => {
+                self.open_caught(caught, name, at.span);
+                at.input()
+            }
             (&Atom::Object(record), _)
                 if matches!(self.heap.kind(record), Kind::Record(_) | Kind::Fields)
                     && !DICT_METHODS.contains(&name) =>
@@ -91,10 +108,14 @@ impl Flow<'_> {
                 Atom::File(_) if matches!(name, "read" | "readline" | "write" | "writelines") => {
                     Some(at.input_text())
                 }
-                &Atom::Object(object) if self.heap.kind(object).is_mapping() => {
-                    self.dict_method(object, name, args, at)
-                }
-                &Atom::Object(object) => self.sequence_method(object, name, args, at),
+                Atom::Date | Atom::Hash => self.stamp_method(atom, name, args, at),
+                &Atom::Object(object) => match self.heap.kind(object) {
+                    _ if self.has_attributes(object) => Some(self.member(object, name, Some(args), at)),
+                    Kind::Generator => self.generator_method(object, name, args, at),
+                    kind if kind.is_mapping() => self.dict_method(object, name, args, at),
+                    kind if kind.is_sequence() => self.sequence_method(object, name, args, at),
+                    _ => None,
+                },
                 _ => None,
             };
             results.push(modelled.unwrap_or_else(|| {

@@ -11,8 +11,9 @@
 //!   for what a loop carries round, and for a variable seen by code that may run later. A pass in
 //!   which something grew after it was read is repeated, so the last pass read only final contents.
 //! - *What has no model* gives [`Atom::Unknown`], and its arguments escape: such a container may
-//!   hold anything, and such a function is called with anything. `Unknown` therefore never stands
-//!   for an object that is still being followed, and using it can harm none.
+//!   hold anything, and such a function is called with anything, as are the methods of such an
+//!   instance. `Unknown` therefore never stands for an object that is still being followed, and using
+//!   it can harm none.
 //!
 //! Time is linear in the program's size, since budgets bound the values, the calls that are followed
 //! apart, the passes and the work. Past the last two there is no result. The analysis is then made once
@@ -21,26 +22,34 @@
 mod arguments;
 mod builtins;
 mod calls;
+mod classes;
 mod conditions;
 mod containers;
 mod data;
+mod exceptions;
 mod expressions;
 mod formats;
+mod generators;
 mod heap;
+mod library;
 mod loss;
 mod matches;
 mod methods;
+mod modelled;
 mod operators;
 mod pathlib;
+mod patterns;
 mod pieces;
 mod regex;
 mod results;
+mod stamps;
 mod statements;
 mod strings;
 mod substitution;
 mod tools;
 mod value;
 mod variables;
+mod wrappers;
 
 pub use data::Params;
 pub use loss::{Cause, Loss};
@@ -52,6 +61,7 @@ use crate::base::Span;
 use crate::base::paths::{Cwd, Root};
 use crate::check::{Checked, Expr};
 use calls::{Calls, MODULE};
+use classes::Classes;
 use heap::{Birthplace, Heap};
 use loss::Sort;
 use regex::Regexes;
@@ -112,6 +122,9 @@ struct Flow<'a> {
     heap: Heap,
     variables: Variables,
     calls: Calls<'a>,
+    classes: Classes,
+    /// The `with` statements, by their starts, that may swallow an exception.
+    swallowers: foldhash::HashSet<u32>,
     /// The frame that is running, and what it returns.
     frame: usize,
     returned: Value,
@@ -156,7 +169,7 @@ fn attempt(
     is_coarse: bool,
 ) -> Result<Vec<ToolCall>, Span> {
     let checked = unit.checked();
-    let mut heap = Heap::default();
+    let mut heap = Heap::new();
     let max_effort = MAX_EFFORT.0 + MAX_EFFORT.1 * checked.expression_count();
     let mut flow = Flow {
         unit,
@@ -165,6 +178,8 @@ fn attempt(
         cwd,
         variables: Variables::new(checked, &mut heap),
         calls: Calls::new(),
+        classes: Classes::default(),
+        swallowers: Default::default(),
         heap,
         frame: MODULE,
         returned: Value::Empty,

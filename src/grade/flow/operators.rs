@@ -151,9 +151,12 @@ impl Flow<'_> {
             .chain(right.objects())
             .map(Atom::Object)
             .collect();
-        let mappings = objects.filter(
-            |atom| matches!(atom, Atom::Object(object) if self.heap.kind(*object).is_mapping()),
-        );
+        // `Job | None` is a type.
+        if objects.objects().any(|it| self.heap.kind(it) == Kind::Class) {
+            result.join(&at.unmodelled());
+        }
+        let objects = self.heap.those(&objects, Kind::is_container);
+        let mappings = self.heap.those(&objects, Kind::is_mapping);
         if mappings != objects {
             let mut elements = self.elements(left, at);
             if op != BinaryOp::Sub {
@@ -196,8 +199,9 @@ impl Flow<'_> {
                 let with = |own: u32| theirs.iter().map(move |theirs| Atom::Flags(own | theirs));
                 own.into_iter().flat_map(with).collect()
             }
+            BinaryOp::Add | BinaryOp::Sub if left == right && *left == Atom::Date.into() => left.clone(),
             // `int | None` is a type.
-            _ if either(|atom| matches!(atom, Atom::Builtin(_) | Atom::Flags(_))) => {
+            _ if either(|atom| matches!(atom, Atom::Builtin(_) | Atom::Flags(_) | Atom::Date)) => {
                 at.unmodelled()
             }
             BinaryOp::Mul if either(is_str) => at.unmodelled(),
@@ -226,7 +230,6 @@ impl Flow<'_> {
         let mut changed = Vec::new();
         for object in left.objects() {
             match self.heap.kind(object) {
-                Kind::Tuple => continue,
                 Kind::List => {
                     let added = if op == BinaryOp::Sub {
                         Value::Empty
@@ -235,7 +238,7 @@ impl Flow<'_> {
                     };
                     self.heap.add(object, &added, at.span);
                 }
-                _ if op == BinaryOp::BitOr => self.merge(object, right, at),
+                kind if kind.is_mapping() && op == BinaryOp::BitOr => self.merge(object, right, at),
                 // `mapping &= view` falls back on the view's operator.
                 _ => continue,
             }

@@ -1,11 +1,12 @@
 //! Statements and assignment targets. A jump carries no state; the folder's `mod.rs` says why.
 
+use super::patterns::is_total;
 use super::value::{Atom, Value};
-use super::variables::Bindings;
+use super::variables::{Bindings, Mark};
 use super::{At, Flow};
 use crate::base::Span;
 use crate::check::{
-    BinaryOp, Expr, ExprKind, Handler, Predefined, Stmt, StmtKind, Target, TargetKind,
+    BinaryOp, Expr, ExprKind, Handler, Predefined, Stmt, StmtKind, Target, TargetKind, WithItem,
 };
 
 impl<'a> Flow<'a> {
@@ -22,7 +23,7 @@ impl<'a> Flow<'a> {
             self.assume(test, is_true);
         }
         self.block(body);
-        Some(self.variables.take_branch(mark)).filter(|_| !always_leaves(body))
+        Some(self.variables.take_branch(mark)).filter(|_| !self.always_leaves(body))
     }
 
     fn statement(&mut self, stmt: &'a Stmt) {
@@ -62,11 +63,15 @@ impl<'a> Flow<'a> {
                 let unless_broken = self.arm(None, orelse).unwrap_or_default();
                 self.widen_variables(unless_broken, span);
             }
-            StmtKind::Class { .. } | StmtKind::Match { .. } => {}
-            StmtKind::Def { function, name, .. } => {
-                let closure = self.closure(function);
-                self.assign(*name, closure, span);
+            StmtKind::Def { decorators, function, name } => {
+                let function = self.decorated(decorators, |flow| flow.closure(function));
+                self.assign(*name, function, span);
             }
+            StmtKind::Class { decorators, class, name } => {
+                let class = self.class_statement(decorators, class);
+                self.assign(*name, class, span);
+            }
+            StmtKind::Match { subject, cases } => self.match_statement(subject, cases),
             StmtKind::Return(value) => {
                 let value = value.as_ref().map_or(Value::NONE, |value| self.eval(value));
                 self.returned = self.heap.bounded(value.or(&self.returned), span);
@@ -80,36 +85,53 @@ impl<'a> Flow<'a> {
                 let mark = self.variables.mark();
                 self.attempt(body, handlers, orelse, span);
                 if !finally.is_empty() {
-                    // It may be reached before anything was assigned.
-                    let assigned = self.assigned_since(mark, span);
-                    self.variables.undo(mark);
-                    self.widen_variables(assigned, span);
+                    self.stop_anywhere(mark, span);
                     self.block(finally);
                 }
             }
-            StmtKind::Raise { exception, cause } => exception
-                .iter()
-                .chain(cause)
-                .for_each(|expr| self.eval_thrown(expr)),
+            StmtKind::Raise { exception, cause } => {
+                for expr in exception.iter().chain(cause) {
+                    let value = self.eval(expr);
+                    self.raise(&value, expr.into());
+                }
+            }
             StmtKind::Assert { test, message } => {
                 let may_assume = self.test(test);
                 let mark = self.variables.mark();
-                message.iter().for_each(|message| self.eval_thrown(message));
+                if let Some(message) = message {
+let value = self.eval(message);
+self.throw(&value, message.span);
+}
                 if may_assume && self.variables.mark() == mark {
                     self.assume(test, true);
                 }
             }
-            StmtKind::With { items, body } => {
-                for item in items {
-                    // A file gives itself, and a savepoint gives `None`, which is what stands for it.
-                    let context = self.eval(&item.context);
-                    if let Some(target) = &item.target {
-                        self.store(target, context, (&item.context).into());
-                    }
-                }
-                self.block(body);
+            StmtKind::With { items, body } => self.with(items, body, span),
+        }
+    }
+
+    fn with(&mut self, items: &'a [WithItem], body: &'a [Stmt], span: Span) {
+        let (mark, mut may_swallow) = (self.variables.mark(), false);
+        for item in items {
+            let context = self.eval(&item.context);
+            let (bound, swallows) = self.enter(&context);
+            may_swallow |= swallows;
+            if let Some(target) = &item.target {
+                self.store(target, bound, (&item.context).into());
             }
         }
+        self.block(body);
+        if may_swallow {
+            self.swallowers.insert(span.start);
+            self.stop_anywhere(mark, span);
+        }
+    }
+
+    /// Goes on as if the code since a mark may have been left at any point.
+    fn stop_anywhere(&mut self, mark: Mark, span: Span) {
+        let assigned = self.assigned_since(mark, span);
+        self.variables.undo(mark);
+        self.widen_variables(assigned, span);
     }
 
     fn attempt(
@@ -126,23 +148,17 @@ impl<'a> Flow<'a> {
         let mut outcomes = vec![self.variables.take_branch(start)];
         self.widen_variables(assigned, span);
         for handler in handlers {
-            if let Some(class) = &handler.class {
-                self.eval(class);
-            }
+            let classes = handler.class.as_ref().map(|class| self.eval(class));
             let mark = self.variables.mark();
             if let Some(name) = handler.name {
-                let caught = self.catch(handler.span);
+                let at = At { expression: u32::MAX, span: handler.span };
+let caught = self.catch(handler.class.as_ref(), &classes.unwrap_or_default(), at);
                 self.assign(name, caught, handler.span);
             }
             self.block(&handler.body);
             outcomes.push(self.variables.take_branch(mark));
         }
         self.join_branches(outcomes, span);
-    }
-
-    fn eval_thrown(&mut self, expr: &'a Expr) {
-        let value = self.eval(expr);
-        self.throw(&value, expr.span);
     }
 
     pub(super) fn store(&mut self, target: &'a Target, value: Value, at: At) {
@@ -156,9 +172,9 @@ impl<'a> Flow<'a> {
                 let (object, key) = (self.eval(object), self.eval(index));
                 self.set_item(&object, &key, is_slice(index), &value, at);
             }
-            TargetKind::Attribute { object, .. } => {
-                let both = self.eval(object).or(&value);
-                self.heap.escape(&both, at.span);
+            TargetKind::Attribute { object, name } => {
+                let (at, object) = (At { span: at.span, ..(&**object).into() }, self.eval(object));
+                self.set_attribute(&object, name, Some(&value), at);
             }
             TargetKind::Unpack { targets, star } => {
                 let values = self.unpack(&value, targets.len(), *star, at);
@@ -177,7 +193,8 @@ impl<'a> Flow<'a> {
         };
         match &target.kind {
             TargetKind::Name(name) => {
-                let (old, operand) = (self.load(*name), self.eval(value));
+                let old = self.load(*name);
+let (old, operand) = (self.with_shadows(old), self.eval(value));
                 let new = self.in_place(&old, op, &operand, at);
                 self.assign(*name, new, span);
             }
@@ -187,7 +204,13 @@ impl<'a> Flow<'a> {
                 let new = self.in_place(&old, op, &operand, at);
                 self.set_item(&object, &key, is_slice(index), &new, at);
             }
-            TargetKind::Attribute { .. } | TargetKind::Unpack { .. } => {
+            TargetKind::Attribute { object, name } => {
+                let object = self.eval(object);
+                let (old, operand) = (self.attribute(&object, name, at), self.eval(value));
+                let new = self.in_place(&old, op, &operand, at);
+                self.set_attribute(&object, name, Some(&new), at);
+            }
+            TargetKind::Unpack { .. } => {
                 let operand = self.eval(value);
                 self.store(target, operand, at);
             }
@@ -203,8 +226,9 @@ impl<'a> Flow<'a> {
                 self.throw(&key, at.span);
                 self.set_item(&container, &Atom::Number.into(), false, &Value::Empty, at);
             }
-            TargetKind::Attribute { object, .. } => {
-                self.store(target, Value::Empty, At::from(&**object))
+            TargetKind::Attribute { object, name } => {
+                let (at, object) = (At::from(&**object), self.eval(object));
+                self.set_attribute(&object, name, None, at);
             }
             TargetKind::Unpack { targets, .. } => {
                 targets.iter().for_each(|target| self.delete(target))
@@ -231,17 +255,22 @@ fn is_exit(expr: &Expr) -> bool {
     }
 }
 
-/// Whether a block is sure not to run off its end.
-pub(super) fn always_leaves(body: &[Stmt]) -> bool {
-    match body.last().map(|stmt| &stmt.kind) {
-        Some(
-            StmtKind::Return(_) | StmtKind::Raise { .. } | StmtKind::Break | StmtKind::Continue,
-        ) => true,
-        Some(StmtKind::Expr(expr)) => is_exit(expr),
-        Some(StmtKind::With { body, .. }) => always_leaves(body),
-        Some(StmtKind::If { branches, orelse }) => {
-            always_leaves(orelse) && branches.iter().all(|branch| always_leaves(&branch.body))
-        }
-        _ => false,
+impl Flow<'_> {
+    /// Whether a block that has just been analysed is sure not to run off its end.
+    pub(super) fn always_leaves(&self, body: &[Stmt]) -> bool {
+        body.last().is_some_and(|last| match &last.kind {
+            StmtKind::Return(_) | StmtKind::Raise { .. } | StmtKind::Break | StmtKind::Continue => true,
+            StmtKind::Expr(expr) => is_exit(expr),
+            StmtKind::With { body, .. } => {
+                !self.swallowers.contains(&last.span.start) && self.always_leaves(body)
+            }
+            StmtKind::If { branches, orelse } => {
+                self.always_leaves(orelse) && branches.iter().all(|branch| self.always_leaves(&branch.body))
+            }
+            StmtKind::Match { cases, .. } => {
+                cases.last().is_some_and(is_total) && cases.iter().all(|case| self.always_leaves(&case.body))
+            }
+            _ => false,
+        })
     }
 }

@@ -108,7 +108,8 @@ fn named(paths: &Value, extent: Extent) -> Vec<Place> {
 /// What a value is once it has crossed to a saved program, whose parameters take no containers.
 fn passed(value: &Value) -> Value {
     let convert = |atom: &Atom| match atom {
-        Atom::Path(text) => Some(Atom::Str(text.clone())),
+        Atom::Path(text) | Atom::Entry(text) => Some(Atom::Str(text.clone())),
+        Atom::Date => Some(Atom::Unknown(Loss::new(Span::default(), Cause::Input))),
         Atom::Unknown(loss) if loss.sort == Sort::Path => Some(Atom::Unknown(Loss {
             sort: Sort::Text,
             ..*loss

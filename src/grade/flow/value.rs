@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::builtins::Builtin;
 use super::loss::{Cause, Loss, Sort};
 use super::matches::Found;
+use super::modelled::Builtin;
 use super::regex::Regex;
 use crate::base::Span;
 use crate::grade::text::{Text, Texts};
@@ -28,12 +28,18 @@ pub enum Atom {
     Path(Text),
     /// A file object whose `name` is this.
     File(Text),
+    /// An `os.DirEntry` whose `path` is this.
+    Entry(Text),
+    /// Any date, time or `timedelta`.
+    Date,
+    /// Any of `hashlib`'s objects.
+    Hash,
     Builtin(Builtin),
     /// These flags of `re`, or the `int` that has their bits.
     Flags(u32),
     Regex(Regex),
     Match(Rc<Found>),
-    /// A container, by its index in the heap.
+    /// A container, a class, an instance or the like, by its index in the heap.
     Object(usize),
     /// A function of the program, by its index among the closures.
     Closure(usize),
@@ -42,17 +48,20 @@ pub enum Atom {
 impl Atom {
     /// Whether [`Atom::Unknown`] covers it only once it has escaped.
     pub fn is_reference(&self) -> bool {
-        matches!(self, Self::Object(_) | Self::Closure(_))
+        match self {
+            Self::Builtin(builtin) => builtin.is_potent,
+            _ => matches!(self, Self::Object(_) | Self::Closure(_)),
+        }
     }
 
     pub fn is_number(&self) -> bool {
         matches!(self, Self::Bool(_) | Self::Int(_) | Self::Number)
     }
 
-    /// The text of a `str` or a `Path`.
+    /// The text of a `str`, a `Path` or an `os.DirEntry`.
     pub fn as_path(&self) -> Option<&Text> {
         match self {
-            Self::Str(text) | Self::Path(text) => Some(text),
+            Self::Str(text) | Self::Path(text) | Self::Entry(text) => Some(text),
             _ => None,
         }
     }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::calls::MODULE;
 use super::heap::{Cell, Heap};
 use super::value::Value;
-use super::{At, Flow, builtins};
+use super::{At, Flow, modelled};
 use crate::base::Span;
 use crate::check::{Checked, Name, Slot, VarId};
 
@@ -205,7 +205,7 @@ impl Flow<'_> {
         let fallback = self.checked.fallback(name.variable);
         self.assign(
             name,
-            fallback.map_or(Value::Empty, |name| builtins::predefined(name, span)),
+            fallback.map_or(Value::Empty, |name| modelled::predefined(name, span)),
             span,
         );
     }

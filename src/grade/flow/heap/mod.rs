@@ -2,7 +2,13 @@
 //! heap notices when one grows after it was read, since the pass has then to be repeated.
 
 mod escape;
+mod kind;
+mod slots;
 mod views;
+
+pub use escape::Hazard;
+pub use kind::{Kind, Role};
+pub use slots::Table;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -33,27 +39,6 @@ struct Content {
     spoilings: u32,
 }
 
-/// The families of containers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    /// A list, set, deque, view or iterator.
-    List,
-    Tuple,
-    Dict,
-    /// A dict that gains each key that is looked up.
-    DefaultDict,
-    /// A tool's record, in which only these fields are known.
-    Record(&'static [&'static str]),
-    /// A record of which every field is known.
-    Fields,
-}
-
-impl Kind {
-    pub fn is_mapping(self) -> bool {
-        !matches!(self, Self::List | Self::Tuple)
-    }
-}
-
 /// Where containers are made. All that are made at one site are one [`Object`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Birthplace {
@@ -74,25 +59,27 @@ struct Object {
     loose: Cell,
     /// The elements by position, if it was made with a known length.
     items: Option<Rc<[Cell]>>,
+    /// A mapping's values under literal keys, and any other object's slots.
     fields: BTreeMap<Rc<str>, Cell>,
-    escaped: Option<Span>,
+    class: Option<usize>,
+    escaped: Option<Loss>,
     /// For a list of pieces, the separator and the texts that were split.
     whole: Option<(char, Cell)>,
-    is_slice: bool,
-    /// It is empty while a record is as its tool made it.
+    is_derived: bool,
+    /// It is empty while a record is as its tool made it, or until any other object escapes.
     changes: Cell,
     /// The record of which this one stands for a part.
     original: Option<usize>,
 }
 
-#[derive(Default)]
 pub struct Heap {
     cells: Vec<Content>,
     objects: Vec<Object>,
-    sites: HashMap<(Birthplace, Kind, Option<usize>), usize>,
-    /// The closures that unmodelled code may call, with the place where each was handed over.
-    pub escaped_closures: indexmap::IndexMap<usize, Span>,
-    escaping: Vec<(Atom, Span)>,
+    sites: HashMap<(Birthplace, Kind, Option<usize>, Option<usize>), usize>,
+    /// The closures that unmodelled code may call, with where and how each was handed over.
+    pub escaped_closures: indexmap::IndexMap<usize, Loss>,
+    escaping: Vec<(Atom, Loss)>,
+    hazards: [Cell; 5],
     is_draining: bool,
     pub pass: u32,
     /// Whether this pass has read something that has grown since.
@@ -104,6 +91,23 @@ pub struct Heap {
 }
 
 impl Heap {
+    pub fn new() -> Self {
+        let hazards = std::array::from_fn(Cell);
+        Self {
+            cells: Vec::from(hazards.map(|_| Content::default())),
+            objects: Vec::new(),
+            sites: HashMap::default(),
+            escaped_closures: Default::default(),
+            escaping: Vec::new(),
+            hazards,
+            is_draining: false,
+            pass: 0,
+            is_stale: false,
+            work: 0,
+            toil: 0,
+        }
+    }
+
     pub fn cell(&mut self) -> Cell {
         self.cells.push(Content::default());
         Cell(self.cells.len() - 1)
@@ -152,7 +156,12 @@ impl Heap {
 
     /// The object of a site. `length` is that of a sequence whose positions are followed.
     pub fn object(&mut self, site: Birthplace, kind: Kind, length: Option<usize>) -> usize {
-        if let Some(&object) = self.sites.get(&(site, kind, length)) {
+        self.instance(site, kind, length, None)
+    }
+
+    /// The same, of one of the program's classes if there is a `class`.
+    pub fn instance(&mut self, site: Birthplace, kind: Kind, length: Option<usize>, class: Option<usize>) -> usize {
+        if let Some(&object) = self.sites.get(&(site, kind, length, class)) {
             return object;
         }
         self.toil += 8 + 2 * length.unwrap_or(0);
@@ -163,15 +172,16 @@ impl Heap {
             loose: self.cell(),
             items: length.map(|length| (0..length).map(|_| self.cell()).collect()),
             fields: BTreeMap::new(),
+            class,
             escaped: None,
             whole: None,
-            is_slice: false,
+            is_derived: false,
             changes: self.cell(),
             original: None,
         };
         self.objects.push(object);
         self.sites
-            .insert((site, kind, length), self.objects.len() - 1);
+            .insert((site, kind, length, class), self.objects.len() - 1);
         self.objects.len() - 1
     }
 
@@ -182,6 +192,15 @@ impl Heap {
     /// A sequence of exactly these items.
     pub fn sequence(&mut self, site: Birthplace, kind: Kind, items: &[Value], span: Span) -> Value {
         let object = self.object(site, kind, Some(items.len()));
+        self.with_items(object, items, span)
+    }
+
+    pub fn named_tuple(&mut self, site: Birthplace, class: usize, items: &[Value], span: Span) -> Value {
+        let object = self.instance(site, Kind::Tuple, Some(items.len()), Some(class));
+        self.with_items(object, items, span)
+    }
+
+    fn with_items(&mut self, object: usize, items: &[Value], span: Span) -> Value {
         let cells = self.objects[object].items.clone().unwrap_or_default();
         for (&cell, item) in cells.iter().zip(items) {
             self.write(cell, item, span);
@@ -224,7 +243,7 @@ impl Heap {
     fn hold(&mut self, object: usize, cell: Cell, value: &Value, span: Span) {
         self.write(cell, value, span);
         if let Some(escaped) = self.objects[object].escaped {
-            self.escape(value, escaped);
+            self.escape_for(value, escaped);
         }
     }
 

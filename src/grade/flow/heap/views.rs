@@ -33,15 +33,14 @@ impl Heap {
         is_unchanged.then(|| (separator, self.read(cell)))
     }
 
-    /// Marks slices. Theirs are not followed by position, or `rest = rest[1:]` would never settle.
-    pub fn mark_slices(&mut self, slices: &Value) {
-        slices
-            .objects()
-            .for_each(|object| self.objects[object].is_slice = true);
+    /// Marks an object that is made of another, as a slice is. What is made of it in turn is followed
+    /// less closely, or `rest = rest[1:]` would never settle.
+    pub fn mark_derived(&mut self, object: usize) {
+        self.objects[object].is_derived = true;
     }
 
-    pub fn is_slice(&self, object: usize) -> bool {
-        self.objects[object].is_slice
+    pub fn is_derived(&self, object: usize) -> bool {
+        self.objects[object].is_derived
     }
 
     /// Stands for those of a tool's records whose field is as `narrow` leaves it, if none is ever changed.

@@ -1,0 +1,98 @@
+//! What a handler can get hold of. An exception is not followed from its `raise` to its handler:
+//! any handler may get any that the program makes, if the class fits.
+
+use super::arguments::Args;
+use super::heap::{Hazard, Kind, Table};
+use super::loss::{Cause, Sort};
+use super::value::{Atom, Value};
+use super::{At, Flow};
+use crate::base::Span;
+use crate::check::{Expr, ExprKind};
+
+/// The instances of the program's own exception classes.
+const OWN: &str = "own";
+/// All that built-in exceptions carry: a message, the key that was missing, a generator's result.
+const CARRIED: &str = "carried";
+
+/// Whether a handler for this class is sure to let an `AttributeError` pass.
+fn excludes_attribute_errors(class: &Expr) -> bool {
+    match &class.kind {
+        ExprKind::Tuple(classes) => classes.iter().all(|it| excludes_attribute_errors(&it.value)),
+        _ => class.predefined_path().is_some_and(|name| {
+            !matches!(&*name, "AttributeError" | "Exception" | "BaseException")
+                && !name.starts_with("dataclasses.")
+        }),
+    }
+}
+
+impl Flow<'_> {
+    /// Puts a value in a built-in exception.
+    pub(super) fn throw(&mut self, value: &Value, span: Span) {
+        if value.any(Atom::is_reference) {
+            let table = self.heap.table(Table::Exceptions);
+            self.heap.fill(table, CARRIED, &value.filter(Atom::is_reference), span);
+        }
+    }
+
+    pub(super) fn keep_exception(&mut self, instance: &Value, span: Span) {
+        let table = self.heap.table(Table::Exceptions);
+        self.heap.fill(table, OWN, instance, span);
+    }
+
+    pub(super) fn own_exceptions(&mut self) -> Value {
+        let table = self.heap.table(Table::Exceptions);
+        self.heap.slot(table, OWN)
+    }
+
+    /// `raise value`, which calls it if it is a class.
+    pub(super) fn raise(&mut self, value: &Value, at: At) {
+        let classes = self.heap.those(value, |kind| kind == Kind::Class);
+        self.call(&classes, &Args::default(), at);
+    }
+
+    /// The exception that a handler names. It has `classes`, as the value of `written`.
+    pub(super) fn catch(&mut self, written: Option<&Expr>, classes: &Value, at: At) -> Value {
+        let tuples = self.heap.those(classes, |kind| kind == Kind::Tuple);
+        let classes = (classes.filter(|atom| !tuples.covers(atom))).or(&self.elements(&tuples, at));
+        let own = self.own_exceptions();
+        if written.is_some() && self.heap.those(&classes, |kind| kind == Kind::Class) == classes {
+            return self.instances_among(&own.or(&at.input()), &classes);
+        }
+        let has_obj = !written.is_some_and(excludes_attribute_errors);
+        let (caught, table) = (
+            self.heap.singleton(0, Kind::Caught { has_obj }),
+            self.heap.table(Table::Exceptions),
+        );
+        let carried = self.heap.slot(table, CARRIED);
+        self.heap.fill(caught, CARRIED, &carried, at.span);
+        (Value::unknown(at.span, Cause::Input).or(&own)).or(&Atom::Object(caught).into())
+    }
+
+    /// Those of some values that may be instances of these classes of the program's.
+    pub(super) fn instances_among(&mut self, values: &Value, classes: &Value) -> Value {
+        let mut found = Vec::new();
+        for class in classes.objects() {
+            for object in values.objects() {
+                if self.heap.class_of(object).is_some_and(|own| self.derives(own, class)) {
+                    found.push(Value::from(Atom::Object(object)));
+                }
+            }
+            self.heap.work += values.atoms().len();
+            // An unknown value is no instance of a class that has not escaped.
+            let exposure = self.heap.exposure(class).filter(|_| values.loss().is_some());
+            found.extend(exposure.map(|loss| loss.giving(Sort::Any)));
+        }
+        found.into_iter().collect()
+    }
+
+    /// An attribute of a built-in exception.
+    pub(super) fn open_caught(&mut self, caught: usize, name: &str, span: Span) {
+        if matches!(name, "args" | "code" | "value") {
+            let carried = self.heap.slot(caught, CARRIED);
+            self.heap.escape(&carried, span);
+        }
+        if name == "obj" && self.heap.kind(caught) == (Kind::Caught { has_obj: true }) {
+            self.heap.raise_hazard(Hazard::Inspecting, span);
+        }
+    }
+}
