@@ -105,4 +105,6 @@ pub enum Returns {
     Commits,
     /// A file object whose `name` is the argument.
     File,
+    /// A `datetime`. The tool needs no [`Touch`].
+    Time,
 }

@@ -6,7 +6,7 @@ use jiff::tz::Offset;
 
 use super::{Context, Native, Result};
 use crate::base::Reply;
-use crate::kit::{Effect, Signature};
+use crate::kit::{Effect, Returns, Signature};
 
 /// Kits and hosts had tools of this name before scantpy did, so theirs may take its place.
 pub const NOW: &str = "now";
@@ -57,6 +57,8 @@ pub(super) fn tools() -> Vec<Native> {
     let now = |cx: &mut Context| -> Result<Reply> { Ok(Reply::Time(cx.state.now)) };
     vec![Native::new(
         now,
-        Signature::native(NOW, doc).effect(Effect::Read),
+        Signature::native(NOW, doc)
+            .effect(Effect::Read)
+            .returns(Returns::Time),
     )]
 }

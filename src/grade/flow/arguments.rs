@@ -28,7 +28,10 @@ impl<'a> Args<'a> {
     /// The same, after a method's receiver.
     pub fn after(&self, receiver: Value) -> Args<'a> {
         Self {
-            positional: [receiver].into_iter().chain(self.positional.iter().cloned()).collect(),
+            positional: [receiver]
+                .into_iter()
+                .chain(self.positional.iter().cloned())
+                .collect(),
             rest: self.rest.clone(),
             tail: self.tail.clone(),
             keywords: self.keywords.clone(),

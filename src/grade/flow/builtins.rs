@@ -46,8 +46,21 @@ impl Flow<'_> {
                 Atom::Int(text.chars().count() as i64).into()
             }
             (
-                "abs" | "all" | "any" | "bool" | "callable" | "dataclasses.is_dataclass" | "float"
-                | "hash" | "id" | "int" | "isinstance" | "issubclass" | "len" | "ord" | "round",
+                "abs"
+                | "all"
+                | "any"
+                | "bool"
+                | "callable"
+                | "dataclasses.is_dataclass"
+                | "float"
+                | "hash"
+                | "id"
+                | "int"
+                | "isinstance"
+                | "issubclass"
+                | "len"
+                | "ord"
+                | "round",
                 _,
             )
             | ("sum", [_]) => Value::NUMBER,
@@ -60,9 +73,12 @@ impl Flow<'_> {
             }
             ("hasattr", [object, name]) => {
                 // It runs a property, and keeps nothing.
-                let (name, owners) = (name.exact()?, object.filter(|atom| {
-                    matches!(atom, Atom::Object(it) if self.has_attributes(*it))
-                }));
+                let (name, owners) = (
+                    name.exact()?,
+                    object.filter(
+                        |atom| matches!(atom, Atom::Object(it) if self.has_attributes(*it)),
+                    ),
+                );
                 self.attribute(&owners, &name, at);
                 Value::NUMBER
             }
@@ -108,10 +124,7 @@ impl Flow<'_> {
                     false => self.collection(&elements, at).or(&same),
                 });
             }
-            (
-                "list" | "set" | "frozenset" | "tuple" | "reversed" | "sorted",
-                [iterable],
-            )
+            ("list" | "set" | "frozenset" | "tuple" | "reversed" | "sorted", [iterable])
             | ("collections.deque" | "itertools.islice", [iterable, ..]) => {
                 self.keyed_elements(iterable, args, at)
             }
@@ -218,4 +231,3 @@ impl Flow<'_> {
         Some(Atom::Object(dict).into())
     }
 }
-

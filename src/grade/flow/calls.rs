@@ -275,7 +275,12 @@ impl<'a> Flow<'a> {
     }
 
     /// Runs the body of a generator expression or of a class.
-    pub(super) fn in_scope<T>(&mut self, scope: ScopeId, at: At, step: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn in_scope<T>(
+        &mut self,
+        scope: ScopeId,
+        at: At,
+        step: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let Calls {
             frames, callees, ..
         } = &mut self.calls;

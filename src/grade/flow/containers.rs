@@ -110,8 +110,12 @@ impl Flow<'_> {
                     }
                     self.heap.lookup(object, key, at.span)
                 }
-                Atom::Object(class) if self.heap.kind(class) == Kind::Class => self.class_item(class, key, at),
-                Atom::Object(object) if self.heap.kind(object).is_sequence() => self.item_at(object, key, at),
+                Atom::Object(class) if self.heap.kind(class) == Kind::Class => {
+                    self.class_item(class, key, at)
+                }
+                Atom::Object(object) if self.heap.kind(object).is_sequence() => {
+                    self.item_at(object, key, at)
+                }
                 Atom::Unknown(_) => {
                     self.heap.escape(key, at.span);
                     atom.clone().into()
@@ -194,7 +198,9 @@ impl Flow<'_> {
                     let elements = self.heap.values(object);
                     self.collection(&elements, at)
                 });
-                slice.objects().for_each(|slice| self.heap.mark_derived(slice));
+                slice
+                    .objects()
+                    .for_each(|slice| self.heap.mark_derived(slice));
                 slice
             }
             _ => self.get_item(&atom.clone().into(), &at.unmodelled(), at),
@@ -259,7 +265,9 @@ impl Flow<'_> {
                     }
                     self.heap.add(object, &added, at.span);
                 }
-                kind if kind.is_mapping() && !value.is_empty() => self.heap.store(object, key, value, at.span),
+                kind if kind.is_mapping() && !value.is_empty() => {
+                    self.heap.store(object, key, value, at.span)
+                }
                 _ => {}
             }
         }

@@ -17,7 +17,9 @@ const CARRIED: &str = "carried";
 /// Whether a handler for this class is sure to let an `AttributeError` pass.
 fn excludes_attribute_errors(class: &Expr) -> bool {
     match &class.kind {
-        ExprKind::Tuple(classes) => classes.iter().all(|it| excludes_attribute_errors(&it.value)),
+        ExprKind::Tuple(classes) => classes
+            .iter()
+            .all(|it| excludes_attribute_errors(&it.value)),
         _ => class.predefined_path().is_some_and(|name| {
             !matches!(&*name, "AttributeError" | "Exception" | "BaseException")
                 && !name.starts_with("dataclasses.")
@@ -30,7 +32,8 @@ impl Flow<'_> {
     pub(super) fn throw(&mut self, value: &Value, span: Span) {
         if value.any(Atom::is_reference) {
             let table = self.heap.table(Table::Exceptions);
-            self.heap.fill(table, CARRIED, &value.filter(Atom::is_reference), span);
+            self.heap
+                .fill(table, CARRIED, &value.filter(Atom::is_reference), span);
         }
     }
 
@@ -73,13 +76,20 @@ impl Flow<'_> {
         let mut found = Vec::new();
         for class in classes.objects() {
             for object in values.objects() {
-                if self.heap.class_of(object).is_some_and(|own| self.derives(own, class)) {
+                if self
+                    .heap
+                    .class_of(object)
+                    .is_some_and(|own| self.derives(own, class))
+                {
                     found.push(Value::from(Atom::Object(object)));
                 }
             }
             self.heap.work += values.atoms().len();
             // An unknown value is no instance of a class that has not escaped.
-            let exposure = self.heap.exposure(class).filter(|_| values.loss().is_some());
+            let exposure = self
+                .heap
+                .exposure(class)
+                .filter(|_| values.loss().is_some());
             found.extend(exposure.map(|loss| loss.giving(Sort::Any)));
         }
         found.into_iter().collect()

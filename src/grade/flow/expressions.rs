@@ -44,7 +44,11 @@ impl<'a> Flow<'a> {
                 let otherwise = otherwise.as_ref().map(|global| self.eval(global));
                 self.load(*name).or(&otherwise.unwrap_or_default())
             }
-            ExprKind::Super { class, receiver, name } => {
+            ExprKind::Super {
+                class,
+                receiver,
+                name,
+            } => {
                 let (class, receiver) = (self.eval(class), self.eval(receiver));
                 self.member_above([&class, &receiver], name, at)
             }
@@ -180,9 +184,7 @@ impl<'a> Flow<'a> {
         let run = |flow: &mut Self| flow.clauses(clauses, first, output, result);
         match output {
             Output::Generator { scope, .. } if is_drained => self.in_scope(*scope, at, run),
-            Output::Generator { scope, .. } => {
-                self.deferred(|flow| flow.in_scope(*scope, at, run))
-            }
+            Output::Generator { scope, .. } => self.deferred(|flow| flow.in_scope(*scope, at, run)),
             _ => run(self),
         }
         Atom::Object(result).into()

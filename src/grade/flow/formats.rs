@@ -16,7 +16,9 @@ pub(super) fn formatted(value: &Value, spec: &str, at: At) -> Value {
     // A fill character could be a slash, and `c` makes any character of a number.
     // What counts as a number may be a date that `abs` or `-` had a part in, which prints `..` as it is.
     let keeps_digits = !spec.ends_with('.')
-        && spec.chars().all(|c| c.is_ascii_digit() || "<>^+-#_,.dxXobf".contains(c));
+        && spec
+            .chars()
+            .all(|c| c.is_ascii_digit() || "<>^+-#_,.dxXobf".contains(c));
     let format_one = |atom: &Atom| match atom {
         // Only a number takes such a spec.
         Atom::Unknown(_) if keeps_digits && spec.ends_with(char::is_alphabetic) => {
@@ -129,7 +131,12 @@ impl<'a> Flow<'a> {
         }
         // `{0.name}` may run a property.
         let mut fields = template.split('{').skip(1);
-        let is_dotted = |field: &str| field.split(['}', ':']).next().is_some_and(|name| name.contains('.'));
+        let is_dotted = |field: &str| {
+            field
+                .split(['}', ':'])
+                .next()
+                .is_some_and(|name| name.contains('.'))
+        };
         if fields.any(is_dotted) && self.heap.has_hazard(Hazard::Computing) {
             self.call_unknown(args, at);
         }

@@ -15,7 +15,8 @@ impl Flow<'_> {
             // Any other argument may be a stream to write to.
             ("pprint.pprint" | "pprint.pp" | "pprint.pformat", [_, ..])
             | ("yaml.dump" | "yaml.safe_dump" | "shlex.join", [_, ..]) => {
-                self.heap.escape(&args.all_from(1).or(&args.named()), at.span);
+                self.heap
+                    .escape(&args.all_from(1).or(&args.named()), at.span);
                 at.unmodelled()
             }
             ("difflib.unified_diff" | "difflib.context_diff", _) => at.unmodelled(),
@@ -37,7 +38,9 @@ impl Flow<'_> {
             }
             ("heapq.heapify", [heap]) => method(self, heap, "reverse", &[]),
             ("heapq.heappop", [heap]) => method(self, heap, "pop", &[]),
-            ("heapq.heappush", [heap, item]) => method(self, heap, "append", std::slice::from_ref(item)),
+            ("heapq.heappush", [heap, item]) => {
+                method(self, heap, "append", std::slice::from_ref(item))
+            }
             ("heapq.heappushpop" | "heapq.heapreplace", [heap, item]) => {
                 method(self, heap, "append", std::slice::from_ref(item));
                 method(self, heap, "pop", &[])
@@ -49,7 +52,9 @@ impl Flow<'_> {
     /// A shallow or deep copy. An object stands for its copies too.
     pub(super) fn copied(&mut self, original: &Value, at: At) -> Value {
         // An exception, however deep it lies, is copied by a call of its class.
-        if original.any(|atom| matches!(atom, Atom::Object(it) if self.heap.kind(*it) != Kind::Class)) {
+        if original
+            .any(|atom| matches!(atom, Atom::Object(it) if self.heap.kind(*it) != Kind::Class))
+        {
             let exceptions = self.own_exceptions();
             self.heap.escape(&exceptions, at.span);
         }

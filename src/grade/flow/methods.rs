@@ -33,8 +33,12 @@ impl Flow<'_> {
             (Atom::File(path), "name") => Atom::Str(path.clone()).into(),
             (Atom::Path(path), _) => self.path_attribute(path, name, at),
             (Atom::Entry(path), "path") => Atom::Str(path.clone()).into(),
-            (Atom::Entry(path), "name") => Value::of_texts(paths::basename(path), Atom::Str, at.span),
-            (Atom::Date, "year" | "month" | "day" | "hour" | "minute" | "second" | "days") => Value::NUMBER,
+            (Atom::Entry(path), "name") => {
+                Value::of_texts(paths::basename(path), Atom::Str, at.span)
+            }
+            (Atom::Date, "year" | "month" | "day" | "hour" | "minute" | "second" | "days") => {
+                Value::NUMBER
+            }
             _ if self.shadow_lacks(atom, name) => Value::Empty,
             (Atom::Closure(_), _) => {
                 if self.heap.has_hazard(Hazard::Inspecting) {
@@ -42,8 +46,12 @@ impl Flow<'_> {
                 }
                 self.function_attribute(name, at)
             }
-            (&Atom::Object(object), _) if self.has_attributes(object) => self.member(object, name, None, at),
-            _ if let Some((wrapper, role)) = self.role(atom) => self.wrapper_attribute(wrapper, role, name, at),
+            (&Atom::Object(object), _) if self.has_attributes(object) => {
+                self.member(object, name, None, at)
+            }
+            _ if let Some((wrapper, role)) = self.role(atom) => {
+                self.wrapper_attribute(wrapper, role, name, at)
+            }
             (&Atom::Object(caught), _) if let Kind::Caught { .. } = self.heap.kind(caught) => {
                 self.open_caught(caught, name, at.span);
                 at.input()
@@ -110,7 +118,9 @@ impl Flow<'_> {
                 }
                 Atom::Date | Atom::Hash => self.stamp_method(atom, name, args, at),
                 &Atom::Object(object) => match self.heap.kind(object) {
-                    _ if self.has_attributes(object) => Some(self.member(object, name, Some(args), at)),
+                    _ if self.has_attributes(object) => {
+                        Some(self.member(object, name, Some(args), at))
+                    }
                     Kind::Generator => self.generator_method(object, name, args, at),
                     kind if kind.is_mapping() => self.dict_method(object, name, args, at),
                     kind if kind.is_sequence() => self.sequence_method(object, name, args, at),

@@ -9,8 +9,8 @@ use crate::check::Predefined;
 
 #[rustfmt::skip]
 const MODELLED: &[&str] = &[
-    "Exception", "Exception.__init__", "Exception.add_note", "Path", "Path.cwd", "abs", "all", "any",
-    "ast", "ast.NodeVisitor", "ast.NodeVisitor.__init__", "ast.NodeVisitor.generic_visit",
+    "Exception", "Exception.__init__", "Exception.add_note", "Path", "Path.cwd", "abs", "all",
+    "any", "ast", "ast.NodeVisitor", "ast.NodeVisitor.__init__", "ast.NodeVisitor.generic_visit",
     "ast.NodeVisitor.visit", "ast.NodeVisitor.visit_Constant", "bin", "bisect", "bisect.bisect",
     "bisect.bisect_left", "bisect.bisect_right", "bisect.insort", "bisect.insort_left",
     "bisect.insort_right", "bool", "callable", "collections", "collections.Counter",
@@ -18,30 +18,31 @@ const MODELLED: &[&str] = &[
     "collections.namedtuple", "contextlib.closing", "contextlib.nullcontext", "copy", "copy.copy",
     "copy.deepcopy", "copy.replace", "dataclasses.asdict", "dataclasses.astuple",
     "dataclasses.fields", "dataclasses.is_dataclass", "dataclasses.replace", "datetime",
-    "datetime.date", "datetime.date.fromisoformat", "datetime.datetime", "datetime.datetime.combine",
-    "datetime.datetime.fromisoformat", "datetime.datetime.fromtimestamp", "datetime.datetime.strptime",
-    "datetime.timedelta", "dict", "dict.fromkeys", "difflib", "difflib.context_diff",
-    "difflib.get_close_matches", "difflib.ndiff", "difflib.unified_diff", "enum.Enum", "enum.IntEnum",
-    "enum.unique", "enumerate", "exit", "filter", "float", "fnmatch", "fnmatch.filter",
-    "fnmatch.fnmatch", "fnmatch.fnmatchcase", "format", "frozenset", "functools.wraps()", "hasattr",
-    "hash", "hashlib", "hashlib.blake2b", "hashlib.blake2s", "hashlib.file_digest", "hashlib.md5",
-    "hashlib.new", "hashlib.sha1", "hashlib.sha224", "hashlib.sha256", "hashlib.sha384",
-    "hashlib.sha3_256", "hashlib.sha3_512", "hashlib.sha512", "heapq", "heapq.heapify",
-    "heapq.heappop", "heapq.heappush", "heapq.heappushpop", "heapq.heapreplace", "heapq.nlargest",
-    "heapq.nsmallest", "hex", "id", "int", "isinstance", "issubclass", "iter", "itertools",
-    "itertools.chain", "itertools.chain.from_iterable", "itertools.groupby", "itertools.islice",
-    "itertools.product", "json", "json.dump", "json.dumps", "json.loads", "len", "list", "map", "max",
-    "min", "next", "object", "object.__init__", "oct", "operator", "operator.attrgetter",
-    "operator.itemgetter", "ord", "os", "os.DirEntry", "os.fspath", "os.getcwd", "os.path",
-    "os.path.abspath", "os.path.basename", "os.path.dirname", "os.path.join", "os.path.normpath",
-    "os.path.relpath", "os.path.split", "os.path.splitext", "pprint", "pprint.pformat", "pprint.pp",
-    "pprint.pprint", "print", "quit", "range", "re", "re.compile", "re.findall", "re.finditer",
-    "re.fullmatch", "re.match", "re.search", "re.split", "re.sub", "re.subn", "repr", "reversed",
-    "round", "savepoint", "set", "shlex", "shlex.join", "sorted", "staticmethod", "str", "str.lower",
-    "str.strip", "str.upper", "sum", "sys", "sys.exit", "tuple", "type", "types",
-    "types.SimpleNamespace", "typing", "typing.NamedTuple", "typing.NamedTuple._asdict",
-    "typing.NamedTuple._make", "typing.NamedTuple._replace", "typing.TypedDict", "yaml", "yaml.dump",
-    "yaml.safe_dump", "zip",
+    "datetime.date", "datetime.date.fromisoformat", "datetime.date.fromtimestamp",
+    "datetime.datetime", "datetime.datetime.combine", "datetime.datetime.fromisoformat",
+    "datetime.datetime.fromtimestamp", "datetime.datetime.strptime",
+    "datetime.datetime.utcfromtimestamp", "datetime.timedelta", "dict", "dict.fromkeys", "difflib",
+    "difflib.context_diff", "difflib.get_close_matches", "difflib.ndiff", "difflib.unified_diff",
+    "enum.Enum", "enum.IntEnum", "enum.unique", "enumerate", "exit", "filter", "float", "fnmatch",
+    "fnmatch.filter", "fnmatch.fnmatch", "fnmatch.fnmatchcase", "format", "frozenset",
+    "functools.wraps()", "hasattr", "hash", "hashlib", "hashlib.blake2b", "hashlib.blake2s",
+    "hashlib.file_digest", "hashlib.md5", "hashlib.new", "hashlib.sha1", "hashlib.sha224",
+    "hashlib.sha256", "hashlib.sha384", "hashlib.sha3_256", "hashlib.sha3_512", "hashlib.sha512",
+    "heapq", "heapq.heapify", "heapq.heappop", "heapq.heappush", "heapq.heappushpop",
+    "heapq.heapreplace", "heapq.nlargest", "heapq.nsmallest", "hex", "id", "int", "isinstance",
+    "issubclass", "iter", "itertools", "itertools.chain", "itertools.chain.from_iterable",
+    "itertools.groupby", "itertools.islice", "itertools.product", "json", "json.dump", "json.dumps",
+    "json.loads", "len", "list", "map", "max", "min", "next", "object", "object.__init__", "oct",
+    "operator", "operator.attrgetter", "operator.itemgetter", "ord", "os", "os.DirEntry",
+    "os.fspath", "os.getcwd", "os.path", "os.path.abspath", "os.path.basename", "os.path.dirname",
+    "os.path.join", "os.path.normpath", "os.path.relpath", "os.path.split", "os.path.splitext",
+    "pprint", "pprint.pformat", "pprint.pp", "pprint.pprint", "print", "quit", "range", "re",
+    "re.compile", "re.findall", "re.finditer", "re.fullmatch", "re.match", "re.search", "re.split",
+    "re.sub", "re.subn", "repr", "reversed", "round", "savepoint", "set", "shlex", "shlex.join",
+    "sorted", "staticmethod", "str", "str.lower", "str.strip", "str.upper", "sum", "sys",
+    "sys.exit", "tuple", "type", "types", "types.SimpleNamespace", "typing", "typing.NamedTuple",
+    "typing.NamedTuple._asdict", "typing.NamedTuple._make", "typing.NamedTuple._replace",
+    "typing.TypedDict", "yaml", "yaml.dump", "yaml.safe_dump", "zip",
 ];
 
 /// These could break what is assumed of unknown values, so they are followed as objects are, and
@@ -57,8 +58,8 @@ const POTENT: &[&str] = &[
 #[rustfmt::skip]
 const HARMLESS: &[&str] = &[
     "contextlib.redirect_stderr", "contextlib.redirect_stdout", "dataclasses.FrozenInstanceError",
-    "dataclasses.InitVar", "dataclasses.KW_ONLY", "dataclasses.MISSING", "enum.Flag", "enum.IntFlag",
-    "enum.auto", "functools.cmp_to_key", "functools.partial", "functools.reduce",
+    "dataclasses.InitVar", "dataclasses.KW_ONLY", "dataclasses.MISSING", "enum.Flag",
+    "enum.IntFlag", "enum.auto", "functools.cmp_to_key", "functools.partial", "functools.reduce",
 ];
 
 /// A dotted name in [`MODELLED`] or [`POTENT`].
@@ -78,10 +79,16 @@ pub(super) fn named(name: &str, span: Span) -> Value {
         "PurePath" | "PurePosixPath" => "Path",
         "ast.NodeTransformer" => "ast.NodeVisitor",
         // These have no attribute but `args`.
-        "ArithmeticError" | "AssertionError" | "BaseException" | "IndexError" | "KeyError"
-        | "LookupError" | "NotImplementedError" | "RuntimeError" | "TypeError" | "ValueError" => {
-            "Exception"
-        }
+        "ArithmeticError"
+        | "AssertionError"
+        | "BaseException"
+        | "IndexError"
+        | "KeyError"
+        | "LookupError"
+        | "NotImplementedError"
+        | "RuntimeError"
+        | "TypeError"
+        | "ValueError" => "Exception",
         _ => name,
     };
     let find = |names: &[&'static str], is_potent| {

@@ -152,7 +152,10 @@ impl Flow<'_> {
             .map(Atom::Object)
             .collect();
         // `Job | None` is a type.
-        if objects.objects().any(|it| self.heap.kind(it) == Kind::Class) {
+        if objects
+            .objects()
+            .any(|it| self.heap.kind(it) == Kind::Class)
+        {
             result.join(&at.unmodelled());
         }
         let objects = self.heap.those(&objects, Kind::is_container);
@@ -199,7 +202,9 @@ impl Flow<'_> {
                 let with = |own: u32| theirs.iter().map(move |theirs| Atom::Flags(own | theirs));
                 own.into_iter().flat_map(with).collect()
             }
-            BinaryOp::Add | BinaryOp::Sub if left == right && *left == Atom::Date.into() => left.clone(),
+            BinaryOp::Add | BinaryOp::Sub if left == right && *left == Atom::Date.into() => {
+                left.clone()
+            }
             // `int | None` is a type.
             _ if either(|atom| matches!(atom, Atom::Builtin(_) | Atom::Flags(_) | Atom::Date)) => {
                 at.unmodelled()

@@ -170,7 +170,9 @@ impl Flow<'_> {
                     at,
                 )
             }
-            ("os.DirEntry", [path]) => self.map_text(path, |path| Some(vec![path.clone()]), Atom::Entry, at),
+            ("os.DirEntry", [path]) => {
+                self.map_text(path, |path| Some(vec![path.clone()]), Atom::Entry, at)
+            }
             ("os.fspath", [path]) => apply(path, |path| Some(vec![path.clone()])),
             ("os.path.basename", [path]) => apply(&or_a_name(path), paths::basename),
             ("os.path.dirname", [path]) => apply(path, paths::dirname),

@@ -14,7 +14,9 @@ const MAX_SUBJECTS: usize = 64;
 type Captures = BTreeMap<VarId, (Name, Value)>;
 
 fn capture(captures: &mut Captures, name: Name, value: &Value) {
-    let (_, all) = captures.entry(name.variable).or_insert((name, Value::Empty));
+    let (_, all) = captures
+        .entry(name.variable)
+        .or_insert((name, Value::Empty));
     all.join(value);
 }
 
@@ -81,7 +83,13 @@ impl<'a> Flow<'a> {
     }
 
     /// The part of a subject that may match. Every name of the pattern gets an entry in `captures`.
-    fn fit(&mut self, pattern: &'a Pattern, subject: &Value, captures: &mut Captures, at: At) -> Value {
+    fn fit(
+        &mut self,
+        pattern: &'a Pattern,
+        subject: &Value,
+        captures: &mut Captures,
+        at: At,
+    ) -> Value {
         let at = At {
             span: pattern.span,
             ..at
@@ -98,7 +106,8 @@ impl<'a> Flow<'a> {
                     Some(pattern) => flow.fit(pattern, subject, captures, at),
                     None => subject.clone(),
                 };
-                name.iter().for_each(|name| capture(captures, *name, &fitting));
+                name.iter()
+                    .for_each(|name| capture(captures, *name, &fitting));
                 fitting
             }
             PatternKind::Or(patterns) => {
@@ -119,7 +128,9 @@ impl<'a> Flow<'a> {
                     (pattern, flow.get_item(&mappings, &key, at))
                 }));
                 if let Some(rest) = rest {
-                    let others = flow.apart(at, at.span.start as usize, |flow| flow.merged(&mappings, at));
+                    let others = flow.apart(at, at.span.start as usize, |flow| {
+                        flow.merged(&mappings, at)
+                    });
                     capture(captures, *rest, &others);
                 }
                 flow.fit_parts(mappings, parts, captures, at)
@@ -159,15 +170,24 @@ impl<'a> Flow<'a> {
     }
 
     /// What the positional patterns of a class pattern are matched with.
-    fn positional_parts(&mut self, classes: &Value, instances: &Value, count: usize, at: At) -> Vec<Value> {
+    fn positional_parts(
+        &mut self,
+        classes: &Value,
+        instances: &Value,
+        count: usize,
+        at: At,
+    ) -> Vec<Value> {
         let mut values = vec![Value::Empty; count];
         for class in classes.atoms().iter().filter(|_| count > 0) {
             let names = match *class {
-                Atom::Object(class) if self.heap.kind(class) == Kind::Class => self.match_args(class),
+                Atom::Object(class) if self.heap.kind(class) == Kind::Class => {
+                    self.match_args(class)
+                }
                 _ => None,
             };
             // `str(text)` and its like take the subject itself.
-            let takes_itself = matches!(class, Atom::Builtin(builtin) if !builtin.name.contains('.'));
+            let takes_itself =
+                matches!(class, Atom::Builtin(builtin) if !builtin.name.contains('.'));
             for (index, all) in values.iter_mut().enumerate() {
                 all.join(&match names.as_ref().and_then(|names| names.get(index)) {
                     Some(name) => self.attribute(instances, name, at),

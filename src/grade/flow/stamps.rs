@@ -47,21 +47,31 @@ impl Flow<'_> {
         Some(made.into())
     }
 
-    pub(super) fn stamp_method(&mut self, stamp: &Atom, name: &str, args: &Args, at: At) -> Option<Value> {
+    pub(super) fn stamp_method(
+        &mut self,
+        stamp: &Atom,
+        name: &str,
+        args: &Args,
+        at: At,
+    ) -> Option<Value> {
         let strings = |texts| Value::of_texts(texts, Atom::Str, at.span);
         Some(match (stamp, name, &args.positional[..]) {
             (Atom::Date, "astimezone" | "date" | "replace" | "time", _) => Atom::Date.into(),
             // The separator could be a slash.
-            (Atom::Date, "isoformat", []) if args.names_only(&["timespec"]) => Atom::Str(Text::name()).into(),
+            (Atom::Date, "isoformat", []) if args.names_only(&["timespec"]) => {
+                Atom::Str(Text::name()).into()
+            }
             _ if !args.names_only(&[]) => return None,
             (Atom::Date, "strftime", [formats]) => {
                 self.heap.toil += 8 * formats.text_weight();
                 let spell = |format: &Atom| strings(format.exact().and_then(|it| spelt_date(&it)));
                 formats.atoms().iter().map(spell).collect()
             }
-            (Atom::Date, "timestamp" | "toordinal" | "total_seconds" | "weekday" | "isoweekday", []) => {
-                Value::NUMBER
-            }
+            (
+                Atom::Date,
+                "timestamp" | "toordinal" | "total_seconds" | "weekday" | "isoweekday",
+                [],
+            ) => Value::NUMBER,
             (Atom::Hash, "hexdigest", []) => strings(word()),
             (Atom::Hash, "copy", []) => Atom::Hash.into(),
             _ => return None,

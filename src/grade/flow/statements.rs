@@ -63,11 +63,19 @@ impl<'a> Flow<'a> {
                 let unless_broken = self.arm(None, orelse).unwrap_or_default();
                 self.widen_variables(unless_broken, span);
             }
-            StmtKind::Def { decorators, function, name } => {
+            StmtKind::Def {
+                decorators,
+                function,
+                name,
+            } => {
                 let function = self.decorated(decorators, |flow| flow.closure(function));
                 self.assign(*name, function, span);
             }
-            StmtKind::Class { decorators, class, name } => {
+            StmtKind::Class {
+                decorators,
+                class,
+                name,
+            } => {
                 let class = self.class_statement(decorators, class);
                 self.assign(*name, class, span);
             }
@@ -99,9 +107,9 @@ impl<'a> Flow<'a> {
                 let may_assume = self.test(test);
                 let mark = self.variables.mark();
                 if let Some(message) = message {
-let value = self.eval(message);
-self.throw(&value, message.span);
-}
+                    let value = self.eval(message);
+                    self.throw(&value, message.span);
+                }
                 if may_assume && self.variables.mark() == mark {
                     self.assume(test, true);
                 }
@@ -151,8 +159,11 @@ self.throw(&value, message.span);
             let classes = handler.class.as_ref().map(|class| self.eval(class));
             let mark = self.variables.mark();
             if let Some(name) = handler.name {
-                let at = At { expression: u32::MAX, span: handler.span };
-let caught = self.catch(handler.class.as_ref(), &classes.unwrap_or_default(), at);
+                let at = At {
+                    expression: u32::MAX,
+                    span: handler.span,
+                };
+                let caught = self.catch(handler.class.as_ref(), &classes.unwrap_or_default(), at);
                 self.assign(name, caught, handler.span);
             }
             self.block(&handler.body);
@@ -173,7 +184,13 @@ let caught = self.catch(handler.class.as_ref(), &classes.unwrap_or_default(), at
                 self.set_item(&object, &key, is_slice(index), &value, at);
             }
             TargetKind::Attribute { object, name } => {
-                let (at, object) = (At { span: at.span, ..(&**object).into() }, self.eval(object));
+                let (at, object) = (
+                    At {
+                        span: at.span,
+                        ..(&**object).into()
+                    },
+                    self.eval(object),
+                );
                 self.set_attribute(&object, name, Some(&value), at);
             }
             TargetKind::Unpack { targets, star } => {
@@ -194,7 +211,7 @@ let caught = self.catch(handler.class.as_ref(), &classes.unwrap_or_default(), at
         match &target.kind {
             TargetKind::Name(name) => {
                 let old = self.load(*name);
-let (old, operand) = (self.with_shadows(old), self.eval(value));
+                let (old, operand) = (self.with_shadows(old), self.eval(value));
                 let new = self.in_place(&old, op, &operand, at);
                 self.assign(*name, new, span);
             }
@@ -259,16 +276,22 @@ impl Flow<'_> {
     /// Whether a block that has just been analysed is sure not to run off its end.
     pub(super) fn always_leaves(&self, body: &[Stmt]) -> bool {
         body.last().is_some_and(|last| match &last.kind {
-            StmtKind::Return(_) | StmtKind::Raise { .. } | StmtKind::Break | StmtKind::Continue => true,
+            StmtKind::Return(_) | StmtKind::Raise { .. } | StmtKind::Break | StmtKind::Continue => {
+                true
+            }
             StmtKind::Expr(expr) => is_exit(expr),
             StmtKind::With { body, .. } => {
                 !self.swallowers.contains(&last.span.start) && self.always_leaves(body)
             }
             StmtKind::If { branches, orelse } => {
-                self.always_leaves(orelse) && branches.iter().all(|branch| self.always_leaves(&branch.body))
+                self.always_leaves(orelse)
+                    && branches
+                        .iter()
+                        .all(|branch| self.always_leaves(&branch.body))
             }
             StmtKind::Match { cases, .. } => {
-                cases.last().is_some_and(is_total) && cases.iter().all(|case| self.always_leaves(&case.body))
+                cases.last().is_some_and(is_total)
+                    && cases.iter().all(|case| self.always_leaves(&case.body))
             }
             _ => false,
         })

@@ -15,7 +15,8 @@ const MAX_EXPANDED: (usize, usize) = (8, 32);
 
 impl Flow<'_> {
     pub(super) fn sub(&mut self, trial: &Trial, repl: &Value, count: Option<i64>, at: At) -> Value {
-        let functions = repl.filter(|atom| matches!(atom, Atom::Closure(_) | Atom::Builtin(_) | Atom::Object(_)));
+        let functions = repl
+            .filter(|atom| matches!(atom, Atom::Closure(_) | Atom::Builtin(_) | Atom::Object(_)));
         let mut results = Vec::new();
         if !functions.is_empty() {
             let found = trial.found(at);

@@ -8,7 +8,7 @@ use super::{At, Flow};
 use crate::base::glob::{Glob, Selection};
 use crate::base::{self, Span};
 use crate::grade::text::{Text, paths, python_glob};
-use crate::kit::{Access, Condition, Origin, Reach, Signature, Touch, Type};
+use crate::kit::{Access, Condition, Origin, Reach, Returns, Signature, Touch, Type};
 
 /// One call of a tool, in one frame.
 pub struct ToolCall {
@@ -165,9 +165,11 @@ impl Flow<'_> {
                 place,
             }));
         }
-        let result = first.map_or(at.input(), |(touch, count)| {
-            self.tool_result(touch, &reached[..count], &bound, at)
-        });
+        let result = match first {
+            Some((touch, count)) => self.tool_result(touch, &reached[..count], &bound, at),
+            None if signature.returns == Returns::Time => Atom::Date.into(),
+            None => at.input(),
+        };
         let is_fixed = self.frame == MODULE
             && self.loops == 0
             && bound.values.iter().all(|value| self.is_known(value, 2));

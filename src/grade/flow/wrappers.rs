@@ -46,7 +46,10 @@ impl<'a> Flow<'a> {
         use Role::*;
         matches!(
             self.role(atom),
-            Some((_, StaticMethod | ClassMethod | Property | CachedProperty | Memo | Manager))
+            Some((
+                _,
+                StaticMethod | ClassMethod | Property | CachedProperty | Memo | Manager
+            ))
         )
     }
 
@@ -54,7 +57,9 @@ impl<'a> Flow<'a> {
         if matches!(role, Role::Property | Role::CachedProperty) {
             self.heap.raise_hazard(Hazard::Computing, at.span);
         }
-        let wrapper = self.heap.object(self.site(at, part), Kind::Wrapper(role), None);
+        let wrapper = self
+            .heap
+            .object(self.site(at, part), Kind::Wrapper(role), None);
         for (name, value) in slots {
             self.heap.fill(wrapper, name, value, at.span);
         }
@@ -79,8 +84,10 @@ impl<'a> Flow<'a> {
         let is_function = |atom: &Atom| !atom.is_number() && *atom != Atom::None;
         let role = match (name, &args.positional[..]) {
             ("property", _) => {
-                let [getter, setter, deleter] = [(0, "fget"), (1, "fset"), (2, "fdel")]
-                    .map(|(place, name)| self.argument(args, Some(place), Some(name), &Value::Empty, at));
+                let [getter, setter, deleter] =
+                    [(0, "fget"), (1, "fset"), (2, "fdel")].map(|(place, name)| {
+                        self.argument(args, Some(place), Some(name), &Value::Empty, at)
+                    });
                 let slots = [(FUNCTION, &getter), (SETTER, &setter), (DELETER, &deleter)];
                 return Some(self.wrapper(Role::Property, 0, &slots, at));
             }
@@ -97,17 +104,22 @@ impl<'a> Flow<'a> {
             ("functools.wraps", [wrapped]) => {
                 if wrapped.any(|atom| !matches!(atom, Atom::Closure(_))) {
                     let functions = self.heap.table(Table::Functions);
-                    self.heap.fill(functions, "__name__", &at.unmodelled(), at.span);
+                    self.heap
+                        .fill(functions, "__name__", &at.unmodelled(), at.span);
                 }
                 // It copies attributes, which only functions share.
-                let is_apart = |atom: &Atom| matches!(atom, Atom::Object(it) if self.has_attributes(*it));
+                let is_apart =
+                    |atom: &Atom| matches!(atom, Atom::Object(it) if self.has_attributes(*it));
                 return (!wrapped.any(is_apart))
                     .then(|| modelled::named("functools.wraps()", at.span));
             }
             ("functools.wraps()", [wrapper]) => {
-                if wrapper.any(|atom| !matches!(atom, Atom::Closure(_)) && self.role(atom).is_none()) {
+                if wrapper
+                    .any(|atom| !matches!(atom, Atom::Closure(_)) && self.role(atom).is_none())
+                {
                     let functions = Atom::Object(self.heap.table(Table::Functions));
-                    self.heap.escape(&wrapper.clone().or(&functions.into()), at.span);
+                    self.heap
+                        .escape(&wrapper.clone().or(&functions.into()), at.span);
                     self.heap.raise_hazard(Hazard::Meddling, at.span);
                 }
                 return Some(wrapper.clone());
@@ -123,14 +135,20 @@ impl<'a> Flow<'a> {
             ("operator.itemgetter" | "operator.attrgetter", keys @ [_, ..]) => {
                 let is_item = name == "operator.itemgetter";
                 let keys = self.tuple(keys, at);
-                let role = if is_item { Role::ItemGetter } else { Role::AttrGetter };
+                let role = if is_item {
+                    Role::ItemGetter
+                } else {
+                    Role::AttrGetter
+                };
                 return Some(self.wrap(role, &keys, at));
             }
             ("staticmethod", [_]) => Role::StaticMethod,
             ("classmethod", [_]) => Role::ClassMethod,
             ("functools.cached_property", [_]) => Role::CachedProperty,
             ("functools.cache", [_]) => Role::Memo,
-            ("functools.lru_cache", [function]) if function.atoms().iter().all(Atom::is_reference) => {
+            ("functools.lru_cache", [function])
+                if function.atoms().iter().all(Atom::is_reference) =>
+            {
                 Role::Memo
             }
             ("contextlib.contextmanager", [_]) => Role::Manager,
@@ -139,7 +157,13 @@ impl<'a> Flow<'a> {
         Some(self.wrap(role, &args.positional[0], at))
     }
 
-    pub(super) fn call_wrapper(&mut self, wrapper: usize, role: Role, args: &Args, at: At) -> Value {
+    pub(super) fn call_wrapper(
+        &mut self,
+        wrapper: usize,
+        role: Role,
+        args: &Args,
+        at: At,
+    ) -> Value {
         let function = self.heap.slot(wrapper, FUNCTION);
         match role {
             Role::BoundMethod => {
@@ -157,13 +181,23 @@ impl<'a> Flow<'a> {
                 let generators = self.call(&function, args, at);
                 let yielded = self.elements(&generators, at);
                 // As a decorator it calls the function again, with the same arguments.
-                let held = generators.or(&function).or(&args.all_from(0)).or(&args.named());
+                let held = generators
+                    .or(&function)
+                    .or(&args.all_from(0))
+                    .or(&args.named());
                 let held = held.filter(Atom::is_reference);
-                self.wrapper(Role::Suppressor, 0, &[(FUNCTION, &held), (RESULT, &yielded)], at)
+                self.wrapper(
+                    Role::Suppressor,
+                    0,
+                    &[(FUNCTION, &held), (RESULT, &yielded)],
+                    at,
+                )
             }
             Role::Accessor => self.add_accessor(wrapper, args, at),
             Role::Init => {
-                function.objects().for_each(|class| self.written_init(class, args, at));
+                function
+                    .objects()
+                    .for_each(|class| self.written_init(class, args, at));
                 Value::NONE
             }
             Role::ItemGetter | Role::AttrGetter
@@ -183,25 +217,42 @@ impl<'a> Flow<'a> {
         let get = |key: &Value| {
             let got = match role {
                 Role::ItemGetter => self.get_item(subject, key, at),
-                _ => (key.exact()?.split('.'))
-                    .fold(subject.clone(), |owner, name| self.attribute(&owner, name, at)),
+                _ => (key.exact()?.split('.')).fold(subject.clone(), |owner, name| {
+                    self.attribute(&owner, name, at)
+                }),
             };
             Some(got)
         };
         let got = keys.iter().map(get).collect::<Option<Vec<_>>>()?;
         Some(match &got[..] {
             [only] => only.clone(),
-            several => self.heap.sequence(self.site(at, usize::MAX), Kind::Tuple, several, at.span),
+            several => self
+                .heap
+                .sequence(self.site(at, usize::MAX), Kind::Tuple, several, at.span),
         })
     }
 
     /// `wrapper.name`.
-    pub(super) fn wrapper_attribute(&mut self, wrapper: usize, role: Role, name: &str, at: At) -> Value {
+    pub(super) fn wrapper_attribute(
+        &mut self,
+        wrapper: usize,
+        role: Role,
+        name: &str,
+        at: At,
+    ) -> Value {
         let itself = Value::from(Atom::Object(wrapper));
         match (role, name) {
             (Role::Property, "getter" | "setter" | "deleter") => {
                 let slot = [SETTER, DELETER].into_iter().find(|slot| *slot == name);
-                self.wrapper(Role::Accessor, 0, &[(RECEIVER, &itself), (slot.unwrap_or(FUNCTION), &Value::NONE)], at)
+                self.wrapper(
+                    Role::Accessor,
+                    0,
+                    &[
+                        (RECEIVER, &itself),
+                        (slot.unwrap_or(FUNCTION), &Value::NONE),
+                    ],
+                    at,
+                )
             }
             (Role::Memo, "cache_clear" | "cache_info" | "cache_parameters")
             | (_, "__name__" | "__qualname__" | "__doc__") => at.unmodelled(),
@@ -216,7 +267,10 @@ impl<'a> Flow<'a> {
     fn add_accessor(&mut self, accessor: usize, args: &Args, at: At) -> Value {
         let properties = self.heap.slot(accessor, RECEIVER);
         let [getter, setter, deleter] = [FUNCTION, SETTER, DELETER].map(|slot| {
-            let old: Value = properties.objects().map(|it| self.heap.slot(it, slot)).collect();
+            let old: Value = properties
+                .objects()
+                .map(|it| self.heap.slot(it, slot))
+                .collect();
             match self.heap.slot(accessor, slot).is_empty() {
                 true => old,
                 false => old.or(&args.all_from(0)),

@@ -17,7 +17,13 @@ struct Lookup {
 
 /// Whether it is a method of a built-in class, which takes its receiver as a function would.
 fn is_native_method(name: &str) -> bool {
-    let owners = ["object.", "Exception.", "ast.NodeVisitor.", "typing.NamedTuple.", "str."];
+    let owners = [
+        "object.",
+        "Exception.",
+        "ast.NodeVisitor.",
+        "typing.NamedTuple.",
+        "str.",
+    ];
     owners.iter().any(|owner| name.starts_with(owner))
 }
 
@@ -41,7 +47,9 @@ impl Flow<'_> {
             self.heap.work += 1;
             self.heap.toil += shape.columns.len() / 8;
             found.join(&self.heap.attribute(class, name));
-            let is_field = shape.column(name).is_some_and(|(_, own)| own.owner == class);
+            let is_field = shape
+                .column(name)
+                .is_some_and(|(_, own)| own.owner == class);
             if is_field && with_defaults {
                 found.join(&self.default_of(class, name));
             }
@@ -103,7 +111,9 @@ impl Flow<'_> {
                     lookup.methods.push((functions, class.clone()));
                     continue;
                 }
-                (_, Some((wrapper, role @ (Role::Property | Role::CachedProperty)))) if !is_class => {
+                (_, Some((wrapper, role @ (Role::Property | Role::CachedProperty))))
+                    if !is_class =>
+                {
                     let getter = self.heap.slot(wrapper, FUNCTION);
                     let got = self.call(&getter, &Args::of(vec![itself.clone()]), at);
                     if role == Role::CachedProperty {
@@ -184,7 +194,11 @@ impl Flow<'_> {
         let mut all = Lookup::default();
         // What has no model may also be an enum's `str`, whose methods are not among the natives.
         let mut is_lost = classes.any(|class| !matches!(class, Atom::Object(_)));
-        for class in self.heap.those(classes, |kind| kind == Kind::Class).objects() {
+        for class in self
+            .heap
+            .those(classes, |kind| kind == Kind::Class)
+            .objects()
+        {
             let shape = self.shape(class);
             is_lost |= matches!(shape.root, Root::Enum(_) | Root::Tuple) && name != "__init__";
             let (members, is_sure) = self.inherited(shape.base, name, true);
@@ -262,7 +276,8 @@ impl Flow<'_> {
                 if receiver.is_reference() || matches!(receiver, Atom::Unknown(_)) {
                     self.heap.stray(name, at.span);
                 }
-                self.heap.escape(&Value::from(receiver.clone()).or(value), at.span);
+                self.heap
+                    .escape(&Value::from(receiver.clone()).or(value), at.span);
             }
         }
     }
@@ -277,7 +292,9 @@ impl Flow<'_> {
     ) {
         for receiver in objects.atoms() {
             let itself = Value::from(receiver.clone());
-            let class = itself.objects().find_map(|object| self.heap.class_of(object));
+            let class = itself
+                .objects()
+                .find_map(|object| self.heap.class_of(object));
             let (members, is_sure) = self.inherited(class, name, false);
             let mut is_stored = !is_sure;
             for member in members.atoms() {

@@ -107,7 +107,11 @@ impl Flow<'_> {
         let is_mapping = kind.is_mapping() || (is_dict && !kind.is_sequence());
         let twin_kind = if is_mapping { Kind::Dict } else { Kind::List };
         // A copy of a copy is made at the same place, or a loop would make them without end.
-        let part = if self.heap.is_derived(object) { 0 } else { object + 1 };
+        let part = if self.heap.is_derived(object) {
+            0
+        } else {
+            object + 1
+        };
         let twin = self.heap.object(self.site(at, part), twin_kind, None);
         self.heap.mark_derived(twin);
         let mut result = Value::from(Atom::Object(twin));

@@ -36,14 +36,16 @@ fn automatic(class: &Class) -> HashSet<VarId> {
     let mut variables = HashSet::default();
     for stmt in &class.body {
         if let StmtKind::Assign { value, targets } = &stmt.kind
-                && let ExprKind::Call { callee, args } = &value.kind
-                    && args.positional.len() + args.keywords.len() == 0
-                    && callee.predefined_path().is_some_and(|name| name == "enum.auto")
-                    && let [target] = &targets[..]
-                    && let TargetKind::Name(name) = target.kind
-            {
-                variables.insert(name.variable);
-            }
+            && let ExprKind::Call { callee, args } = &value.kind
+            && args.positional.len() + args.keywords.len() == 0
+            && callee
+                .predefined_path()
+                .is_some_and(|name| name == "enum.auto")
+            && let [target] = &targets[..]
+            && let TargetKind::Name(name) = target.kind
+        {
+            variables.insert(name.variable);
+        }
     }
     variables
 }
@@ -60,7 +62,8 @@ impl Flow<'_> {
         let (automatic, mut constants) = (automatic(class), Vec::new());
         let mut next = Some(1);
         for ((name, value), (_, variable)) in members.iter().zip(&class.members) {
-            let is_method = |atom: &Atom| matches!(atom, Atom::Closure(_)) || self.is_descriptor(atom);
+            let is_method =
+                |atom: &Atom| matches!(atom, Atom::Closure(_)) || self.is_descriptor(atom);
             let mut constant = value.filter(|atom| !is_method(atom));
             if automatic.contains(&variable.variable) && !name.starts_with('_') {
                 constant = match (mixin, next) {
@@ -73,7 +76,9 @@ impl Flow<'_> {
                 // A private name, a method and an inner class are no members.
                 let kept = value.filter(|atom| match atom {
                     _ if name.starts_with('_') => true,
-                    Atom::Object(it) => matches!(self.heap.kind(*it), Kind::Class | Kind::Wrapper(_)),
+                    Atom::Object(it) => {
+                        matches!(self.heap.kind(*it), Kind::Class | Kind::Wrapper(_))
+                    }
                     _ => matches!(atom, Atom::Closure(_) | Atom::Builtin(_) | Atom::Unknown(_)),
                 });
                 self.heap.fill(object, name, &kept, at.span);
@@ -84,31 +89,49 @@ impl Flow<'_> {
             }
         }
         // A name whose value equals an earlier one is another name for that member.
-        let distinct: HashSet<String> = HashSet::from_iter(constants.iter().filter_map(|(_, value)| match value {
-            Value::One(Atom::Int(number)) => Some(number.to_string()),
-            _ => value.exact().map(String::from),
-        }));
+        let distinct: HashSet<String> =
+            HashSet::from_iter(constants.iter().filter_map(|(_, value)| match value {
+                Value::One(Atom::Int(number)) => Some(number.to_string()),
+                _ => value.exact().map(String::from),
+            }));
         let (has_aliases, mut earlier) = (distinct.len() < constants.len(), Value::Empty);
         self.classes.has_mixed |= mixin != Mixin::None;
         for (index, (name, value)) in constants.iter().enumerate() {
-            let member = self.apart(at, index, |flow| flow.make_member(object, mixin, name, value, at));
+            let member = self.apart(at, index, |flow| {
+                flow.make_member(object, mixin, name, value, at)
+            });
             let member = self.with_shadows(member);
             self.heap.add(object, &member, at.span);
-            earlier = if has_aliases { earlier.or(&member) } else { member };
+            earlier = if has_aliases {
+                earlier.or(&member)
+            } else {
+                member
+            };
             self.heap.fill(object, name, &earlier, at.span);
         }
     }
 
-    fn make_member(&mut self, class: usize, mixin: Mixin, name: &str, value: &Value, at: At) -> Value {
+    fn make_member(
+        &mut self,
+        class: usize,
+        mixin: Mixin,
+        name: &str,
+        value: &Value,
+        at: At,
+    ) -> Value {
         let is_all = |test: fn(&Atom) -> bool| value.atoms().iter().all(test);
         let (kind, kept) = match mixin {
             Mixin::None => (Kind::Instance, value.clone()),
-            Mixin::Int if is_all(|atom| matches!(atom, Atom::Int(_))) => (Kind::Mixed, value.clone()),
+            Mixin::Int if is_all(|atom| matches!(atom, Atom::Int(_))) => {
+                (Kind::Mixed, value.clone())
+            }
             Mixin::Int => (Kind::Mixed, Value::NUMBER),
             _ if is_all(|atom| matches!(atom, Atom::Str(_))) => (Kind::Mixed, value.clone()),
             _ => (Kind::Mixed, at.unmodelled()),
         };
-        let member = self.heap.instance(self.site(at, 0), kind, None, Some(class));
+        let member = self
+            .heap
+            .instance(self.site(at, 0), kind, None, Some(class));
         let itself = Value::from(Atom::Object(member));
         self.heap.fill(member, "_name_", &name.into(), at.span);
         self.heap.fill(member, "_value_", &kept, at.span);
@@ -116,7 +139,9 @@ impl Flow<'_> {
         let is_tuple = |kind| kind == Kind::Tuple;
         let args = match self.common_items(value) {
             Some(items) if self.heap.those(value, is_tuple) == *value => Args::of(items),
-            _ if !value.any(Atom::is_reference) && value.loss().is_none() => Args::of(vec![value.clone()]),
+            _ if !value.any(Atom::is_reference) && value.loss().is_none() => {
+                Args::of(vec![value.clone()])
+            }
             _ => Args {
                 rest: Some(self.elements(value, at).or(value)),
                 ..Args::default()
@@ -137,12 +162,18 @@ impl Flow<'_> {
     }
 
     /// `class[key]`, which is a member of an enum, or else the class with its type arguments.
-    pub(in crate::grade::flow) fn class_item(&mut self, class: usize, key: &Value, at: At) -> Value {
+    pub(in crate::grade::flow) fn class_item(
+        &mut self,
+        class: usize,
+        key: &Value,
+        at: At,
+    ) -> Value {
         match (self.shape(class).root, key.exact()) {
             (Root::Enum(_), Some(name)) if !name.starts_with('(') => self.heap.slot(class, &name),
             (Root::Enum(_), _) => self.heap.values(class),
             _ => {
-                self.heap.escape(&Value::from(Atom::Object(class)).or(key), at.span);
+                self.heap
+                    .escape(&Value::from(Atom::Object(class)).or(key), at.span);
                 at.unmodelled()
             }
         }
@@ -158,7 +189,8 @@ impl Flow<'_> {
             });
             if !members.is_empty() {
                 let members = self.with_shadows(members);
-                self.heap.store(dict, &Value::from(&*name), &members, at.span);
+                self.heap
+                    .store(dict, &Value::from(&*name), &members, at.span);
             }
         }
         Atom::Object(dict).into()
@@ -169,7 +201,9 @@ impl Flow<'_> {
             return value;
         }
         let mixed = self.heap.those(&value, |kind| kind == Kind::Mixed);
-        let shadows = mixed.objects().map(|member| self.heap.slot(member, "_value_"));
+        let shadows = mixed
+            .objects()
+            .map(|member| self.heap.slot(member, "_value_"));
         shadows.collect::<Value>().or(&value)
     }
 
@@ -186,7 +220,9 @@ impl Flow<'_> {
     /// A value in which the members of enums have become what `str` makes of them.
     pub(in crate::grade::flow) fn printed(&self, value: &Value) -> Value {
         let print = |atom: &Atom| {
-            let class = Value::from(atom.clone()).objects().find_map(|it| self.heap.class_of(it));
+            let class = Value::from(atom.clone())
+                .objects()
+                .find_map(|it| self.heap.class_of(it));
             match class.map(|class| self.shape(class).root) {
                 // Its shadow is there.
                 Some(Root::Enum(Mixin::StrEnum)) => None,

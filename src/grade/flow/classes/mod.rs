@@ -192,14 +192,18 @@ impl<'a> Flow<'a> {
             base,
             root,
             sure: sure_members(class),
-            is_record: options.is_some() || root == Root::Tuple || inherited.as_ref().is_some_and(|base| base.is_record),
+            is_record: options.is_some()
+                || root == Root::Tuple
+                || inherited.as_ref().is_some_and(|base| base.is_record),
             columns: inherited.map_or(Vec::new(), |base| base.columns.clone()),
             has_written_init,
         };
         if options.is_some() || (root == Root::Tuple && base.is_none()) {
             shape.add_columns(class, object, options.unwrap_or_default());
         }
-        if options.is_some_and(|options| options.writes_init) && shape.sure.insert("__init__".into()) {
+        if options.is_some_and(|options| options.writes_init)
+            && shape.sure.insert("__init__".into())
+        {
             self.write_init(object, at);
         }
         self.heap.work += shape.columns.len() + members.len();
@@ -231,7 +235,9 @@ impl<'a> Flow<'a> {
             self.heap.escape_for(value, loss);
         }
         match bases {
-            [Value::One(Atom::Builtin(base))] if matches!(base.name, "typing.TypedDict" | "dict") => {
+            [Value::One(Atom::Builtin(base))]
+                if matches!(base.name, "typing.TypedDict" | "dict") =>
+            {
                 return modelled::named("dict", at.span);
             }
             [_, _] => self.heap.raise_hazard(Hazard::Impostor, at.span),
@@ -306,7 +312,9 @@ impl<'a> Flow<'a> {
             }
             ("type", [value]) if args.names_only(&[]) => {
                 // The type of a property makes more of them.
-                let wrappers = self.heap.those(value, |kind| matches!(kind, Kind::Wrapper(_)));
+                let wrappers = self
+                    .heap
+                    .those(value, |kind| matches!(kind, Kind::Wrapper(_)));
                 self.heap.escape(&wrappers, at.span);
                 let type_of = |atom: &Atom| match atom {
                     Atom::Object(object) if let Some(class) = self.heap.class_of(*object) => {

@@ -127,9 +127,13 @@ impl Flow<'_> {
     }
 
     pub(super) fn write_init(&mut self, class: usize, at: At) {
-        let init = self.heap.object(self.site(at, class), Kind::Wrapper(Role::Init), None);
-        self.heap.fill(init, FUNCTION, &Atom::Object(class).into(), at.span);
-        self.heap.fill(class, "__init__", &Atom::Object(init).into(), at.span);
+        let init = self
+            .heap
+            .object(self.site(at, class), Kind::Wrapper(Role::Init), None);
+        self.heap
+            .fill(init, FUNCTION, &Atom::Object(class).into(), at.span);
+        self.heap
+            .fill(class, "__init__", &Atom::Object(init).into(), at.span);
     }
 
     /// The default that a class's own body gives a field.
@@ -159,7 +163,9 @@ impl Flow<'_> {
                     (self.heap.slot(field, "default"), flags)
                 }
                 // It may be a `field` that has escaped.
-                (Atom::Unknown(loss), _) if loss.sort == Sort::Any && self.heap.has_hazard(Hazard::Binding) => {
+                (Atom::Unknown(loss), _)
+                    if loss.sort == Sort::Any && self.heap.has_hazard(Hazard::Binding) =>
+                {
                     (value.clone(), [value.clone(), value])
                 }
                 _ => (value, Default::default()),
@@ -179,10 +185,14 @@ impl Flow<'_> {
 
     /// Whether each instance has its own value of a field before any of the program's code sees it.
     pub(super) fn is_always_set(&mut self, shape: &Shape, name: &str) -> bool {
-        let Some((_, column)) = shape.column(name).filter(|it| it.1.kind == FieldKind::Plain) else {
+        let Some((_, column)) = shape
+            .column(name)
+            .filter(|it| it.1.kind == FieldKind::Plain)
+        else {
             return false;
         };
-        shape.root == Root::Tuple || (shape.has_written_init && !self.declaration(column).is_left_out)
+        shape.root == Root::Tuple
+            || (shape.has_written_init && !self.declaration(column).is_left_out)
     }
 
     /// The value of each field that is no class variable. The arguments start at `first`.
@@ -195,7 +205,10 @@ impl Flow<'_> {
         let (mut values, mut last) = (Vec::new(), first);
         self.heap.work += shape.columns.len();
         self.heap.toil += shape.columns.len() * (1 + args.keywords.len() / 8);
-        let columns = shape.columns.iter().filter(|it| it.kind != FieldKind::ClassVar);
+        let columns = shape
+            .columns
+            .iter()
+            .filter(|it| it.kind != FieldKind::ClassVar);
         for (index, column) in columns.enumerate() {
             let (name, field) = (Some(&*column.name), self.declaration(column));
             let has_one_place = field.is_positional && !field.is_named && !field.is_left_out;
@@ -209,7 +222,11 @@ impl Flow<'_> {
                 });
                 default.join(&made);
             }
-            let mut value = if field.is_left_out { default.clone() } else { Value::Empty };
+            let mut value = if field.is_left_out {
+                default.clone()
+            } else {
+                Value::Empty
+            };
             let places = (first..=last).filter(|_| field.is_positional).map(Some);
             for place in places.chain(field.is_named.then_some(None)) {
                 value.join(&self.argument(args, place, name, &default, at));
@@ -237,7 +254,11 @@ impl Flow<'_> {
             if is_watched {
                 value.join(&self.default_of(column.owner, &column.name));
             }
-            for class in receiver.objects().map(|it| self.heap.class_of(it)).collect::<Vec<_>>() {
+            for class in receiver
+                .objects()
+                .map(|it| self.heap.class_of(it))
+                .collect::<Vec<_>>()
+            {
                 let members = self.inherited(class, &column.name, false).0;
                 is_watched |= members.any(|atom| self.role(atom).is_some());
             }
@@ -252,7 +273,8 @@ impl Flow<'_> {
             (self.field_values(&shape, (args, 0), at).into_iter()).map(|(_, value)| value),
         );
         items.resize(shape.columns.len(), Value::Empty);
-        self.heap.named_tuple(self.site(at, 0), class, &items, at.span)
+        self.heap
+            .named_tuple(self.site(at, 0), class, &items, at.span)
     }
 
     /// `collections.namedtuple(name, fields)`, if the program spells the fields out.
@@ -261,7 +283,9 @@ impl Flow<'_> {
             Some(text) => Vec::from_iter(text.replace(',', " ").split_whitespace().map(Rc::from)),
             None => {
                 let items = self.common_items(fields)?.into_iter();
-                items.map(|item| Some(Rc::from(item.exact()?))).collect::<Option<Vec<_>>>()?
+                items
+                    .map(|item| Some(Rc::from(item.exact()?)))
+                    .collect::<Option<Vec<_>>>()?
             }
         };
         self.heap.work += names.len();
@@ -294,18 +318,24 @@ impl Flow<'_> {
         let is_alone = is_alone && args.rest.is_none();
         Some(match (name, &args.positional[..]) {
             ("dataclasses.field", []) if args.is_plain() => {
-                let field = self.heap.object(self.site(at, 0), Kind::Wrapper(Role::Field), None);
+                let field = self
+                    .heap
+                    .object(self.site(at, 0), Kind::Wrapper(Role::Field), None);
                 for (name, value) in &args.keywords {
                     self.heap.fill(field, name, value, at.span);
                 }
                 Atom::Object(field).into()
             }
-            ("dataclasses.replace" | "copy.replace" | "typing.NamedTuple._replace", _) if is_alone => {
+            ("dataclasses.replace" | "copy.replace" | "typing.NamedTuple._replace", _)
+                if is_alone =>
+            {
                 let replace = |atom: &Atom| self.replaced(atom, args, at);
                 first?.atoms().iter().map(replace).collect()
             }
             _ if !args.names_only(&[]) => return None,
-            ("collections.namedtuple", [name, fields]) => self.define_named_tuple(name, fields, at)?,
+            ("collections.namedtuple", [name, fields]) => {
+                self.define_named_tuple(name, fields, at)?
+            }
             ("typing.NamedTuple._make", [classes, items]) => {
                 let mut args = Args::default();
                 match self.common_items(items) {
@@ -339,11 +369,20 @@ impl Flow<'_> {
         let (written, _) = self.inherited(Some(class), "__match_args__", false);
         let shape = self.shape(class);
         if !written.is_empty() {
-            let names = self.common_items(&written).filter(|_| shape.columns.is_empty())?;
-            return names.iter().map(|name| Some(Rc::from(name.exact()?))).collect();
+            let names = self
+                .common_items(&written)
+                .filter(|_| shape.columns.is_empty())?;
+            return names
+                .iter()
+                .map(|name| Some(Rc::from(name.exact()?)))
+                .collect();
         }
         let mut names = Vec::new();
-        for column in shape.columns.iter().filter(|it| it.kind != FieldKind::ClassVar) {
+        for column in shape
+            .columns
+            .iter()
+            .filter(|it| it.kind != FieldKind::ClassVar)
+        {
             let field = self.declaration(column);
             match (field.is_positional, field.is_named || field.is_left_out) {
                 (true, true) => return None,

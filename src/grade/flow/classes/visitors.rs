@@ -9,7 +9,8 @@ use crate::grade::flow::{At, Flow};
 impl Flow<'_> {
     /// `visitor.visit(node)` or `visitor.generic_visit(node)`, where the arguments start with the visitor.
     pub(super) fn visit(&mut self, visitors: &Value, args: &Args, at: At) -> Value {
-        self.heap.escape(&args.all_from(1).or(&args.named()), at.span);
+        self.heap
+            .escape(&args.all_from(1).or(&args.named()), at.span);
         for visitor in visitors.objects() {
             // All calls are alike, so one in a pass stands for those that the methods make in turn.
             if self.classes.visited.insert(visitor, self.heap.pass) != Some(self.heap.pass) {
@@ -30,7 +31,9 @@ impl Flow<'_> {
             }
             next = self.shape(class).base;
         }
-        names.retain(|name| name.starts_with("visit_") || matches!(&**name, "visit" | "generic_visit"));
+        names.retain(|name| {
+            name.starts_with("visit_") || matches!(&**name, "visit" | "generic_visit")
+        });
         let node = Args::of(vec![at.input()]);
         for name in names {
             let result = self.member(visitor, &name, Some(&node), at);

@@ -160,7 +160,13 @@ impl Heap {
     }
 
     /// The same, of one of the program's classes if there is a `class`.
-    pub fn instance(&mut self, site: Birthplace, kind: Kind, length: Option<usize>, class: Option<usize>) -> usize {
+    pub fn instance(
+        &mut self,
+        site: Birthplace,
+        kind: Kind,
+        length: Option<usize>,
+        class: Option<usize>,
+    ) -> usize {
         if let Some(&object) = self.sites.get(&(site, kind, length, class)) {
             return object;
         }
@@ -195,7 +201,13 @@ impl Heap {
         self.with_items(object, items, span)
     }
 
-    pub fn named_tuple(&mut self, site: Birthplace, class: usize, items: &[Value], span: Span) -> Value {
+    pub fn named_tuple(
+        &mut self,
+        site: Birthplace,
+        class: usize,
+        items: &[Value],
+        span: Span,
+    ) -> Value {
         let object = self.instance(site, Kind::Tuple, Some(items.len()), Some(class));
         self.with_items(object, items, span)
     }
