@@ -2,7 +2,7 @@
 //! `exc`.
 
 use super::classes::generated;
-use super::classes::lookup::Holder;
+use super::classes::lookup::{self, Holder};
 use super::codecs;
 use crate::runtime::prelude::*;
 
@@ -274,6 +274,17 @@ impl Object for Exception {
 
     fn compare(&self, op: Comparison, other: &Value) -> Result<Option<bool>> {
         generated::compare(Holder::Exception(self), op, other)
+    }
+
+    /// As in CPython, a program's class is called again, with `args`.
+    fn duplicate(&self, vm: &mut Vm, this: &Value, copier: &mut Copier) -> Result<Value> {
+        let args = copier.parts(vm, &self.args())?;
+        let twin = match self.own_class() {
+            Some(class) => vm.call(&class.clone().into(), &args)?,
+            None => Exception::new(self.kind(), args).into(),
+        };
+        let attributes = self.state().attributes.entries();
+        lookup::fill_copy(vm, copier, this, twin, attributes)
     }
 
     fn attribute(&self, _: &mut Vm, _: &Value, name: &str) -> Result<Option<Value>> {

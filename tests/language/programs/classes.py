@@ -292,6 +292,14 @@ print(space, space.a, types.SimpleNamespace({"x": 1}, z=2) == types.SimpleNamesp
 attempt(lambda: hash(space))
 attempt(lambda: space.b)
 
+loop = Square("loop", 1)
+loop.parts, loop.own, loop.error = [Empty], loop.area, Quiet(1, b=[3])
+shallow, deep = copy.copy(loop), copy.deepcopy(loop)
+deep.side = 5
+print(shallow.parts is loop.parts, deep.parts is loop.parts, deep.parts, shallow.own(), deep.own(), copy.deepcopy(space))
+print(repr(deep.error), deep.error.b, deep.error.b is loop.error.b, repr(copy.copy(KeyError(1))))
+attempt(lambda: copy.copy(BadLine("a", 1)))
+
 class Point(typing.NamedTuple):
     "A place."
     x: int

@@ -27,6 +27,7 @@ print(Color, type(Color), list(Color), len(Color), list(reversed(Color)), list(C
 print(Color.RED, repr(Color.LIME), f"{Color.BLUE} {Color.BLUE:>12} {Color.BLUE!r}", "%s" % Color.RED)
 print(Color(2), Color["CRIMSON"], Color(Color.RED), Color("blue"), Color(value=1.0), Color.last().lower(), Color.RED.is_warm)
 print(Color.RED == 1, Color.RED is Color.CRIMSON, 1 in Color, 9 in Color, [] in Color, Color.RED in Color, {Color.RED: 1})
+print(copy.deepcopy([Color.RED, Color]) == [Color.RED, Color])
 print(isinstance(Color.RED, Color), isinstance(Color.RED, enum.Enum), issubclass(Color, enum.Enum), type(Color.RED))
 for compute in [
     lambda: Color(9), lambda: Color["red"], lambda: Color.RED < Color.BLUE, lambda: Color.RED + 1,
@@ -75,7 +76,7 @@ for each in Kind.FILE, Mode.READ, Code.OK:
 print(Kind.FILE + "!", "!" + Mode.READ, Mode.READ * 2, Kind.FILE.upper(), Kind.FILE.title(), Kind.FILE[1:], len(Kind.FOLDER), list(Kind.FOLDER))
 print(",".join(Mode), Mode.READ in "rw", "i" in Kind.FILE, "r" in Mode, {"r": 1}[Mode.READ], {Mode.READ: 1}["r"], "w" in {Mode.WRITE})
 print(sorted([Mode.WRITE, "s", Mode.READ]), "file.x".startswith(Kind.FILE), re.sub(Mode.READ, Mode.WRITE, Kind.FOLDER), isinstance(Mode.READ, str))
-print(Path("a") / Kind.FILE, os.path.join(Kind.FOLDER, Mode.READ), dict(**{Kind.FILE: 1}), Kind("dir"), "a-r".split(Mode.READ))
+print(Path("a") / Kind.FILE, os.path.join(Kind.FOLDER, Mode.READ), "{file}".format(**{Kind.FILE: 1}), Kind("dir"), "a-r".split(Mode.READ))
 sys.stdout.write(Mode.READ)
 print([each.title() for each in ("ab", Kind.FILE, Mode.READ)])
 

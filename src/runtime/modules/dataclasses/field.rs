@@ -145,6 +145,10 @@ impl Object for Missing {
         &MISSING_TYPE
     }
 
+    fn duplicate(&self, _: &mut Vm, this: &Value, _: &mut Copier) -> Result<Value> {
+        Ok(this.clone())
+    }
+
     fn identity(&self) -> Option<usize> {
         Some(Value::Type(&MISSING_TYPE).id())
     }

@@ -129,7 +129,7 @@ impl Conversion {
         let items = match value {
             Value::List(_) | Value::Tuple(_) => value.iter()?,
             Value::Dict(dict) => Iter::over_dict(dict, DictPart::Items),
-            _ => return Ok(value.clone()), // DEEPCOPY
+            _ => return Copier::deep(None).copy(vm, value),
         };
         while let Some(item) = items.next(vm)? {
             parts.push(self.convert(vm, &item)?)?;

@@ -128,6 +128,10 @@ impl Object for Property {
         &PROPERTY
     }
 
+    fn duplicate(&self, _: &mut Vm, this: &Value, _: &mut Copier) -> Result<Value> {
+        Ok(this.clone())
+    }
+
     fn attribute(&self, vm: &mut Vm, _: &Value, name: &str) -> Result<Option<Value>> {
         match name {
             "__doc__" if !self.doc.is_none() || self.get.is_none() => Ok(Some(self.doc.clone())),
@@ -251,6 +255,11 @@ impl Object for BoundMethod {
     fn attribute(&self, vm: &mut Vm, _: &Value, name: &str) -> Result<Option<Value>> {
         let _nested = meter::nest("")?;
         vm.try_attr(&self.function, name)
+    }
+
+    fn duplicate(&self, vm: &mut Vm, _: &Value, copier: &mut Copier) -> Result<Value> {
+        let (function, receiver) = (self.function.clone(), copier.part(vm, &self.receiver)?);
+        Ok(BoundMethod { function, receiver }.into())
     }
 
     fn is_callable(&self) -> bool {

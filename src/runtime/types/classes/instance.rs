@@ -2,7 +2,7 @@
 //! `SimpleNamespace` go by their attributes, and a member of an enumeration may be a `str` or an `int`.
 
 use super::generated;
-use super::lookup::Holder;
+use super::lookup::{self, Holder};
 use crate::runtime::modules::{enums, namespace};
 use crate::runtime::prelude::*;
 use crate::runtime::types::format;
@@ -153,6 +153,14 @@ impl Object for ClassInstance {
         self.plain
             .as_ref()
             .map_or(Ok(None), |it| vm.try_attr(it, name))
+    }
+
+    fn duplicate(&self, vm: &mut Vm, this: &Value, copier: &mut Copier) -> Result<Value> {
+        if enums::is_enum(self.native) {
+            return Ok(this.clone());
+        }
+        let twin = ClassInstance::new(self.native, self.own_class.clone());
+        lookup::fill_copy(vm, copier, this, twin.into(), self.entries()?)
     }
 
     fn drop_values(&self) {

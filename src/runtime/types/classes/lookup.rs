@@ -179,6 +179,23 @@ fn has_room(class: &Class, name: &Str) -> Result<bool> {
     Ok(class.ancestry.native != &OBJECT)
 }
 
+/// Gives `twin`, a new copy of `original`, its copies of these attributes.
+pub fn fill_copy(
+    vm: &mut Vm,
+    copier: &mut Copier,
+    original: &Value,
+    twin: Value,
+    attributes: Vec<(Str, Value)>,
+) -> Result<Value> {
+    copier.remember(vm, original, &twin)?;
+    if let Some(holder) = Holder::of(&twin) {
+        for (name, value) in attributes {
+            holder.set(&name, copier.part(vm, &value)?)?;
+        }
+    }
+    Ok(twin)
+}
+
 /// Makes `__slots__` take effect.
 pub fn take_slots(vm: &mut Vm, class: &Class, given: &Value) -> Result<()> {
     let slots = match given {

@@ -273,6 +273,10 @@ impl Object for Class {
         self.set(name, value).map(|()| true)
     }
 
+    fn duplicate(&self, _: &mut Vm, this: &Value, _: &mut Copier) -> Result<Value> {
+        Ok(this.clone())
+    }
+
     fn is_callable(&self) -> bool {
         true
     }
