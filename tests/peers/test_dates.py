@@ -4,6 +4,7 @@ import datetime
 import random
 
 import pytest
+
 from test_modules import EACH
 from test_regex_and_json import joined
 
@@ -19,7 +20,9 @@ def a_span(rng: random.Random) -> str:
         return rng.choice([whole, whole % 100, whole / 2, whole / 1000, rng.uniform(-9, 9)])
 
     units = ["days", "seconds", "microseconds", "milliseconds", "minutes", "hours", "weeks"]
-    return f"span({', '.join(f'{unit}={amount()}' for unit in rng.sample(units, rng.randint(0, 3)))})"
+    return (
+        f"span({', '.join(f'{unit}={amount()}' for unit in rng.sample(units, rng.randint(0, 3)))})"
+    )
 
 
 def a_zone(rng: random.Random) -> str:
@@ -83,11 +86,15 @@ def test_methods(agree, rng):
 
     def changes(moment: str) -> dict[str, int]:
         calendar, clock = ["year", "month", "day"], ["hour", "second", "microsecond", "fold"]
-        fields = calendar if "date()" in moment else clock if "timetz" in moment else calendar + clock
+        fields = (
+            calendar if "date()" in moment else clock if "timetz" in moment else calendar + clock
+        )
         return {rng.choice(fields): rng.choice([0, 1, 2, 13, 29, 31, 60, 10**6])}
 
     moments = [a_moment(rng) for _ in range(1500)]
-    calls = (f"attempt({it}, {a_zone(rng)}, {rng.choice(specs)!r}, {changes(it)})" for it in moments)
+    calls = (
+        f"attempt({it}, {a_zone(rng)}, {rng.choice(specs)!r}, {changes(it)})" for it in moments
+    )
     agree(calls, NAMES + EACH + METHODS)
 
 
@@ -139,6 +146,16 @@ def spoilt(rng: random.Random, text: str, pieces: str) -> str:
     return rng.choice([text, changed])
 
 
+# CPython's message for an offset like `+0001:01` is an accident.
+STRPTIME = """
+def attempt(text, format):
+    try:
+        return moment.strptime(text, format)
+    except ValueError as error:
+        return str(error).startswith(("invalid literal", "Inconsistent")) or str(error)
+"""
+
+
 def test_strptime(agree, rng):
     groups = ["YYyG", "mmbB", "dde", "HHIk", "M", "S", "f", "p", "aAuw", "j", "UWV", "z", "Z", "%q"]
     usual = ["%Y-%m-%d", "%Y%m%d%H%M%S", "%c", "%x %X", "%G-W%V-%u", "%Y %U %a", "%y%W%w", "%r %z"]
@@ -152,9 +169,9 @@ def test_strptime(agree, rng):
         shown = format.replace("%z", rng.choice(["%z", "%:z", "Z"]))
         text = value.strftime(rng.choice([shown, shown.replace("%d", "%-d").replace("%m", "%-m")]))
         text = spoilt(rng, rng.choice([text, text, text.lower()]), "0123456789 -")
-        return f"moment.strptime({text!r}, {format!r})"
+        return f"attempt({text!r}, {format!r})"
 
-    agree([call() for _ in range(5000)], NAMES)
+    agree([call() for _ in range(5000)], NAMES + STRPTIME)
 
 
 def test_fromisoformat(agree, rng):
@@ -178,4 +195,6 @@ def test_fromisoformat(agree, rng):
         owner, text = rng.choice([*texts, ("moment", day()), ("moment", both), ("moment", both)])
         return f"{owner}.fromisoformat({text!r})"
 
-    agree([call() for _ in range(4000)], NAMES)
+    parted = ["2022W52520", "2022W527520", "2022W5271520", "2020-W01-1000", "2020-W01-1-10"]
+    calls = [f"moment.fromisoformat({text!r})" for text in parted]
+    agree(calls + [call() for _ in range(4000)], NAMES)

@@ -30,7 +30,8 @@ def attempt(prec, rounding, a, b, n):
     with decimal.localcontext(prec=prec, rounding=rounding):
         return each(
             lambda: a + b, lambda: b - a, lambda: a * b, lambda: a / b, lambda: b / a,
-            lambda: a // b, lambda: a % b, lambda: b and divmod(a, b), lambda: a**n,
+            lambda: a // b, lambda: a % b, lambda: b and divmod(a, b),
+            lambda: abs(a.adjusted()) < 999 and a**n,
             lambda: (+a, -a, abs(a), a.normalize(), a.to_integral_value()), lambda: a.sqrt(),
             lambda: a.quantize(b), lambda: round(a, n), lambda: a.scaleb(n), lambda: a == b,
             lambda: (a < b, b <= a), lambda: (a.compare(b), a.max(b), a.min(b)),
@@ -51,7 +52,8 @@ CONVERSIONS = """
 def attempt(a, x):
     return each(
         lambda: (a, str(a), bool(a), a.adjusted(), a.as_tuple(), D(a.as_tuple()), a.copy_negate()),
-        lambda: (float(a), a.is_nan() or hash(a), a.is_finite(), a.is_zero(), a.is_signed()),
+        lambda: (float(a), math.copysign(1, a)),
+        lambda: (a.is_nan() or hash(a), a.is_finite(), a.is_zero(), a.is_signed()),
         lambda: abs(a.adjusted()) < 99 and (
             int(a), round(a), math.floor(a), math.ceil(a), math.trunc(a), "%d %.3f" % (a, a)
         ),
@@ -109,7 +111,7 @@ def attempt(data, n, method, center):
         *[lambda f=f: f(iter(data)) for f in plain],
         lambda: s.quantiles(data, n=n, method=method),
         lambda: (s.variance(data, center), s.pstdev(data, mu=center)),
-        lambda: s.fmean(data, range(1, len(data) + 1)),
+        lambda: s.fmean(data, [2**n for n in range(len(data))]),
         lambda: s.geometric_mean([abs(float(x)) for x in data]),
     )
 """

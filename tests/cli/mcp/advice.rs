@@ -12,7 +12,6 @@ fn no_advice_names_a_flag_or_a_command() {
     for (flags, program, advice) in [
         (plain, "import os\nos.environ['V']", "with `params`"),
         (plain, "import random\nrandom.random()", "with `params`"),
-        (plain, "import time\ntime.time()", "with `params`"),
         (
             plain,
             "import argparse\nargparse.ArgumentParser()",

@@ -55,7 +55,13 @@ fn take_date(text: &mut &str) -> Option<Result<Moment>> {
         let (month, day) = (take(text, dash, 2)?, take(text, dash, 2)?);
         return Some(Moment::date([year, month, day]));
     };
-    let day = take(text, dash, 1).unwrap_or(1);
+    // Even a digit may part the date from the time, whose own digits come in pairs.
+    let after = text.strip_prefix(dash).unwrap_or_default();
+    let day = match after.bytes().take_while(u8::is_ascii_digit).count() {
+        1 => take(text, dash, 1)?,
+        run if run > 0 && run % 2 == 0 && dash.is_empty() => take(text, dash, 1)?,
+        _ => 1,
+    };
     let days = days_before_week_date(year, week, day).ok()?;
     Some(Moment::after_days(days))
 }

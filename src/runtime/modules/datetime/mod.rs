@@ -36,7 +36,6 @@ pub static MODULE: Module = Module {
         &methods::TIME,
         &delta::TIMEDELTA,
         &zone::TIMEZONE,
-        &zone::TZINFO,
     ],
     ..Module::named("datetime")
 };

@@ -9,7 +9,7 @@ use crate::runtime::prelude::*;
 /// A name is not counted as memory, since it may outlive its run.
 const LONGEST_NAME: usize = 100;
 
-pub static TZINFO: Type = Type::named("datetime.tzinfo");
+static TZINFO: Type = Type::named("datetime.tzinfo");
 
 pub static TIMEZONE: Type = Type {
     constructor: Some(

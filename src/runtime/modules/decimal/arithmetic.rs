@@ -7,7 +7,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Signed, Zero};
 
-use super::context::{Rounding, Settings, WIDEST};
+use super::context::{REACH, Rounding, Settings};
 use super::number::{Form, Number, shifted};
 use super::{DIVISION_BY_ZERO, DIVISION_IMPOSSIBLE, DIVISION_UNDEFINED, INVALID_OPERATION, signal};
 use crate::runtime::prelude::*;
@@ -154,7 +154,6 @@ fn power(base: &Number, exponent: &Number, settings: Settings) -> Result<Number>
     let working = Settings {
         precision: settings.precision + exponent.adjusted()? + 3 + i64::from(exponent.is_negative),
         rounding: Rounding::HalfEven,
-        reach: WIDEST,
     };
     let factor = match exponent.is_negative {
         true => &divide(&one, base, working)?,
@@ -233,11 +232,9 @@ pub(super) fn quantize(number: &Number, pattern: &Number, settings: Settings) ->
         } else {
             it.adjusted()?
         };
-        Ok::<_, Error>(
-            adjusted <= settings.reach && adjusted - pattern.exponent < settings.precision,
-        )
+        Ok::<_, Error>(adjusted <= REACH && adjusted - pattern.exponent < settings.precision)
     };
-    let is_in_range = (settings.least_exponent()..=settings.reach).contains(&pattern.exponent);
+    let is_in_range = (settings.least_exponent()..=REACH).contains(&pattern.exponent);
     if !number.is_infinite() && !pattern.is_infinite() && is_in_range && fits(number)? {
         let result = number.rescaled(pattern.exponent, settings.rounding)?;
         if fits(&result)? {

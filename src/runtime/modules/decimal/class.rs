@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 use num_traits::{ToPrimitive, Zero};
 
 use super::arithmetic::{self, calculate, from_nan, with_sign_fitted};
-use super::context::{Context, Rounding, Settings};
+use super::context::{Context, REACH, Rounding, Settings};
 use super::number::{Form, Number, shifted, take_out};
 use super::{INVALID_OPERATION, signal, text};
 use crate::runtime::modules::collections::named_tuple;
@@ -229,7 +229,7 @@ fn normalize(Operand(number): Operand, context: Option<&Context>) -> Result<Numb
     from_nan(&[&number], settings).unwrap_or_else(|| {
         match Number::clone(&number).fitted(settings)? {
             zero if zero.is_zero() => Ok(Number::special(Form::Finite, zero.is_negative)),
-            other => other.trimmed(settings.reach),
+            other => other.trimmed(REACH),
         }
     })
 }
@@ -240,7 +240,7 @@ fn scaleb(
     context: Option<&Context>,
 ) -> Result<Number> {
     let settings = Settings::of(context);
-    let most = 2 * (settings.reach + settings.precision);
+    let most = 2 * (REACH + settings.precision);
     let places = (by.parts().filter(|(_, exponent)| *exponent == 0))
         .and_then(|(places, _)| places.to_i64())
         .filter(|places| (-most..=most).contains(places));
@@ -270,7 +270,8 @@ fn to_float(number: &Number) -> Result<f64> {
     if number.form == Form::SignalingNan {
         return Err(Error::value_error("cannot convert signaling NaN to float"));
     }
-    Ok(text::write(number)?.parse().unwrap_or(f64::NAN))
+    let float = text::write(number)?.parse().unwrap_or(f64::NAN);
+    Ok(float.copysign(if number.is_negative { -1.0 } else { 1.0 }))
 }
 
 impl Instance for Decimal {

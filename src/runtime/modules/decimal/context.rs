@@ -8,6 +8,8 @@ use crate::runtime::prelude::*;
 
 /// The largest precision, and the largest exponent that a literal may have.
 pub const WIDEST: i64 = 999_999_999_999_999_999;
+/// How far from the point a result's first digit may stand: `Emax`, and `-Emin`.
+pub const REACH: i64 = 999_999;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rounding {
@@ -56,8 +58,6 @@ impl FromArg<'_> for Rounding {
 pub struct Settings {
     pub precision: i64,
     pub rounding: Rounding,
-    /// How far from the point a result's first digit may stand: `Emax`, and `-Emin`.
-    pub reach: i64,
 }
 
 impl Default for Settings {
@@ -65,7 +65,6 @@ impl Default for Settings {
         Settings {
             precision: 28,
             rounding: Rounding::HalfEven,
-            reach: 999_999,
         }
     }
 }
@@ -89,7 +88,7 @@ impl Settings {
 
     /// The least exponent of a result: `Etiny`.
     pub fn least_exponent(self) -> i64 {
-        1 - self.reach - self.precision
+        1 - REACH - self.precision
     }
 }
 

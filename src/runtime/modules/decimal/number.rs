@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Float, Signed, ToPrimitive, Zero};
 
-use super::context::{Rounding, Settings};
+use super::context::{REACH, Rounding, Settings};
 use super::{OVERFLOW, signal};
 use crate::runtime::prelude::*;
 use crate::runtime::types::int::long::{divide, multiply, power};
@@ -189,14 +189,14 @@ impl Number {
         if self.is_nan() && self.digits()? > settings.precision {
             self.coefficient = divide(&self.coefficient, &ten_to(settings.precision)?)?.1;
         } else if self.is_zero() {
-            self.exponent = self.exponent.clamp(least, settings.reach);
+            self.exponent = self.exponent.clamp(least, REACH);
         } else if self.form == Form::Finite {
-            if self.exponent < least && self.adjusted()? < -settings.reach {
+            if self.exponent < least && self.adjusted()? < -REACH {
                 self = self.rescaled(least, settings.rounding)?;
             } else if self.digits()? > settings.precision {
                 self = self.with_digits(settings.precision, settings.rounding)?;
             }
-            if self.adjusted()? > settings.reach {
+            if self.adjusted()? > REACH {
                 return signal(&OVERFLOW);
             }
         }

@@ -126,9 +126,13 @@ pub(super) fn write(number: &Number) -> Result<String> {
 /// `format(number, spec)`.
 pub(super) fn format(number: &Number, spec: &str) -> Result<String> {
     let invalid = || Error::value_error("invalid format string");
+    let is_zero_padded = (spec.rsplit(['<', '>', '^', '=']).next()).is_some_and(|rest| {
+        rest.trim_start_matches(['+', '-', ' ', 'z', '#'])
+            .starts_with('0')
+    });
     let mut spec = Spec::parse(spec).ok_or_else(invalid)?;
     let code = match spec.code.unwrap_or('G') {
-        _ if spec.zero && spec.align.is_some() => return Err(invalid()),
+        _ if is_zero_padded && spec.align.is_some() => return Err(invalid()),
         'n' if spec.grouping.is_none() => 'g',
         '%' => 'f',
         code @ ('e' | 'E' | 'f' | 'F' | 'g' | 'G') => code,
