@@ -82,9 +82,11 @@ pub fn builtin(name: &str) -> Option<Advice> {
             true,
         ),
         "input" => return Some((Remedy::Input.into(), true)),
-        "eval" => ("to read data, use `json.loads`, `int` or `float`", false),
+        "eval" => (
+            "to read data, use `ast.literal_eval` or `json.loads`",
+            false,
+        ),
         "exec" => ("write the code in the program itself", false),
-        "compile" => ("to check Python's syntax, use `ast.parse(text)`", false),
         "getattr" | "setattr" | "delattr" => (
             "write the attribute out, or keep the values in a dict",
             false,
@@ -160,6 +162,8 @@ pub fn special(name: &str) -> &'static str {
 pub fn attribute(module: Option<&str>, name: &str) -> Option<Advice> {
     let fixable = match (module, name) {
         (None, "now" | "utcnow" | "today") => "use `now()`, which gives an aware `datetime`",
+        (Some("py_compile"), "compile") => "write `compile(read_file(path), path, \"exec\")`",
+        (Some("tokenize"), "open") => "use `open_reader(path)`",
         (None, "read_text") => "write `read_file(path)`",
         (None, "write_text" | "write_bytes") => "write `write_file(path, content)`",
         (None, "read_bytes" | "open") => "use `open_reader(path)` or `open_writer(path)`",

@@ -21,6 +21,18 @@ def caught(fail):
 
 cached = functools.cache(len)
 day, zero = datetime.datetime.min, decimal.Decimal()
+nodes = [ast.FunctionType([], 0), ast.TypeIgnore(0, ""), *ast.walk(ast.parse("""
+from a import b
+@c
+class D[E](f=-g):
+    def h(i): assert {j: k[:].l + m() for n in [o for p in q]} < f"{r}"; s: t
+    with u: v = {}
+    try: raise
+    except: pass
+    if w: pass
+    match x:
+        case Y({}): pass
+"""))]
 errors = [OSError(), SyntaxError(), StopIteration(), SystemExit(), ImportError(), AttributeError()]
 errors += map(caught, [lambda: json.loads(""), lambda: re.compile("("), b"\xff".decode])
 {
@@ -34,6 +46,8 @@ errors += map(caught, [lambda: json.loads(""), lambda: re.compile("("), b"\xff".
     "defaultdict": [collections.defaultdict()], "deque": [collections.deque()],
     "namedtuple": [collections.namedtuple("Pair", "")()],
     "property": [property()], "Enum": [*enum.Enum("E", "A")], "Field": [dataclasses.field()],
+    "AST": nodes, "NodeVisitor": [ast.NodeVisitor], "TokenInfo": [tokenize.TokenInfo(*"abcde")],
+    "PyCompileError": [py_compile.PyCompileError(KeyError, "", "")],
     "chain": [itertools.chain()], "partial": [functools.partial(len)],
     "cmp_to_key": [functools.cmp_to_key(max)], "lru_cache": [cached, cached.cache_info()],
     "Pattern": [re.compile(""), re.compile("").scanner("")], "Match": [re.match("", "")],
@@ -170,6 +184,11 @@ fn the_grammar_lists_exactly_the_modules_and_their_members() {
             let classes = module.types.iter().map(|class| class.short_name());
             let present = names(module.functions)
                 .chain(names(module.values))
+                .chain(
+                    grammar
+                        .members(name)
+                        .filter(|it| module.fixed_member(it).is_some()),
+                )
                 .chain(classes);
             assert_eq!(
                 mismatch(grammar.members(name), present),

@@ -4,11 +4,13 @@
 pub mod ast;
 mod atoms;
 mod error;
+pub mod full;
 mod lex;
 mod lower;
 mod parse;
 mod resolution;
 mod resolve;
+pub mod scan;
 mod stack;
 mod variables;
 pub mod visit;

@@ -1,6 +1,6 @@
 //! [`parse`]: the lexer's tokens go through the parser crate's grammar, and `lower` makes our tree.
 
-use rustpython_parser::ast::Mod;
+use rustpython_parser::ast::{Mod, Stmt};
 use rustpython_parser::lexer::LexicalErrorType;
 use rustpython_parser::{Mode, ParseError, ParseErrorType, Tok};
 
@@ -16,6 +16,15 @@ pub fn parse(text: &str) -> Result<Module, SyntaxError> {
 
 /// The same, for a caller that has time and memory for this many tokens.
 pub fn parse_at_most(text: &str, most_tokens: usize) -> Result<Module, SyntaxError> {
+    parse_then(text, most_tokens, lower::lower)
+}
+
+/// Hands the crate's tree to `finish`, on a stack that is deep enough to walk it.
+pub(super) fn parse_then<T>(
+    text: &str,
+    most_tokens: usize,
+    finish: impl FnOnce(Vec<Stmt>, lex::Tokens) -> Result<T, SyntaxError>,
+) -> Result<T, SyntaxError> {
     use SyntaxErrorKind::{TooComplex, TooLarge};
     if text.len() > MAX_BYTES {
         let message = format!("the source is larger than {} MiB", MAX_BYTES >> 20);
@@ -36,7 +45,7 @@ pub fn parse_at_most(text: &str, most_tokens: usize) -> Result<Module, SyntaxErr
         let stream = std::mem::take(&mut tokens.stream).into_iter().map(Ok);
         let parsed = rustpython_parser::parse_tokens(stream, Mode::Module, "");
         match (parsed, lexical) {
-            (Ok(Mod::Module(module)), None) => lower::lower(module.body, tokens),
+            (Ok(Mod::Module(module)), None) => finish(module.body, tokens),
             (Ok(_), lexical) => Err(lexical.unwrap_or_else(|| describe_end(text))),
             (Err(error), Some(lexical)) if !outranks(&error, &lexical) => Err(lexical),
             (Err(error), _) => Err(describe(&error, text)),

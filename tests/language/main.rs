@@ -13,6 +13,7 @@ mod small_modules;
 #[path = "../support/mod.rs"]
 mod support;
 mod text;
+mod trees;
 mod values;
 
 use std::path::Path;

@@ -9,6 +9,7 @@ mod folder;
 mod pure;
 mod queries;
 mod rule;
+mod source;
 mod status;
 mod temporary;
 
@@ -30,6 +31,7 @@ pub fn find(name: &str, changes_folder: bool) -> Option<&'static Rule> {
                 folder::CHDIR,
                 pure::RULES,
                 queries::RULES,
+                source::RULES,
                 status::RULES,
                 temporary::RULES,
             ]

@@ -24,6 +24,9 @@ pub static FUNCTIONS: &[Native] = natives! {
     "bin" => (|number| int::prefixed(number, 2))(number, /),
     "callable" => (Value::is_callable)(obj, /),
     "chr" => (inspect::chr)(i, /),
+    "compile" => (super::modules::ast::compile::compile)(
+        source, filename, mode, flags = 0, dont_inherit = false, optimize = -1
+    ),
     "divmod" => (number::divmod)(x, y, /),
     "exit" => (sys::exit_with_code)(code = Value::None),
     "format" => (format::format)(value, format_spec = "", /),

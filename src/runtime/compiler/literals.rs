@@ -84,6 +84,7 @@ impl Literals {
             Value::Builtin(native) => self.add(key, || Literal::Builtin(native)),
             Value::Module(module) => self.add(key, || Literal::Module(module)),
             Value::Type(class) => self.class(class),
+            Value::Int(number) => self.constant(&Constant::Int(number)),
             Value::Ellipsis => self.constant(&Constant::Ellipsis),
             _ => return None,
         })

@@ -22,18 +22,21 @@ pub mod html;
 pub mod io;
 pub mod itertools;
 pub mod json;
+mod keyword;
 mod math;
 pub mod namespace;
 mod operator;
 pub mod os;
 pub mod path;
 mod pprint;
+mod py_compile;
 pub mod re;
 mod shlex;
 mod statistics;
 pub mod string;
 pub mod sys;
 pub mod textwrap;
+pub mod tokenize;
 pub mod tomllib;
 pub mod typing;
 mod unicodedata;
@@ -65,16 +68,20 @@ pub static ALL: &[&Module] = &[
     &io::MODULE,
     &itertools::MODULE,
     &json::MODULE,
+    &keyword::MODULE,
     &math::MODULE,
     &operator::MODULE,
     &os::MODULE,
     &pprint::MODULE,
+    &py_compile::MODULE,
     &re::MODULE,
     &shlex::MODULE,
     &statistics::MODULE,
     &string::MODULE,
     &sys::MODULE,
     &textwrap::MODULE,
+    &tokenize::token::MODULE,
+    &tokenize::MODULE,
     &tomllib::MODULE,
     &namespace::MODULE,
     &typing::MODULE,

@@ -64,6 +64,9 @@ impl Object for &'static Type {
         if let Some((Member::Constant, native, _)) = find_member(self, name) {
             return (native.run)(vm, Args::of(&[])).map(Some);
         }
+        if let Some(family) = self.family {
+            return Ok(family.attribute(name));
+        }
         Ok(find_member(self, name).map(|(member, native, owner)| {
             let receiver = (member == Member::ClassMethod).then(|| this.clone());
             match member {
@@ -84,6 +87,7 @@ impl Object for &'static Type {
     fn call(&self, vm: &mut Vm, _: &Value, args: Args) -> Result<Value> {
         match &self.constructor {
             Some(constructor) => (constructor.run)(vm, args),
+            None if let Some(family) = self.family => family.construct(args),
             None if self.is_subtype(&exc::BASE_EXCEPTION) => {
                 exception::new(self, self.name, args).map(Value::from)
             }
@@ -130,6 +134,7 @@ impl Module {
         find(self.functions, name)
             .map(Value::Builtin)
             .or_else(class)
+            .or_else(|| self.more?(name))
     }
 }
 

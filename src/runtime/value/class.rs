@@ -1,6 +1,8 @@
 //! [`Type`] and [`Module`]: static tables of natives, so that nothing is built when a run starts.
 
-use crate::runtime::native::Native;
+use super::Value;
+use crate::runtime::error::Result;
+use crate::runtime::native::{Args, Native};
 
 /// A class. Each is a `static`, and is compared by address.
 pub struct Type {
@@ -15,6 +17,8 @@ pub struct Type {
     /// `__init__`. A program can extend a class that has or inherits one. Unless that is an exception
     /// or has a constructor, its instances are `ClassInstance`s.
     pub initializer: Option<Native>,
+    /// For one of many classes that a table describes.
+    pub family: Option<&'static dyn Family>,
     /// Each takes `self` first.
     pub methods: &'static [Native],
     /// Computed attributes. Each takes only `self`.
@@ -33,6 +37,13 @@ pub struct Type {
     pub attributes: &'static [&'static str],
 }
 
+/// The constructor and the attributes of a class, where natives could not tell which class it is.
+pub trait Family: Sync {
+    fn construct(&self, args: Args) -> Result<Value>;
+
+    fn attribute(&self, name: &str) -> Option<Value>;
+}
+
 impl Type {
     /// A class with no members, to fill the rest of a literal:
     /// `Type { methods: METHODS, ..Type::named("list") }`.
@@ -44,6 +55,7 @@ impl Type {
             mixin: None,
             constructor: None,
             initializer: None,
+            family: None,
             methods: &[],
             getters: &[],
             class_methods: &[],
@@ -109,6 +121,8 @@ pub struct Module {
     pub values: &'static [Native],
     /// Classes, each under its short name.
     pub types: &'static [&'static Type],
+    /// Finds a class or a number among many, whose table would be relocated at each start.
+    pub more: Option<fn(&str) -> Option<Value>>,
 }
 
 impl Module {
@@ -119,6 +133,7 @@ impl Module {
             functions: &[],
             values: &[],
             types: &[],
+            more: None,
         }
     }
 }

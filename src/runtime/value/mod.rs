@@ -34,9 +34,10 @@ mod tuple;
 mod word;
 
 pub use crate::syntax::{BinaryOp, UnaryOp};
+pub use attributes::Attributes;
 pub use big::Big;
 pub use bytes::Bytes;
-pub use class::{Module, Type};
+pub use class::{Family, Module, Type};
 pub use compare::Comparison;
 pub use copier::Copier;
 pub use dict::{Dict, DictKind, DictPart};

@@ -148,6 +148,11 @@ pub trait Object: Any {
         Ok(false)
     }
 
+    /// `del self.name`. Returns whether that can be deleted.
+    fn del_attr(&self, name: &str) -> Result<bool> {
+        Ok(false)
+    }
+
     /// `iter(self)` of an [`Obj`] that is not its own iterator.
     fn iterate(&self, this: &Value) -> Result<Option<Iter>> {
         Ok(None)

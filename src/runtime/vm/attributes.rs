@@ -148,6 +148,7 @@ impl<'a> Vm<'a> {
             Value::Exception(it) if it.state_mut().attributes.remove(name) => Ok(()),
             Value::Function(it) if it.attributes().borrow_mut().remove(name) => Ok(()),
             Value::Exception(_) | Value::Function(_) => Err(no_attribute(object, name, "")),
+            _ if object.object().del_attr(name)? => Ok(()),
             _ => Err(self.read_only(object, name)),
         }
     }

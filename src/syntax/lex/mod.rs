@@ -5,6 +5,7 @@
 //! here (see [`strings`]), and the tree's depth is bounded before the tree is built.
 
 mod layout;
+mod literal;
 mod numbers;
 mod params;
 mod strings;
@@ -18,8 +19,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::error::{Parsed, SyntaxError, SyntaxErrorKind, invalid};
 use crate::base::Span;
 use layout::Layout;
-pub use strings::{Literal, Part};
-pub use words::{is_keyword, is_usable_name};
+pub use literal::{Literal, Part, Stretch};
+pub use words::{is_keyword, is_usable_name, operator};
 
 /// A text's tokens, and what the parser's tree will not say.
 #[derive(Default)]

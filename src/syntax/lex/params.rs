@@ -36,7 +36,7 @@ pub fn adapt(stream: &mut Vec<(Tok, TextRange)>, first: usize) -> Parsed<()> {
     Ok(())
 }
 
-/// Writes `T = default` as `T, _: default` in the type parameters at `start`. Both are ignored, once parsed.
+/// Writes `T = default` as `T, _: default` in the type parameters at `start`. `full` undoes it.
 fn defaults_to_bounds(stream: &mut Vec<(Tok, TextRange)>, start: usize) {
     let mut rest = stream.split_off(start).into_iter().peekable();
     let mut depth = 0;

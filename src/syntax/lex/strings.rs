@@ -1,38 +1,18 @@
-//! [`Literal`]: a run of adjacent string literals, decoded by the lexer.
+//! The lexer's string literals. It decodes each run of adjacent ones to a [`Literal`].
 //!
 //! The parser is shown a stand-in that covers the same text: an empty string or, if there are
 //! fields, a set with one parenthesised element for each. `lower` joins the two again.
 
+use rustpython_parser::text_size::TextRange;
 use rustpython_parser::{StringKind, Tok};
 
-use super::Lexer;
+use super::{Lexer, Literal, Part, Stretch};
 use crate::base::Span;
 use crate::syntax::error::{Parsed, invalid};
 use crate::syntax::{Conversion, with_stack};
 
 /// How deeply format specs may nest, as in CPython.
 const MAX_SPEC_DEPTH: usize = 2;
-
-/// The decoded content of a run of literals.
-#[derive(Default)]
-pub struct Literal {
-    /// For `bytes`, each character stands for one byte.
-    pub parts: Vec<Part>,
-    pub is_bytes: bool,
-    pub is_formatted: bool,
-    pub has_surrogate: bool,
-    has_fields: bool,
-}
-
-/// Text, or what surrounds the next field's expression.
-pub enum Part {
-    Text(String),
-    Field {
-        echoed: bool,
-        conversion: Option<Conversion>,
-        spec: Vec<Part>,
-    },
-}
 
 /// One literal's prefix and quotes.
 #[derive(Clone, Copy)]
@@ -49,14 +29,6 @@ pub(super) struct Quote {
 struct LiteralRun {
     start: usize,
     literal: Literal,
-}
-
-fn push_text(parts: &mut Vec<Part>, text: &str) {
-    match parts.last_mut() {
-        _ if text.is_empty() => {}
-        Some(Part::Text(last)) => last.push_str(text),
-        _ => parts.push(Part::Text(text.to_owned())),
-    }
 }
 
 impl Lexer<'_> {
@@ -138,6 +110,36 @@ impl Lexer<'_> {
         parts: &mut Vec<Part>,
     ) -> Parsed<()> {
         loop {
+            let (start, mut stretch) = (self.at, Stretch::default());
+            self.stretch(quote, depth, &mut stretch)?;
+            run.literal.has_surrogate |= !stretch.surrogates.is_empty();
+            stretch.span = self.since(start);
+            if !quote.formatted {
+                stretch.span = Span::new(quote.start, self.at + quote.mark.len());
+                stretch.has_u = self.text[quote.start..].starts_with('u');
+            }
+            if !quote.formatted || !stretch.is_empty() {
+                stretch.join(parts);
+            }
+            match self.peek() {
+                _ if self.eat(quote.mark) => {
+                    return match depth {
+                        0 => Ok(()),
+                        _ => self.unclosed_field(),
+                    };
+                }
+                Some(b'{') => {
+                    let nesting = self.layout.bracket_depth();
+                    with_stack(nesting, || self.field(quote, depth, run, parts))?;
+                }
+                _ => return self.skip_blanks(),
+            }
+        }
+    }
+
+    /// Reads up to the closing quote, a field, or the end of a format spec.
+    fn stretch(&mut self, quote: Quote, depth: usize, stretch: &mut Stretch) -> Parsed<()> {
+        loop {
             let rest = self.rest();
             let plain = rest.bytes().position(|byte| {
                 matches!(byte, b'\\' | b'\n' | b'"' | b'\'')
@@ -148,30 +150,21 @@ impl Lexer<'_> {
                 let message = "bytes can only contain ASCII literal characters";
                 return invalid(self.since(quote.start), message);
             }
-            push_text(parts, plain);
+            stretch.text.push_str(plain);
             self.at += plain.len();
             match self.peek() {
-                _ if self.eat(quote.mark) => {
-                    return if depth == 0 {
-                        Ok(())
-                    } else {
-                        self.unclosed_field()
-                    };
-                }
-                Some(b'\n') if quote.mark.len() == 1 && depth > 0 => return self.skip_blanks(),
+                _ if self.rest().starts_with(quote.mark) => return Ok(()),
+                Some(b'\n') if quote.mark.len() == 1 && depth > 0 => return Ok(()),
                 Some(b'\n') if quote.mark.len() == 1 => return self.unterminated(quote),
                 None => return self.unterminated(quote),
-                Some(b'\\') => self.escape(quote, run, parts)?,
+                Some(b'\\') => self.escape(quote, stretch)?,
                 Some(b'}') if depth > 0 => return Ok(()),
-                Some(b'{') if depth == 0 && self.eat("{{") => push_text(parts, "{"),
-                Some(b'}') if self.eat("}}") => push_text(parts, "}"),
+                Some(b'{') if depth == 0 && self.eat("{{") => stretch.text.push('{'),
+                Some(b'}') if self.eat("}}") => stretch.text.push('}'),
                 Some(b'}') => return invalid(self.here(), "f-string: single '}' is not allowed"),
-                Some(b'{') => {
-                    let nesting = self.layout.bracket_depth();
-                    with_stack(nesting, || self.field(quote, depth, run, parts))?;
-                }
+                Some(b'{') => return Ok(()),
                 Some(_) => {
-                    push_text(parts, &self.rest()[..1]);
+                    stretch.text.push_str(&self.rest()[..1]);
                     self.at += 1;
                 }
             }
@@ -198,12 +191,12 @@ impl Lexer<'_> {
         invalid(self.here(), "f-string: expecting '}'")
     }
 
-    fn escape(&mut self, quote: Quote, run: &mut LiteralRun, parts: &mut Vec<Part>) -> Parsed<()> {
+    fn escape(&mut self, quote: Quote, stretch: &mut Stretch) -> Parsed<()> {
         let start = self.at;
         self.at += 2;
         let code = match self.text.as_bytes().get(start + 1) {
             Some(b'\\' | b'\'' | b'"' | b'\n') if quote.raw => {
-                push_text(parts, &self.text[start..self.at]);
+                stretch.text.push_str(&self.text[start..self.at]);
                 return Ok(());
             }
             _ if quote.raw => None,
@@ -227,12 +220,12 @@ impl Lexer<'_> {
             Some(b'N') if !quote.bytes => Some(self.named_escape(start)?),
             _ => None,
         };
-        match code.map(char::from_u32) {
-            Some(Some(decoded)) => push_text(parts, decoded.encode_utf8(&mut [0; 4])),
-            Some(None) => run.literal.has_surrogate = true,
+        match code.map(|code| char::from_u32(code).ok_or(code)) {
+            Some(Ok(decoded)) => stretch.text.push(decoded),
+            Some(Err(code)) => stretch.surrogates.push((stretch.text.len(), code)),
             None => {
                 self.at = start + 1;
-                push_text(parts, "\\");
+                stretch.text.push('\\');
             }
         }
         Ok(())
@@ -310,19 +303,22 @@ impl Lexer<'_> {
         let echoed = self.eat("=");
         self.skip_blanks()?;
         if echoed {
-            push_text(parts, &self.text[start..self.at]);
+            self.echo(start).join(parts);
         }
         let mut conversion = self.conversion()?;
-        let mut spec = Vec::new();
+        let (mut spec, mut spec_span, colon) = (Vec::new(), None, self.at);
         if self.eat(":") {
             self.content(quote, depth + 1, run, &mut spec)?;
+            spec_span = Some(self.since(colon));
         } else if echoed {
             conversion = conversion.or(Some(Conversion::Repr));
         }
         parts.push(Part::Field {
+            span: Span::new(start - 1, self.at + 1),
             echoed,
             conversion,
             spec,
+            spec_span,
         });
         if self.eat("}") {
             Ok(())
@@ -331,7 +327,22 @@ impl Lexer<'_> {
         }
     }
 
-    /// Emits a field's expression as `(expression),`.
+    /// What `{value=}` repeats: the source since `start`, without its comments.
+    fn echo(&self, start: usize) -> Stretch {
+        let (span, comments) = (self.since(start), &self.tokens.comments);
+        let (mut text, mut done) = (String::new(), start);
+        for comment in &comments[comments.partition_point(|it| it.start < span.start)..] {
+            text.push_str(&self.text[done..comment.start as usize]);
+            done = comment.end as usize;
+        }
+        Stretch {
+            text: text + &self.text[done..self.at],
+            span,
+            ..Stretch::default()
+        }
+    }
+
+    /// Emits a field's expression as `(expression),`. The brackets take no room, and touch it.
     fn field_expression(&mut self, quote: Quote) -> Parsed<()> {
         self.emit(Tok::Lpar, self.since(self.at))?;
         let (depth, first) = (self.layout.bracket_depth(), self.tokens.stream.len());
@@ -356,7 +367,10 @@ impl Lexer<'_> {
             );
             return invalid(self.here(), message);
         }
-        self.emit(Tok::Rpar, self.since(self.at))?;
+        let stream = &mut self.tokens.stream;
+        stream[first - 1].1 = TextRange::empty(stream[first].1.start());
+        let end = stream[stream.len() - 1].1.end().into();
+        self.emit(Tok::Rpar, Span::new(end, end))?;
         self.emit(Tok::Comma, self.since(self.at))
     }
 

@@ -222,7 +222,7 @@ fn join_literal(mut literal: Literal, fields: Vec<Expr>) -> ExprKind {
         return ExprKind::FString(pieces(literal.parts, &mut fields.into_iter()));
     }
     let text = match literal.parts.pop() {
-        Some(Part::Text(text)) => text,
+        Some(Part::Text(it)) => it.text,
         _ => String::new(),
     };
     ExprKind::Constant(if literal.is_bytes {
@@ -234,11 +234,12 @@ fn join_literal(mut literal: Literal, fields: Vec<Expr>) -> ExprKind {
 
 fn pieces(parts: Vec<Part>, fields: &mut std::vec::IntoIter<Expr>) -> Vec<Piece> {
     let piece = |part| match part {
-        Part::Text(text) => Some(Piece::Text(text.into())),
+        Part::Text(it) => (!it.is_empty()).then(|| Piece::Text(it.text.into())),
         Part::Field {
             echoed,
             conversion,
             spec,
+            ..
         } => {
             let value = fields.next()?;
             let spec = pieces(spec, fields);

@@ -200,6 +200,9 @@ pub fn repr(name: &str, shape: &NamedTupleClass, items: &[Value], out: &mut Repr
     for (position, (field, item)) in shape.fields.iter().zip(items).enumerate() {
         write!(out, "{}{field}=", if position > 0 { ", " } else { "" });
         out.value(item)?;
+        if position == 0 && shape.members == Some(&super::super::tokenize::TOKEN_INFO) {
+            super::super::tokenize::write_type_name(item, out);
+        }
     }
     out.push(")");
     Ok(())

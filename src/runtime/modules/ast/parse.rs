@@ -1,58 +1,80 @@
-//! The `ast` module, as far as a program needs it to check that an edit left valid Python: `parse`,
-//! without a tree.
+//! `ast.parse`, and what `compile` shares with it: from source to a tree, or to a `SyntaxError`.
 
+use super::node::Node;
+use super::tree::Unbuilt;
 use crate::base::{Limits, Source, Stop};
+use crate::runtime::modules::tokenize::encoding;
 use crate::runtime::prelude::*;
-use crate::runtime::types::codecs;
-use crate::syntax::{self, SyntaxError, SyntaxErrorKind};
+use crate::syntax::full::{self, Mode};
+use crate::syntax::{SyntaxError, SyntaxErrorKind};
 
 /// What the parser's tree may take for each byte of source.
 const BYTES_PER_BYTE: usize = 64;
 
-pub static MODULE: Module = Module {
-    functions: natives! { parse(source, filename = "<unknown>".into(), mode = "exec") },
-    ..Module::named("ast")
-};
-
-static PARSED: Type = Type {
-    module: Some("ast"),
-    ..Type::named("Module")
-};
-
-/// What `parse` returns. It is true, and has no attributes.
-struct Parsed;
-
-impl Instance for Parsed {
-    const NAME: &'static str = "Module";
-}
-
-impl Object for Parsed {
-    fn class(&self) -> &'static Type {
-        &PARSED
+pub fn parse(
+    source: &Value,
+    filename: Value,
+    mode: &str,
+    type_comments: bool,
+    feature_version: Option<&Value>,
+    optimize: i64,
+) -> Result<Value> {
+    let minor = feature_version.and_then(|version| match version.as_tuple().map(|it| &it[..]) {
+        Some([Value::Int(3), minor]) => minor.as_int(),
+        _ => version.as_int(),
+    });
+    let is_older = feature_version.is_some() && minor.is_none_or(|it| (0..13).contains(&it));
+    for (is_asked, what) in [
+        (type_comments, "type_comments"),
+        (is_older, "feature_version"),
+        (optimize > 0, "optimize"),
+    ] {
+        if is_asked {
+            return Err(Error::value_error(format!(
+                "ast.parse gives only Python 3.13's plain tree here; leave out {what}"
+            )));
+        }
+    }
+    let (filename, mode) = (name_of(&filename)?, mode_named(mode)?);
+    match source.downcast::<Node>() {
+        Some(_) => Ok(source.clone()),
+        None => tree_of(&text_of(source)?, &filename, mode),
     }
 }
 
-fn parse(source: &Value, filename: Value, mode: &str) -> Result<Parsed> {
-    if mode != "exec" {
-        return Err(Error::value_error(
-            "ast.parse only checks whole modules here; leave out mode",
-        ));
+pub fn mode_named(name: &str) -> Result<Mode> {
+    match name {
+        "exec" => Ok(Mode::Module),
+        "eval" => Ok(Mode::Expression),
+        "single" | "func_type" => Err(Error::value_error(format!(
+            "the mode '{name}' is left out here; use 'exec' or 'eval'"
+        ))),
+        _ => Err(Error::value_error(
+            "compile() mode must be 'exec', 'eval' or 'single'",
+        )),
     }
-    let filename = filename.path_text().ok_or_else(|| {
+}
+
+pub fn name_of(filename: &Value) -> Result<Str> {
+    filename.path_text().ok_or_else(|| {
         Error::type_error(format!(
             "expected str, bytes or os.PathLike object, not {}",
             filename.type_name()
         ))
-    })?;
-    let text = match source {
-        Value::Str(text) => text.clone(),
-        Value::Bytes(bytes) => decode(bytes)?,
-        _ => {
-            return Err(Error::type_error(
-                "compile() arg 1 must be a string, bytes or AST object",
-            ));
-        }
-    };
+    })
+}
+
+pub fn text_of(source: &Value) -> Result<Str> {
+    match (source, source.as_str()) {
+        (Value::Bytes(bytes), _) => encoding::decode(bytes),
+        (_, Some(_)) => source.to_str(),
+        _ => Err(Error::type_error(
+            "compile() arg 1 must be a string, bytes or AST object",
+        )),
+    }
+}
+
+pub fn tree_of(text: &str, filename: &str, mode: Mode) -> Result<Value> {
     if text.contains('\0') {
         return Err(Error::new(
             &exc::SYNTAX_ERROR,
@@ -61,7 +83,7 @@ fn parse(source: &Value, filename: Value, mode: &str) -> Result<Parsed> {
     }
     meter::reserve(text.len().saturating_mul(BYTES_PER_BYTE))?;
     meter::charge(4 * text.len())?;
-    let source = Source::new(filename.as_str(), &text);
+    let source = Source::new(filename, text);
     if text.starts_with('\u{feff}') {
         let message = "invalid non-printable character U+FEFF".to_owned();
         return Err(raise(
@@ -83,8 +105,8 @@ fn parse(source: &Value, filename: Value, mode: &str) -> Result<Parsed> {
         ..limits
     }
     .most_tokens();
-    match syntax::parse_at_most(source.text(), room.most_tokens()) {
-        Ok(_) => Ok(Parsed),
+    match full::parse(source.text(), mode, room.most_tokens()) {
+        Ok(items) => Ok(Unbuilt::root(items, source)),
         // The text may well be valid, so this is no exception for a program to catch.
         Err(error) if error.kind == SyntaxErrorKind::TooLarge => {
             Err(match room.most_tokens() < by_time {
@@ -94,34 +116,6 @@ fn parse(source: &Value, filename: Value, mode: &str) -> Result<Parsed> {
         }
         Err(error) => Err(raise(error, &source)),
     }
-}
-
-/// Source is UTF-8, unless a comment in its first two lines names another encoding.
-fn decode(bytes: &Bytes) -> Result<Str> {
-    let lines = bytes
-        .split(|&byte| byte == b'\n')
-        .take(2)
-        .map(<[u8]>::trim_ascii);
-    let mut comments = lines.take_while(|line| matches!(line, [] | [b'#', ..]));
-    let encoding = comments.find_map(declared_encoding).unwrap_or("utf-8-sig");
-    codecs::decode(bytes, encoding, "strict").map_err(|error| match error.exception() {
-        Some(cause) => Exception::new(
-            &exc::SYNTAX_ERROR,
-            [Value::from(cause.clone()).to_str().ok().into()],
-        )
-        .into(),
-        None => error,
-    })
-}
-
-fn declared_encoding(comment: &[u8]) -> Option<&str> {
-    let at = comment
-        .windows(7)
-        .position(|word| matches!(word, b"coding:" | b"coding="))?;
-    let mut words = comment[at + 7..]
-        .trim_ascii()
-        .split(|byte| !byte.is_ascii_alphanumeric() && !b"-_.".contains(byte));
-    str::from_utf8(words.next().filter(|name| !name.is_empty())?).ok()
 }
 
 fn raise(error: SyntaxError, source: &Source) -> Error {
