@@ -196,12 +196,6 @@ fn unfixable_attribute(module: Option<&str>, name: &str) -> Option<Help> {
             let text = "a run has no environment; pass the value with ";
             return Some(Help::with(text, Remedy::Params));
         }
-        (Some("itertools"), "count") => {
-            "there are no endless iterators; use `range(n)` or `enumerate`"
-        }
-        (Some("itertools"), "cycle") => {
-            "there are no endless iterators; index with `items[i % len(items)]`"
-        }
         (None | Some("os"), "chmod" | "chown" | "utime") => {
             "no tool changes a file's mode, owner or times"
         }

@@ -1,7 +1,7 @@
 //! The [`Checker`]'s calls. A tool's call is matched against its [`Signature`] before the run.
 
 use super::checker::Checker;
-use super::tree::{Arguments, Constant, Expr, ExprKind, Keyword};
+use super::tree::{Arguments, Constant, ExprKind, Keyword};
 use crate::base::{Diagnostic, Value, suggest};
 use crate::kit::{Restriction, Signature};
 use crate::syntax::ast::{self, Call, Ident};
@@ -29,7 +29,6 @@ impl Checker<'_> {
         }
         self.allow_callee(&call.callee);
         let callee = Box::new(self.callee(&call.callee));
-        self.endless_iterator(&callee, call);
         ExprKind::Call {
             callee,
             args: self.arguments(call),
@@ -55,25 +54,6 @@ impl Checker<'_> {
                 message,
                 "call one of those by its name",
             );
-        }
-    }
-
-    /// The run refuses these too, but a program that needs real Python should be known before it.
-    fn endless_iterator(&mut self, callee: &Expr, call: &Call) {
-        let (what, help) = match (
-            call.callee.last_name(),
-            call.args.len() + call.keywords.len(),
-        ) {
-            ("iter", 2) => (
-                "`iter` with a sentinel",
-                "write `for _ in range(n):` with a `break`",
-            ),
-            ("repeat", 1) => ("`itertools.repeat` without a count", "give it a count"),
-            _ => return,
-        };
-        if !call.spreads() && callee.predefined_path().is_some() {
-            let message = format!("{what} is not in the language, since every program must end");
-            self.error("endless-iterator", call.callee.span, message, help);
         }
     }
 

@@ -119,6 +119,14 @@ impl Grammar {
                     .insert(module.to_owned(), Names(members.into()));
             }
         }
+        // And it wrote `itertools.count` as `iter(range(sys.maxsize))`.
+        if ["iter", "range"].iter().all(|it| grammar.has_builtin(it))
+            && grammar.has_member("sys", "maxsize")
+            && !grammar.has_member("itertools", "count")
+        {
+            let members = grammar.modules.entry("itertools".to_owned()).or_default();
+            members.0.to_mut().push_str(" count");
+        }
         grammar.withhold_computed_attributes();
         ensure_within("builtins", &grammar.builtins, |name| {
             STANDARD.has_builtin(name)

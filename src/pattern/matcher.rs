@@ -6,6 +6,7 @@
 
 use smallvec::SmallVec;
 
+use super::behind::{self, Window};
 use super::class::Alphabet;
 use super::compile::{Inst, MatchProgram, Pc, Slot};
 use super::set::CharSet;
@@ -32,6 +33,8 @@ pub struct Matcher {
     choices: Vec<Choice>,
     /// Slots with their earlier values.
     trail: Vec<(Slot, usize)>,
+    /// What the wide lookbehinds last saw of this search's subject.
+    pub(super) windows: Vec<Window>,
     /// Not yet charged.
     work: u64,
     /// The charged work that is allowed before an attempt ends as [`Outcome::TooSlow`].
@@ -203,6 +206,9 @@ impl Matcher {
                 self.write_pair(state, self.choices.len(), at);
                 if negated {
                     self.offer(exit, at, Retry::Resume);
+                }
+                if behind > behind::NARROW {
+                    return Some((pc + 1, self.far_behind(attempt, pc, at, behind)?));
                 }
                 self.scanned(behind.min(at));
                 (0..behind).try_fold(at, |at, _| program.encoding.back(text, at))

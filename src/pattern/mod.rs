@@ -6,6 +6,7 @@
 //! in linear time. An automaton is built on first need, so compiling takes microseconds.
 
 mod automaton;
+mod behind;
 mod class;
 mod compile;
 mod error;

@@ -108,6 +108,7 @@ impl Matcher {
             start: search.start,
             least_end,
         };
+        self.windows.clear();
         let anchored = search.mode != Mode::Anywhere;
         self.patience = PATIENCE + PATIENCE_PER_BYTE * (text.len() - search.start) as u64;
         loop {

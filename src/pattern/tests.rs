@@ -117,6 +117,19 @@ fn a_hopeless_regular_search_gives_up() {
 }
 
 #[test]
+fn a_wide_lookbehind_is_not_walked_again_at_each_place() {
+    let limits = Limits {
+        max_steps: 200_000,
+        ..Limits::default()
+    };
+    for letter in ["x", "é"] {
+        let text = letter.repeat(50_000);
+        assert_eq!(is_match("(?<=((.{32}){32}){32})", &text, limits), Ok(true));
+        assert_eq!(is_match("(?<=a.{20000})", &text, limits), Ok(false));
+    }
+}
+
+#[test]
 fn endless_backtracking_meets_the_step_limit() {
     let limits = Limits {
         max_steps: 200_000,

@@ -1,4 +1,4 @@
-//! Where builtins, containers and files part from CPython: their work is bounded, and none is endless.
+//! Where builtins, containers and files part from CPython: their work is bounded.
 
 use crate::support::Project;
 
@@ -10,6 +10,10 @@ fn work_inside_a_builtin_counts_as_steps() {
     for program in [
         "sum(range(10 ** 12))",
         "max(range(10 ** 12))",
+        "sum(itertools.count())",
+        "max(itertools.cycle('ab'))",
+        "all(itertools.repeat(1))",
+        "1 in iter(int, 1)",
         "all(range(1, 10 ** 12))",
         "any(filter(None, itertools.repeat(0, 10 ** 12)))",
         "collections.deque(itertools.product(range(100), repeat=9), 1)",
@@ -54,11 +58,9 @@ fn memory_is_refused_before_it_is_taken() {
 }
 
 #[test]
-fn no_iterator_is_endless() {
+fn no_iterator_feeds_on_itself() {
     let project = Project::new(&[]);
     for (program, reason) in [
-        ("f = iter; f(int, 1)", "endless"),
-        ("f = itertools.repeat; f(1)", "endless"),
         (
             "f = io.StringIO('a\\nb')\nfor line in f: f.seek(0)",
             "rewound",
@@ -88,6 +90,8 @@ for wrap, use in [
     (itertools.chain, list),
     (lambda it: itertools.tee(it)[0], list),
     (itertools.groupby, list),
+    (itertools.cycle, next),
+    (itertools.repeat, repr),
     (lambda it: collections.deque([it]), repr),
     (lambda it: {0: it}.values(), repr),
     (lambda it: functools.partial(len, it), repr),
@@ -105,7 +109,7 @@ for wrap, use in [
     Project::new(&[])
         .run(program, &[])
         .exits(0)
-        .prints("............");
+        .prints("..............");
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod bounds;
 mod classes;
 mod containers;
 mod ending;
+mod generators;
 mod modules;
 mod small_modules;
 #[path = "../support/mod.rs"]

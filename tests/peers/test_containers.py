@@ -246,7 +246,6 @@ def test_builtins(agree, rng):
 
 def test_itertools(agree, rng):
     names = [name for name in dir(itertools) if name[0] != "_"]
-    names = [name for name in names if name not in {"count", "cycle", "repeat"}]
     agree(calls_of(rng, itertools, "itertools.", names, some_argument, 200), PRELUDE)
 
 

@@ -6,7 +6,6 @@ mod clock;
 mod content;
 mod fileinput;
 mod folder;
-mod pure;
 mod queries;
 mod rule;
 mod source;
@@ -29,7 +28,6 @@ pub fn find(name: &str, changes_folder: bool) -> Option<&'static Rule> {
                 content::RULES,
                 fileinput::RULES,
                 folder::CHDIR,
-                pure::RULES,
                 queries::RULES,
                 source::RULES,
                 status::RULES,

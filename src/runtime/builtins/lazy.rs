@@ -1,8 +1,12 @@
 //! The builtins that make or advance an iterator. `modules::itertools` has more of their kind.
 
+use std::cell::{Cell, RefCell};
+
 use smallvec::SmallVec;
 
+use crate::runtime::modules::itertools::Turns;
 use crate::runtime::prelude::*;
+use crate::runtime::types::generator;
 
 pub static ENUMERATE: Type = Type {
     constructor: Some(native!(enumerate(iterable, start = Value::Int(0)))),
@@ -27,13 +31,34 @@ pub static ZIP: Type = Type {
     ..Type::named("zip")
 };
 
-pub fn iter(iterable: &Value, sentinel: Option<&Value>) -> Result<Iter> {
-    if sentinel.is_some() {
-        return Err(Error::type_error(
-            "iter() with a sentinel could be endless and does not exist here; loop over a range and break",
-        ));
+static CALLABLE_ITERATOR: Type = Type::named("callable_iterator");
+
+pub fn iter(source: &Value, sentinel: Option<&Value>) -> Result<Iter> {
+    let Some(sentinel) = sentinel.cloned() else {
+        return source.iter();
+    };
+    if !source.is_callable() {
+        return Err(Error::type_error("iter(v, w): v must be callable"));
     }
-    iterable.iter()
+    let (function, has_ended) = (source.clone(), Cell::new(false));
+    let turns = Turns::new(Turns::OF_WHILE);
+    Ok(Iter::drawing(&CALLABLE_ITERATOR, move |vm| {
+        if has_ended.get() {
+            return Ok(None);
+        }
+        turns.take("iter()")?;
+        let item = match vm.call(&function, &[]) {
+            Err(error) if error.is(&exc::STOP_ITERATION) => None,
+            item => Some(item?),
+        };
+        if item
+            .as_ref()
+            .map_or(Ok(true), |item| sentinel.same_or_equal(item))?
+        {
+            has_ended.set(true);
+        }
+        Ok(item.filter(|_| !has_ended.get()))
+    }))
 }
 
 pub fn next(vm: &mut Vm, iterator: &Value, default: Option<&Value>) -> Result<Value> {
@@ -43,12 +68,17 @@ pub fn next(vm: &mut Vm, iterator: &Value, default: Option<&Value>) -> Result<Va
             iterator.type_name()
         )));
     }
-    let item = iterator.iter()?.next(vm)?.or_else(|| default.cloned());
-    item.ok_or_else(|| Exception::new(&exc::STOP_ITERATION, Tuple::empty()).into())
+    match default {
+        Some(default) => Ok(iterator
+            .iter()?
+            .next(vm)?
+            .unwrap_or_else(|| default.clone())),
+        None => generator::send(vm, iterator.iter()?, Value::None),
+    }
 }
 
 fn enumerate(iterable: &Value, start: Value) -> Result<Iter> {
-    let mut number = start.to_integer()?;
+    let number = start.to_integer()?;
     let items = iterable.iter()?;
     if let Some(numbered) = number
         .as_int()
@@ -56,23 +86,19 @@ fn enumerate(iterable: &Value, start: Value) -> Result<Iter> {
     {
         return Ok(numbered);
     }
-    Ok(Iter::from_fn(&ENUMERATE, move |vm| {
+    let number = RefCell::new(number);
+    Ok(Iter::drawing(&ENUMERATE, move |vm| {
         let Some(item) = items.next(vm)? else {
             return Ok(None);
         };
-        let following = match number {
-            Value::Int(small) if small < i64::MAX => Value::Int(small + 1),
-            _ => vm.binary(BinaryOp::Add, &number, &Value::Int(1))?,
-        };
-        Ok(Some(
-            (std::mem::replace(&mut number, following), item).into(),
-        ))
+        let following = vm.binary(BinaryOp::Add, &number.borrow(), &Value::Int(1))?;
+        Ok(Some((number.replace(following), item).into()))
     }))
 }
 
 /// The items for which the truth of `test(item)`, or of the item itself, is `wanted`.
 pub fn filtering(class: &'static Type, test: Option<Value>, items: Iter, wanted: bool) -> Iter {
-    Iter::from_fn(class, move |vm| {
+    Iter::drawing(class, move |vm| {
         while let Some(item) = items.next(vm)? {
             let truth = match &test {
                 Some(test) => vm.call(test, std::slice::from_ref(&item))?.truth(),
@@ -106,7 +132,7 @@ fn map(args: &[Value]) -> Result<Iter> {
         return Err(Error::type_error("map() must have at least two arguments."));
     };
     let (function, sources) = (function.clone(), iterators(&args[1..])?);
-    Ok(Iter::from_fn(&MAP, move |vm| {
+    Ok(Iter::drawing(&MAP, move |vm| {
         if let [source] = &sources[..] {
             let item = source.advance(vm)?;
             return item.map(|item| vm.call(&function, &[item])).transpose();
@@ -137,7 +163,7 @@ fn zip(iterables: &[Value], strict: bool) -> Result<Iter> {
     {
         return Ok(zipped);
     }
-    Ok(Iter::from_fn(&ZIP, move |vm| {
+    Ok(Iter::drawing(&ZIP, move |vm| {
         let row = next_of_each(vm, &sources)?;
         if row.len() == sources.len() && !row.is_empty() {
             return Ok(Some(Value::tuple(row)));

@@ -68,6 +68,8 @@ pub struct Code {
     pub first_captured: usize,
     pub first_temporary: usize,
     pub registers: usize,
+    /// Whether it is a generator that can pause in a `try`, a `with` or a `yield from`.
+    pub needs_closing: bool,
 }
 
 /// Where an instruction came from, and where its exceptions go.

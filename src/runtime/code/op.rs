@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use crate::runtime::value::{BinaryOp, Comparison, UnaryOp};
+use crate::runtime::value::{BinaryOp, Collection, Comparison, UnaryOp};
 
 /// A position in a frame.
 pub type Register = u32;
@@ -34,6 +34,8 @@ pub struct Operands {
 }
 
 impl Operands {
+    pub const NONE: Operands = Operands { start: 0, len: 0 };
+
     #[inline]
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.start as usize + self.len as usize
@@ -105,6 +107,14 @@ pub enum Op {
     /// Jumps if there is another item. It is the only way back, and costs a step.
     Next { to: Register, iterator: Register, target: u32 },
 
+    /// Jumps unless the subject is of this kind, with `least` items, or more unless `is_exact`.
+    JumpUnlessCollection { kind: Collection, is_exact: bool, subject: Register, least: u32, target: u32 },
+    /// Puts the subject's value for each key in the registers from `first` on, or else jumps.
+    MatchKeys { first: Register, subject: Register, keys: Operands, target: u32 },
+    /// The same for the attributes of a class pattern, which go in the registers after `class`.
+    /// `names` are its keywords, as a position in `Compiled::names`.
+    MatchClass { class: Register, subject: Register, positional: u32, names: u32, target: u32 },
+
     GetItem { to: Register, object: Source, key: Source },
     /// `object[start:stop]`
     GetSlice { to: Register, object: Source, start: Source, stop: Source },
@@ -124,7 +134,7 @@ pub enum Op {
     MakeDict { to: Register, items: Operands },
     MakeSlice { to: Register, start: Source, stop: Source, step: Source },
     MakeFunction { to: Register, code: u32, name: Source, defaults: Operands },
-    MakeGenerator { to: Register, code: u32, iterator: Register },
+    MakeGenerator { to: Register, code: u32, name: Source, iterator: Register },
     /// Adds to a list or a set.
     Push { collection: Register, item: Source },
     Extend { collection: Register, items: Source },
@@ -147,9 +157,18 @@ pub enum Op {
     /// `args` is any iterable, and `keywords` a dict or `None`.
     CallSpread { to: Register, callee: Callee, args: Source, keywords: Source },
     Return { value: Source },
+
+    /// Moves this frame into a generator, which goes on after the `Return` that follows.
+    StartGenerator { to: Register, code: u32, name: Source },
     Yield { value: Source },
+    /// `yield from`
+    Delegate { iterator: Register },
+    /// Follows those two, for their value. It gives `None`, unless a value is sent in its place.
+    Receive { to: Register },
     /// Ends a generator.
-    Finish,
+    Finish { value: Source },
+    /// Empties these spent temporaries, and closes the generators that nothing holds any more.
+    Tidy { from: Register, to: Register },
 
     Raise { exception: Source },
     RaiseFrom { exception: Source, cause: Source },
@@ -182,6 +201,9 @@ impl Op {
             | Op::JumpIfIs { target, .. }
             | Op::JumpIfIn { target, .. }
             | Op::Next { target, .. }
+            | Op::JumpUnlessCollection { target, .. }
+            | Op::MatchKeys { target, .. }
+            | Op::MatchClass { target, .. }
             | Op::JumpUnlessCaught { target, .. }
             | Op::RunFinally { target, .. }
             | Op::ExitRaising { target, .. } => Some(target),

@@ -22,6 +22,10 @@ pub struct Builder<'p, 'a> {
     pub blocks: Vec<Guarded>,
     /// Temporaries are a stack, and this is its first free register.
     pub top: Register,
+    /// The current statement has used no temporary from this one on.
+    pub reach: Register,
+    /// Whether a `return` ends a generator.
+    pub is_generator: bool,
     labels: Vec<u32>,
     /// The variables that this frame has marked as bound, in order.
     newly_bound: Vec<VarId>,
@@ -58,6 +62,8 @@ impl<'p, 'a> Builder<'p, 'a> {
             handler: None,
             blocks: Vec::new(),
             top: first_temporary as Register,
+            reach: 0,
+            is_generator: false,
             labels: Vec::new(),
             newly_bound: Vec::new(),
         };
@@ -146,6 +152,7 @@ impl<'p, 'a> Builder<'p, 'a> {
     /// A register that is free until the [`Builder::at`] around this ends.
     pub fn temporary(&mut self) -> Register {
         self.top += 1;
+        self.reach = self.reach.max(self.top);
         self.code.registers = self.code.registers.max(self.top as usize);
         self.top - 1
     }

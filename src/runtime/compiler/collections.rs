@@ -5,8 +5,6 @@ use super::variables::Home;
 use crate::check::{Clause, Comprehension, DictItem, Element, Expr, Output};
 use crate::runtime::code::{Op, Operands, Register, Shared, Source};
 
-const NOTHING: Operands = Operands { start: 0, len: 0 };
-
 impl Builder<'_, '_> {
     pub fn operands_of<'e>(&mut self, exprs: impl Iterator<Item = &'e Expr>) -> Operands {
         let sources: Vec<Source> = exprs.map(|expr| self.operand(expr)).collect();
@@ -95,9 +93,18 @@ impl Builder<'_, '_> {
             Output::Generator { scope, .. } => {
                 return self.generator(comprehension, scope, iterator, to);
             }
-            Output::List(_) => |to| Op::MakeList { to, items: NOTHING },
-            Output::Set(_) => |to| Op::MakeSet { to, items: NOTHING },
-            Output::Dict { .. } => |to| Op::MakeDict { to, items: NOTHING },
+            Output::List(_) => |to| Op::MakeList {
+                to,
+                items: Operands::NONE,
+            },
+            Output::Set(_) => |to| Op::MakeSet {
+                to,
+                items: Operands::NONE,
+            },
+            Output::Dict { .. } => |to| Op::MakeDict {
+                to,
+                items: Operands::NONE,
+            },
         };
         for variable in &comprehension.variables {
             let register = self.register(variable.slot);
@@ -115,6 +122,9 @@ impl Builder<'_, '_> {
                 collection,
             );
         });
+        for variable in &comprehension.variables {
+            self.let_go(self.register(variable.slot));
+        }
     }
 
     /// The loops of a comprehension, with `iterator` for the first. A generator has no use for

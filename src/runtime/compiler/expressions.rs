@@ -68,6 +68,11 @@ impl Builder<'_, '_> {
             Some(from) => this.emit(Op::Copy { to, from }),
             None => this.compute(&expr.kind, to),
         });
+        if let ExprKind::Call { .. } | ExprKind::ToolCall { .. } | ExprKind::Comprehension(_) =
+            expr.kind
+        {
+            self.tidy();
+        }
     }
 
     fn compute(&mut self, kind: &ExprKind, to: Register) {
@@ -101,9 +106,6 @@ impl Builder<'_, '_> {
                 receiver,
                 name,
             } => self.of_super(class, receiver, name, to),
-            ExprKind::Yield(_) | ExprKind::YieldFrom(_) => {
-                self.raise(&crate::runtime::prelude::exc::NOT_IMPLEMENTED_ERROR, None)
-            }
             ExprKind::Unary { op, operand } => self.unary(*op, operand, to),
             ExprKind::Binary { left, op, right } => {
                 let (left, right) = (self.first_operand(left, to), self.operand(right));
@@ -126,6 +128,8 @@ impl Builder<'_, '_> {
                 });
                 this.bind(*name, Source(copy));
             }),
+            ExprKind::Yield(value) => self.yield_item(value.as_deref(), Some(to)),
+            ExprKind::YieldFrom(iterable) => self.yield_from(iterable, to),
             ExprKind::Attribute { object, name } => {
                 let (object, attribute) = (self.first_operand(object, to), self.attribute(name));
                 self.emit(Op::GetAttribute {

@@ -44,6 +44,9 @@ impl<'a> Builder<'_, 'a> {
         inner.code.start = function.span.start;
         inner.code.doc.clone_from(&function.doc);
         inner.parameters(&function.params);
+        if function.is_generator {
+            inner.start_generator(&qualified);
+        }
         inner.statements(&function.body);
         inner.return_statement(None);
         inner.finish();
@@ -87,14 +90,18 @@ impl<'a> Builder<'_, 'a> {
         iterator: Register,
         to: Register,
     ) {
-        let mut inner = self.inner(scope, "<genexpr>", format!("{}<genexpr>.", self.prefix));
+        let name = format!("{}<genexpr>", self.prefix);
+        let mut inner = self.inner(scope, "<genexpr>", format!("{name}."));
         let first = inner.temporary();
         inner.clauses(&comprehension.clauses, first, &comprehension.output, first);
-        inner.emit(Op::Finish);
+        let value = inner.pass.literals.none();
+        inner.emit(Op::Finish { value });
         inner.finish();
+        let name = self.pass.literals.text(&name);
         self.emit(Op::MakeGenerator {
             to,
             code: scope.0,
+            name,
             iterator,
         });
     }

@@ -21,6 +21,7 @@ pub struct Guarded {
 #[derive(Clone, Copy)]
 pub enum BlockKind {
     Loop {
+        iterator: Register,
         next: Label,
         end: Label,
     },
@@ -82,7 +83,8 @@ impl Builder<'_, '_> {
             BlockKind::Tried {
                 guards_decoding: true,
             } => self.emit(Op::GuardDecoding { change: -1 }),
-            BlockKind::Loop { .. } | BlockKind::Tried { .. } => {}
+            BlockKind::Loop { iterator, .. } => self.let_go(iterator),
+            BlockKind::Tried { .. } => {}
             BlockKind::Guarded {
                 finally, pending, ..
             } => self.emit(Op::RunFinally {
@@ -134,7 +136,10 @@ impl Builder<'_, '_> {
             self.clean_up(kind);
         }
         if let Leaving::Return(value) = how {
-            self.emit(Op::Return { value });
+            self.emit(match self.is_generator {
+                true => Op::Finish { value },
+                false => Op::Return { value },
+            });
         }
         self.handler = inner;
     }
@@ -291,6 +296,7 @@ impl Builder<'_, '_> {
             self.emit(Op::Exit { context });
             self.emit(Op::Jump { target: end });
             self.place(failed.target);
+            self.tidy();
             self.emit(Op::ExitRaising {
                 context,
                 exception: failed.register,

@@ -12,8 +12,10 @@ mod collections;
 mod conditions;
 mod expressions;
 mod functions;
+mod generators;
 mod guards;
 mod literals;
+mod patterns;
 mod statements;
 mod variables;
 
@@ -42,6 +44,8 @@ struct Pass<'a> {
     usage: Vec<VariableUse>,
     /// Whether each variable is certain to be bound where the code has got to.
     bound: Vec<bool>,
+    /// Whether to emit [`Builder::tidy`], which only the second pass can know.
+    tidies: bool,
 }
 
 /// Compiles a checked program. It cannot fail.
@@ -62,16 +66,17 @@ fn compile_sharing(checked: &Checked, shared: usize) -> Compiled {
             position < shared || checked.fallback(*global).is_some();
     }
     checked.with_stack(|| {
-        let (compiled, usage) = pass(checked, assumed.clone());
-        if usage == assumed {
+        let (compiled, usage) = pass(checked, assumed.clone(), false);
+        let tidies = compiled.codes.iter().any(|code| code.needs_closing);
+        if usage == assumed && !tidies {
             compiled
         } else {
-            pass(checked, usage).0
+            pass(checked, usage, tidies).0
         }
     })
 }
 
-fn pass(checked: &Checked, usage: Vec<VariableUse>) -> (Compiled, Vec<VariableUse>) {
+fn pass(checked: &Checked, usage: Vec<VariableUse>, tidies: bool) -> (Compiled, Vec<VariableUse>) {
     let compiled = Compiled {
         codes: checked.scopes().iter().map(|_| Code::default()).collect(),
         variables: checked
@@ -88,6 +93,7 @@ fn pass(checked: &Checked, usage: Vec<VariableUse>) -> (Compiled, Vec<VariableUs
         literals: Literals::default(),
         bound: vec![false; usage.len()],
         usage,
+        tidies,
     };
     let mut module = Builder::new(&mut pass, ScopeId::MODULE, "<module>", String::new());
     module.module(checked.body());

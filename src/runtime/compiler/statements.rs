@@ -32,14 +32,22 @@ impl Builder<'_, '_> {
     }
 
     pub fn statements(&mut self, body: &[Stmt]) {
+        self.tidy();
         for statement in body {
+            let outer = std::mem::take(&mut self.reach);
             self.at(statement.span, |this| this.statement(&statement.kind));
+            self.tidy();
+            self.reach = self.reach.max(outer);
         }
     }
 
     fn statement(&mut self, statement: &StmtKind) {
         match statement {
             StmtKind::Pass => {}
+            StmtKind::Expr(Expr {
+                kind: ExprKind::Yield(value),
+                ..
+            }) => self.yield_item(value.as_deref(), None),
             StmtKind::Expr(expr) => _ = self.operand(expr),
             StmtKind::Assign { value, targets } => self.assignment(value, targets),
             StmtKind::AugAssign { target, op, value } => self.update(target, *op, true, value),
@@ -53,16 +61,21 @@ impl Builder<'_, '_> {
             } => {
                 let (iterator, end) = (self.iterator(iter), self.label());
                 self.each(iterator, iter, target, |this, next| {
-                    this.within(BlockKind::Loop { next, end }, None, |this| {
-                        this.statements(body)
-                    });
+                    this.within(
+                        BlockKind::Loop {
+                            iterator,
+                            next,
+                            end,
+                        },
+                        None,
+                        |this| this.statements(body),
+                    );
                 });
                 self.perhaps(|this| this.statements(orelse));
                 self.place(end);
             }
             StmtKind::Break => self.leave(Leaving::Break),
             StmtKind::Continue => self.leave(Leaving::Continue),
-            StmtKind::Match { .. } => self.raise(&exc::NOT_IMPLEMENTED_ERROR, None),
             StmtKind::Def {
                 decorators,
                 function,
@@ -107,6 +120,7 @@ impl Builder<'_, '_> {
                 });
                 self.place(holds);
             }
+            StmtKind::Match { subject, cases } => self.match_statement(subject, cases),
             StmtKind::With { items, body } => self.with_statement(items, body),
         }
     }

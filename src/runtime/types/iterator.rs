@@ -1,5 +1,6 @@
 //! The types of the built-in iterators. Iteration itself is in `value::iter`.
 
+pub use super::generator::GENERATOR;
 use crate::runtime::prelude::*;
 
 pub static RANGE: Type = Type::named("range_iterator");
@@ -15,14 +16,6 @@ pub static DICT: [Type; 3] = [
     Type::named("dict_valueiterator"),
     Type::named("dict_itemiterator"),
 ];
-pub static GENERATOR: Type = Type {
-    methods: natives! { close(self) },
-    ..Type::named("generator")
-};
-
-fn close(generator: Iter) {
-    generator.close();
-}
 
 impl Object for Iter {
     fn class(&self) -> &'static Type {
@@ -30,12 +23,15 @@ impl Object for Iter {
     }
 
     fn repr(&self, out: &mut Repr) -> Result<()> {
-        let detail = if self.kind() == &GENERATOR {
-            " <genexpr>"
-        } else {
-            ""
-        };
-        write!(out, "<{} object{detail}>", self.kind().full_name());
+        match self.resumable() {
+            Some(generator) => write!(out, "<generator object {}>", generator.name),
+            None => write!(out, "<{} object>", self.kind().full_name()),
+        }
         Ok(())
+    }
+
+    fn attribute(&self, _: &mut Vm, _: &Value, name: &str) -> Result<Option<Value>> {
+        let generator = self.resumable().filter(|_| name == "__name__");
+        Ok(generator.and_then(|it| it.name.rsplit('.').next().map(Value::from)))
     }
 }

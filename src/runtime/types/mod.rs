@@ -10,6 +10,7 @@ pub mod dict;
 pub mod exception;
 pub mod float;
 pub mod format;
+pub mod generator;
 pub mod int;
 pub mod iterator;
 pub mod list;

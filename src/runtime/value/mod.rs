@@ -45,7 +45,7 @@ pub use exception::Exception;
 pub use function::{Function, Method, Variable};
 pub use iter::{Generator, Iter};
 pub use list::List;
-pub use object::{Instance, Numeric, Obj, Object};
+pub use object::{Collection, Instance, Numeric, Obj, Object};
 pub use own_class::{Ancestry, Class, ClassInstance};
 pub use range::{Range, Slice};
 pub use repr::Repr;

@@ -226,6 +226,18 @@ pub trait Object: Any {
 
     /// Drops every value that was stored after the object was made. See [`Instance::HOLDS_VALUES`].
     fn drop_values(&self) {}
+
+    /// Which patterns of `match` take an [`Obj`] apart.
+    fn collection(&self) -> Option<Collection> {
+        None
+    }
+}
+
+/// A sequence has a length and takes indices, and a mapping has a length and keys.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Collection {
+    Sequence,
+    Mapping,
 }
 
 /// What [`Object::numeric`] is asked for.

@@ -15,6 +15,10 @@ impl Vm<'_> {
         self.decode_guards > 0
     }
 
+    fn handled(&self) -> Option<&Exception> {
+        self.handling.as_ref().or(self.handling_outside.as_ref())
+    }
+
     /// Notes that the instruction at `position` failed, and returns where its handler starts, if it
     /// has one.
     #[cold]
@@ -28,7 +32,7 @@ impl Vm<'_> {
         let origin = frame.code.origins[position];
         let trace_len = error.trace_mut().len();
         if trace_len == 0
-            && let (Some(new), Some(handled)) = (error.exception(), &self.handling)
+            && let (Some(new), Some(handled)) = (error.exception(), self.handled())
             && new.id() != handled.id()
         {
             new.state_mut().context = Some(handled.clone());
@@ -84,7 +88,7 @@ impl Vm<'_> {
             }
             Op::RaiseAgain => {
                 let nothing = || Error::runtime_error("No active exception to reraise");
-                return Err(self.handling.clone().map_or_else(nothing, Error::again));
+                return Err(self.handled().cloned().map_or_else(nothing, Error::again));
             }
             Op::BeginHandling { pending, saved } => {
                 frame.set(saved, self.handling.clone().into());
@@ -144,7 +148,7 @@ impl Vm<'_> {
     }
 }
 
-fn is_exception_class(value: &Value) -> bool {
+pub fn is_exception_class(value: &Value) -> bool {
     let native = match value {
         Value::Type(class) => Some(*class),
         _ => value.downcast().map(|own: &Class| own.ancestry.native),

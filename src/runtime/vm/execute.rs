@@ -253,7 +253,11 @@ impl Vm<'_> {
                     *position = next;
                     return Ok(frame.take(value));
                 }
-                Op::Finish => return Ok(Value::Unbound),
+                Op::Finish { .. } | Op::Delegate { .. } => {
+                    *position = next;
+                    return Ok(Value::Unbound);
+                }
+                Op::Tidy { from, to } => attempt!(self.tidy(frame, from, to)),
                 _ => {
                     if let Some(target) = attempt!(self.perform(frame, op, next)) {
                         next = target as usize;
@@ -322,9 +326,17 @@ impl Vm<'_> {
                 name,
                 defaults,
             } => (to, self.make_function(frame, code, name, defaults)?),
-            Op::MakeGenerator { to, code, iterator } => {
-                (to, self.make_generator(frame, code, iterator)?.into())
-            }
+            Op::MakeGenerator {
+                to,
+                code,
+                name,
+                iterator,
+            } => (to, self.make_generator(frame, code, name, iterator)?.into()),
+            Op::StartGenerator { to, code, name } => (
+                to,
+                self.start_generator(frame, code, name, next + 1)?.into(),
+            ),
+            Op::Receive { to } => (to, Value::None),
             Op::ListToTuple { to, list } => (
                 to,
                 Value::Tuple(frame.take(Source(list)).iter()?.collect(self)?.into()),
@@ -385,6 +397,9 @@ impl Vm<'_> {
                 self.merge_keywords(frame, dict, from, callee)?
             }
             Op::Exit { context } => _ = frame.take(Source(context)).object().exit(self, None)?,
+            Op::JumpUnlessCollection { .. } | Op::MatchKeys { .. } | Op::MatchClass { .. } => {
+                return self.perform_match(frame, op);
+            }
             _ => return self.perform_unwinding(frame, op, next),
         }
         Ok(None)

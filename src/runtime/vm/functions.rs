@@ -1,57 +1,14 @@
-//! Making and running the program's own functions and generator expressions.
+//! Making and running the program's own functions and generators.
 
 use std::rc::Rc;
 
 use super::Frame;
 use crate::runtime::code::{Operands, Register, Source};
-use crate::runtime::meter::Held;
 use crate::runtime::prelude::*;
-use crate::runtime::types::iterator::GENERATOR;
 
 /// Frames with no more registers than this need no check of memory: even the deepest recursion holds
 /// little.
 const SMALL_FRAME: usize = 256;
-
-/// A generator expression between two of its items.
-struct Suspended {
-    code: usize,
-    /// Empty once it has failed.
-    registers: Vec<Value>,
-    position: usize,
-    _held: Held,
-}
-
-impl Generator for Suspended {
-    fn resume(&mut self, vm: &mut Vm) -> Result<Option<Value>> {
-        if self.registers.is_empty() {
-            return Ok(None);
-        }
-        let code = &vm.program.compiled.codes[self.code];
-        match vm.run_frame(self.code, code, &mut self.registers, &mut self.position) {
-            Ok(Value::Unbound) => Ok(None),
-            Ok(item) => Ok(Some(item)),
-            Err(error) => {
-                self.registers.clear();
-                Err(if error.is(&exc::STOP_ITERATION) {
-                    leaked_stop(error)
-                } else {
-                    error
-                })
-            }
-        }
-    }
-}
-
-/// A `StopIteration` from inside a generator must not look like its end.
-#[cold]
-fn leaked_stop(error: Error) -> Error {
-    let replacement = Exception::new(
-        &exc::RUNTIME_ERROR,
-        ["generator raised StopIteration".into()],
-    );
-    replacement.state_mut().cause = error.into_exception().ok();
-    replacement.into()
-}
 
 impl Vm<'_> {
     pub(super) fn make_function(
@@ -78,10 +35,26 @@ impl Vm<'_> {
         ))))
     }
 
-    pub(super) fn make_generator(
-        &self,
+    /// Moves the frame of a generator function into a generator, which goes on at `position`.
+    pub(super) fn start_generator(
+        &mut self,
         frame: &mut Frame,
         code: u32,
+        name: Source,
+        position: usize,
+    ) -> Result<Iter> {
+        meter::reserve_values(frame.registers.len())?;
+        let name = frame.get(name).to_str()?;
+        let take = |register| std::mem::replace(register, Value::Unbound);
+        let registers = frame.registers.iter_mut().map(take).collect();
+        Ok(self.suspend(name, code, registers, position))
+    }
+
+    pub(super) fn make_generator(
+        &mut self,
+        frame: &mut Frame,
+        code: u32,
+        name: Source,
         iterator: Register,
     ) -> Result<Iter> {
         let inner = &self.program.compiled.codes[code as usize];
@@ -94,16 +67,7 @@ impl Vm<'_> {
             *register = frame.get(Source(outer)).clone();
         }
         registers[inner.first_temporary] = frame.take(Source(iterator));
-        let held = Held::new(size_of_val(&registers[..]));
-        Ok(Iter::from_generator(
-            &GENERATOR,
-            Suspended {
-                code: code as usize,
-                registers,
-                position: 0,
-                _held: held,
-            },
-        ))
+        Ok(self.suspend(frame.get(name).to_str()?, code, registers, 0))
     }
 
     /// Calls a function. The last of `values` are for `keywords`.

@@ -3,6 +3,7 @@
 //! Each call has a [`Frame`] of registers on the heap, apart from the `Vm`, so a native can borrow
 //! its arguments from the caller's frame while it calls back into the program.
 
+mod abandoned;
 mod arithmetic;
 mod attributes;
 mod binding;
@@ -12,24 +13,29 @@ mod exceptions;
 mod execute;
 mod frame;
 mod functions;
+mod generator;
 mod items;
 mod operators;
+mod patterns;
 mod text;
 mod variables;
 
 pub use attributes::{Member, find_member};
 pub use binding::Binding;
-pub use exceptions::catches;
+pub use exceptions::{catches, is_exception_class};
+pub use generator::{Driver, Pause, Resumable, Signal};
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
+use abandoned::Abandoned;
 use frame::Frame;
 
 use super::Host;
 use super::code::{Compiled, Literal};
 use super::prelude::*;
+use super::session::exit_code;
 use crate::check::Constant;
 use crate::kit::Signature;
 
@@ -44,6 +50,11 @@ pub struct Vm<'a> {
     globals: Vec<Value>,
     /// What a bare `raise` raises.
     handling: Option<Exception>,
+    /// The same for the callers of the running generator. It counts if `handling` is `None`.
+    handling_outside: Option<Exception>,
+    /// How many savepoints are open.
+    pub savepoints: usize,
+    abandoned: Abandoned,
     /// How many `try` bodies that would catch a `UnicodeDecodeError` are running.
     decode_guards: usize,
     /// How many frames are running.
@@ -126,6 +137,9 @@ impl<'a> Vm<'a> {
             program,
             globals,
             handling: None,
+            handling_outside: None,
+            savepoints: 0,
+            abandoned: Abandoned::default(),
             decode_guards: 0,
             depth: 0,
             spare_frames,
@@ -139,7 +153,16 @@ impl<'a> Vm<'a> {
         self.globals
             .resize(self.program.compiled.fallbacks.len(), Value::Unbound);
         let code = &self.program.compiled.codes[0];
-        self.run_frame(0, code, &mut vec![Value::Unbound; code.registers], &mut 0)
+        let registers = &mut vec![Value::Unbound; code.registers];
+        let result = self.run_frame(0, code, registers, &mut 0);
+        if result
+            .as_ref()
+            .err()
+            .is_none_or(|error| exit_code(error) == Some(0))
+        {
+            self.close_unfinished()?;
+        }
+        result
     }
 
     pub fn compiled(&self) -> &'a Compiled {

@@ -8,4 +8,3 @@ async def fetch():
     await fetch()
 type Pair = tuple
 print(2j, "\ud800", subprocess.run(["ls"]).returncode)
-print(iter(list, []), itertools.repeat(1), itertools.repeat(1, 2))

@@ -66,3 +66,10 @@ attempt(
     lambda: found.start("other"),
     lambda: found[-1],
 )
+
+for flag in [~re.I, ~(re.I | 4096), ~(re.I | re.S | 1 << 20), re.I | -8, re.I & -1, re.RegexFlag(-5000)]:
+    print(repr(flag), flag.value)
+
+text = "aé" * 40 + "b€" * 40
+for wide in [r"(?<=a.{33})", r"(?<!é.{40}).", r"(?<=.{35})€.*(?<=a.{99})", r"(?<=(?<=é.{34}).{50}b)"]:
+    print([found.span() for found in re.finditer(wide, text)], re.findall(wide.encode(), text.encode()))

@@ -248,6 +248,10 @@ impl Object for Deque {
         &DEQUE
     }
 
+    fn collection(&self) -> Option<Collection> {
+        Some(Collection::Sequence)
+    }
+
     fn repr(&self, out: &mut Repr) -> Result<()> {
         out.container(std::ptr::from_ref(self).addr(), "[...]", |out| {
             out.push("deque([");

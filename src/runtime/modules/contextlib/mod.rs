@@ -1,5 +1,7 @@
 //! `contextlib`. Its small context managers are one [`Manager`], which holds a value and acts on it at the end.
 
+mod generated;
+
 use std::cell::RefCell;
 
 use super::io::Streams;
@@ -8,6 +10,7 @@ use crate::runtime::prelude::*;
 use crate::runtime::vm::catches;
 
 pub static MODULE: Module = Module {
+    functions: natives! { "contextmanager" => (generated::contextmanager)(func) },
     types: &[
         &CLOSING,
         &NULL_CONTEXT,

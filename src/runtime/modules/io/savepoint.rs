@@ -60,6 +60,7 @@ impl Object for Savepoint {
         flush_all(vm)?;
         vm.state::<Blocks>().0.borrow_mut().push(Vec::new());
         vm.host.begin_savepoint();
+        vm.savepoints += 1;
         Ok(Value::None)
     }
 
@@ -70,6 +71,7 @@ impl Object for Savepoint {
         let saved = if has_failed { Ok(()) } else { flush_all(vm) };
         let keep = !has_failed && saved.is_ok();
         vm.host.end_savepoint(keep);
+        vm.savepoints -= 1;
         vm.state::<Blocks>().end(keep)?;
         saved.map(|()| false)
     }

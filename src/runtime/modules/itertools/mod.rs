@@ -1,9 +1,16 @@
-//! `itertools`, without the endless `count`, `cycle` and `repeat(x)`.
+//! `itertools`.
 //!
-//! Iterators that share their source are in `shared`, and those that pick from pools in `choices`.
+//! Iterators that share their source are in `shared`, those that pick from pools in `choices`, and
+//! those with no end of their own in `unending`. A source may ask for an item of the iterator that is
+//! drawing on it, so no state is borrowed while one runs.
 
 mod choices;
 mod shared;
+mod unending;
+
+pub use unending::Turns;
+
+use std::cell::{Cell, RefCell};
 
 use crate::runtime::builtins::filtering;
 use crate::runtime::prelude::*;
@@ -25,6 +32,8 @@ iterator_types! {
     COMBINATIONS: "combinations" => (choices::combinations)(vm, iterable, r),
     WITH_REPLACEMENT: "combinations_with_replacement" => (choices::with_replacement)(vm, iterable, r),
     COMPRESS: "compress" => compress(data, selectors),
+    COUNT: "count" => (unending::count)(start = Value::Int(0), step = Value::Int(1)),
+    CYCLE: "cycle" => (unending::cycle)(iterable, /),
     DROPWHILE: "dropwhile" => dropwhile(predicate, iterable, /),
     FILTERFALSE: "filterfalse" => (|test, items| filtering(&FILTERFALSE, test, items, false))(function, iterable, /),
     GROUPBY: "groupby" => (shared::groupby)(iterable, key = None),
@@ -32,7 +41,7 @@ iterator_types! {
     PAIRWISE: "pairwise" => pairwise(iterable, /),
     PERMUTATIONS: "permutations" => (choices::permutations)(vm, iterable, r = None),
     PRODUCT: "product" => (choices::product)(vm, *iterables, repeat = 1),
-    REPEAT: "repeat" => repeat(object, times?),
+    REPEAT: "repeat" => (unending::repeat)(object, times?),
     STARMAP: "starmap" => starmap(function, iterable, /),
     TAKEWHILE: "takewhile" => takewhile(predicate, iterable, /),
     ZIP_LONGEST: "zip_longest" => zip_longest(*iterables, fillvalue = Value::None),
@@ -54,6 +63,8 @@ pub static MODULE: Module = Module {
         &CHAIN,
         &COMBINATIONS,
         &COMPRESS,
+        &COUNT,
+        &CYCLE,
         &DROPWHILE,
         &FILTERFALSE,
         &GROUPBY,
@@ -80,19 +91,21 @@ macro_rules! or_end {
     };
 }
 
-fn accumulate(items: Iter, function: Option<Value>, mut initial: Option<Value>) -> Iter {
-    let mut total: Option<Value> = None;
-    Iter::from_fn(&ACCUMULATE, move |vm| {
+fn accumulate(items: Iter, function: Option<Value>, initial: Option<Value>) -> Iter {
+    let (initial, total) = (Cell::new(initial), RefCell::new(None));
+    Iter::drawing(&ACCUMULATE, move |vm| {
         let item = match initial.take() {
             Some(initial) => initial,
             None => or_end!(items.next(vm)),
         };
-        total = Some(match (&total, &function) {
+        let so_far = total.borrow().clone();
+        let sum = match (so_far, &function) {
             (None, _) => item,
-            (Some(total), None) => vm.binary(BinaryOp::Add, total, &item)?,
-            (Some(total), Some(function)) => vm.call(function, &[total.clone(), item])?,
-        });
-        Ok(total.clone())
+            (Some(so_far), None) => vm.binary(BinaryOp::Add, &so_far, &item)?,
+            (Some(so_far), Some(function)) => vm.call(function, &[so_far, item])?,
+        };
+        total.replace(Some(sum.clone()));
+        Ok(Some(sum))
     })
 }
 
@@ -101,7 +114,7 @@ fn batched(iterable: &Value, size: i64, strict: bool) -> Result<Iter> {
         return Err(Error::value_error("n must be at least one"));
     }
     let (items, size) = (iterable.iter()?, size as usize);
-    Ok(Iter::from_fn(&BATCHED, move |vm| {
+    Ok(Iter::drawing_once(&BATCHED, move |vm| {
         let batch = List::new();
         while batch.len() < size
             && let Some(item) = items.next(vm)?
@@ -116,21 +129,30 @@ fn batched(iterable: &Value, size: i64, strict: bool) -> Result<Iter> {
 }
 
 fn flatten(iterables: Iter) -> Iter {
-    let mut current: Option<Iter> = None;
-    Iter::from_fn(&CHAIN, move |vm| {
-        loop {
-            if let Some(items) = &current
+    let (current, has_ended) = (RefCell::new(None::<Iter>), Cell::new(false));
+    Iter::drawing(&CHAIN, move |vm| {
+        while !has_ended.get() {
+            let items = current.borrow().clone();
+            if let Some(items) = items
                 && let Some(item) = items.next(vm)?
             {
                 return Ok(Some(item));
             }
-            current = Some(or_end!(iterables.next(vm)).iter()?);
+            current.take();
+            match (iterables.next(vm)).and_then(|next| next.map(|it| it.iter()).transpose()) {
+                Ok(Some(items)) => _ = current.replace(Some(items)),
+                failed => {
+                    has_ended.set(true);
+                    failed?;
+                }
+            }
         }
+        Ok(None)
     })
 }
 
 fn compress(data: Iter, selectors: Iter) -> Iter {
-    Iter::from_fn(&COMPRESS, move |vm| {
+    Iter::drawing(&COMPRESS, move |vm| {
         loop {
             let item = or_end!(data.next(vm));
             if or_end!(selectors.next(vm)).truth() {
@@ -141,12 +163,12 @@ fn compress(data: Iter, selectors: Iter) -> Iter {
 }
 
 fn dropwhile(predicate: Value, items: Iter) -> Iter {
-    let mut is_dropping = true;
-    Iter::from_fn(&DROPWHILE, move |vm| {
+    let is_dropping = Cell::new(true);
+    Iter::drawing(&DROPWHILE, move |vm| {
         loop {
             let item = or_end!(items.next(vm));
-            is_dropping = is_dropping && vm.call(&predicate, std::slice::from_ref(&item))?.truth();
-            if !is_dropping {
+            if !is_dropping.get() || !vm.call(&predicate, std::slice::from_ref(&item))?.truth() {
+                is_dropping.set(false);
                 return Ok(Some(item));
             }
         }
@@ -154,12 +176,17 @@ fn dropwhile(predicate: Value, items: Iter) -> Iter {
 }
 
 fn takewhile(predicate: Value, items: Iter) -> Iter {
-    Iter::from_fn(&TAKEWHILE, move |vm| {
+    let has_ended = Cell::new(false);
+    Iter::drawing(&TAKEWHILE, move |vm| {
+        if has_ended.get() {
+            return Ok(None);
+        }
         let item = or_end!(items.next(vm));
-        Ok(vm
-            .call(&predicate, std::slice::from_ref(&item))?
-            .truth()
-            .then_some(item))
+        if vm.call(&predicate, std::slice::from_ref(&item))?.truth() {
+            return Ok(Some(item));
+        }
+        has_ended.set(true);
+        Ok(None)
     })
 }
 
@@ -181,54 +208,44 @@ fn islice(iterable: &Value, first: &Value, stop: Option<&Value>, step: &Value) -
         .filter(|&stop| stop != -1)
         .ok_or_else(|| out_of_range("Stop argument"))?;
     let start = or_default(start, 0).filter(|&start| start >= 0 && stop >= 0);
-    let mut wanted = start.ok_or_else(|| out_of_range("Indices"))?;
+    let wanted = Cell::new(start.ok_or_else(|| out_of_range("Indices"))?);
     let step = or_default(step, 1).filter(|&step| step > 0);
     let step = step.ok_or_else(|| {
         Error::value_error("Step for islice() must be a positive integer or None.")
     })?;
-    let (items, mut taken) = (iterable.iter()?, 0);
-    Ok(Iter::from_fn(&ISLICE, move |vm| {
-        while taken < wanted {
+    let (items, taken) = (iterable.iter()?, Cell::new(0));
+    Ok(Iter::drawing_once(&ISLICE, move |vm| {
+        while taken.get() < wanted.get() {
             or_end!(items.next(vm));
-            taken += 1;
+            taken.set(taken.get() + 1);
         }
-        if taken >= stop {
+        if taken.get() >= stop {
             return Ok(None);
         }
         let item = items.next(vm)?;
-        (taken, wanted) = (taken + 1, wanted.saturating_add(step).min(stop));
+        taken.set(taken.get() + 1);
+        wanted.set(wanted.get().saturating_add(step).min(stop));
         Ok(item)
     }))
 }
 
 fn pairwise(items: Iter) -> Iter {
-    let mut previous = None;
-    Iter::from_fn(&PAIRWISE, move |vm| {
-        let first = match previous.take() {
+    let previous = RefCell::new(None);
+    Iter::drawing_once(&PAIRWISE, move |vm| {
+        let known = previous.borrow().clone();
+        let first = match known {
             Some(first) => first,
             None => or_end!(items.next(vm)),
         };
+        previous.replace(Some(first.clone()));
         let second = or_end!(items.next(vm));
-        previous = Some(second.clone());
+        previous.replace(Some(second.clone()));
         Ok(Some((first, second).into()))
     })
 }
 
-fn repeat(object: Value, times: Option<i64>) -> Result<Iter> {
-    let times = times.ok_or_else(|| {
-        Error::type_error(
-            "repeat() without a count would be endless; give one, as in repeat(x, len(items))",
-        )
-    })?;
-    Ok(sequence::backwards(
-        &REPEAT,
-        times.max(0) as usize,
-        move |_| Some(object.clone()),
-    ))
-}
-
 fn starmap(function: Value, rows: Iter) -> Iter {
-    Iter::from_fn(&STARMAP, move |vm| {
+    Iter::drawing(&STARMAP, move |vm| {
         let row = or_end!(rows.next(vm));
         let args = sequence::items_of(vm, &row)?;
         vm.call(&function, &args).map(Some)
@@ -236,21 +253,25 @@ fn starmap(function: Value, rows: Iter) -> Iter {
 }
 
 fn zip_longest(iterables: &[Value], fill: Value) -> Result<Iter> {
-    let mut sources = iterables
+    let sources = iterables
         .iter()
-        .map(|it| it.iter().map(Some))
+        .map(|it| Ok((it.iter()?, Cell::new(false))))
         .collect::<Result<Vec<_>>>()?;
-    let mut active = sources.len();
-    Ok(Iter::from_fn(&ZIP_LONGEST, move |vm| {
+    let active = Cell::new(sources.len());
+    Ok(Iter::drawing_once(&ZIP_LONGEST, move |vm| {
         sequence::afford(sources.len())?;
         let mut row = Vec::with_capacity(sources.len());
-        for slot in &mut sources {
-            let item = slot.as_ref().map_or(Ok(None), |source| source.next(vm))?;
-            if item.is_none() && slot.take().is_some() {
-                active -= 1;
+        for (source, has_ended) in &sources {
+            let item = if has_ended.get() {
+                None
+            } else {
+                source.next(vm)?
+            };
+            if item.is_none() && !has_ended.replace(true) {
+                active.set(active.get() - 1);
             }
             row.push(item.unwrap_or_else(|| fill.clone()));
         }
-        Ok((active > 0).then(|| Tuple::from(row).into()))
+        Ok((active.get() > 0).then(|| Tuple::from(row).into()))
     }))
 }

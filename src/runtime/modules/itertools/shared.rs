@@ -53,19 +53,22 @@ pub fn groupby(source: Iter, key: Option<Value>) -> Iter {
         pending: RefCell::default(),
         current: Cell::new(0),
     });
-    let mut previous: Option<Value> = None;
-    Iter::from_fn(&GROUPBY, move |vm| {
-        let number = grouping.current.get() + 1;
-        grouping.current.set(number);
-        if let Some(previous) = &previous {
-            while grouping.next_with(vm, previous)?.is_some() {}
+    let previous = RefCell::new(None);
+    Iter::drawing(&GROUPBY, move |vm| {
+        grouping.current.set(grouping.current.get() + 1);
+        let last = previous.borrow().clone();
+        if let Some(last) = last {
+            while grouping.next_with(vm, &last)?.is_some() {}
         }
         let Some(key) = grouping.peek(vm)? else {
             return Ok(None);
         };
-        previous = Some(key.clone());
+        previous.replace(Some(key.clone()));
+        // The source or the key may have asked for groups too, and this one is the newest.
+        let number = grouping.current.get() + 1;
+        grouping.current.set(number);
         let (grouping, wanted) = (grouping.clone(), key.clone());
-        let group = Iter::from_fn(&GROUP, move |vm| {
+        let group = Iter::drawing(&GROUP, move |vm| {
             if grouping.current.get() == number {
                 grouping.next_with(vm, &wanted)
             } else {
@@ -114,10 +117,10 @@ pub fn tee(iterable: &Value, copies: i64) -> Result<Tuple> {
         is_reading: Cell::new(false),
     });
     let copy = |_| {
-        let (replay, mut position) = (replay.clone(), 0);
-        Value::from(Iter::from_fn(&TEE, move |vm| {
-            let item = replay.get(vm, position)?;
-            position += 1;
+        let (replay, position) = (replay.clone(), Cell::new(0));
+        Value::from(Iter::drawing(&TEE, move |vm| {
+            let item = replay.get(vm, position.get())?;
+            position.set(position.get() + usize::from(item.is_some()));
             Ok(item)
         }))
     };

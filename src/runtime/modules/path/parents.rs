@@ -61,6 +61,10 @@ impl Object for Parents {
         &PARENTS
     }
 
+    fn collection(&self) -> Option<Collection> {
+        Some(Collection::Sequence)
+    }
+
     fn repr(&self, out: &mut Repr) -> Result<()> {
         write!(out, "<{}.parents>", self.path.class().name);
         Ok(())

@@ -6,7 +6,8 @@ use crate::runtime::types::int::INT;
 
 /// `re.DEBUG`, which prints CPython's own program and so is not offered.
 pub(super) const DEBUG: Flags = Flags(128);
-const ALL_BITS: u32 = 511;
+/// The first bit above all that have a name.
+const ABOVE_NAMED: u64 = 512;
 
 /// In the order in which a flag prints them.
 const NAMES: [(Flags, &str); 8] = [
@@ -22,7 +23,9 @@ const NAMES: [(Flags, &str); 8] = [
 
 pub(super) static REGEX_FLAG: Type = Type {
     module: Some("re"),
-    constructor: Some(native!("RegexFlag" => (|FlagBits(flags)| RegexFlag(flags))(value))),
+    constructor: Some(
+        native!("RegexFlag" => (|FlagBits(flags)| RegexFlag::of(flags.0.cast_signed().into()))(value)),
+    ),
     getters: natives! {
         "value" => (|flag: &RegexFlag| flag.0.0)(self),
         "name" => (RegexFlag::name)(self),
@@ -70,6 +73,16 @@ pub(super) fn spell(flags: Flags, prefix: &str, by_value: bool) -> String {
 }
 
 impl RegexFlag {
+    /// As with any `Flag`, a negative number counts down from the first bit above it and the names.
+    fn of(number: i64) -> Value {
+        let above = (number.unsigned_abs().saturating_add(1)).checked_next_power_of_two();
+        let bits = match above {
+            Some(above) if number < 0 => above.max(ABOVE_NAMED).wrapping_add_signed(number),
+            _ => number.cast_unsigned(),
+        };
+        u32::try_from(bits).map_or(number.into(), |bits| RegexFlag(Flags(bits)).into())
+    }
+
     fn is_named(&self) -> bool {
         self.0 == Flags::NONE || NAMES.iter().any(|(flag, _)| self.0.has(*flag))
     }
@@ -138,7 +151,7 @@ impl Object for RegexFlag {
 
     fn unary(&self, op: UnaryOp) -> Result<Option<Value>> {
         match op {
-            UnaryOp::Invert => Ok(Some(RegexFlag(Flags(!self.0.0 & ALL_BITS)).into())),
+            UnaryOp::Invert => Ok(Some(RegexFlag::of(!i64::from(self.0.0)))),
             _ => self.number().object().unary(op),
         }
     }
@@ -151,10 +164,9 @@ impl Object for RegexFlag {
         right: &Value,
     ) -> Result<Option<Value>> {
         let result = vm.binary(op, &plain(left), &plain(right))?;
-        let bits = result.as_int().and_then(|bits| u32::try_from(bits).ok());
-        Ok(Some(match (op, bits) {
+        Ok(Some(match (op, result.as_int()) {
             (BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor, Some(bits)) => {
-                RegexFlag(Flags(bits)).into()
+                RegexFlag::of(bits)
             }
             _ => result,
         }))

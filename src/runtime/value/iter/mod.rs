@@ -1,32 +1,24 @@
 //! [`Iter`], the iteration protocol.
 //!
 //! No iterator is endless: one over a container raises if it would pass the length that the
-//! container started with.
+//! container started with, and one like `itertools.cycle` runs out of turns.
 
+mod computed;
 mod pairs;
+
+pub use computed::Generator;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use super::heap::{self, Clear};
+use self::computed::Draw;
+use super::heap::Clear;
 use super::{Bytes, Dict, DictKind, DictPart, List, Obj, Set, Str, Tuple, Type, Value};
 use crate::runtime::builtins::{ENUMERATE, ZIP};
 use crate::runtime::error::{Error, Result};
-use crate::runtime::exc;
 use crate::runtime::meter::{self, Held};
 use crate::runtime::types::iterator as classes;
-use crate::runtime::vm::Vm;
-
-/// What computes the items of an [`Iter`]. A closure is one.
-pub trait Generator: 'static {
-    fn resume(&mut self, vm: &mut Vm) -> Result<Option<Value>>;
-}
-
-impl<F: FnMut(&mut Vm) -> Result<Option<Value>> + 'static> Generator for F {
-    fn resume(&mut self, vm: &mut Vm) -> Result<Option<Value>> {
-        self(vm)
-    }
-}
+use crate::runtime::vm::{Resumable, Vm};
 
 /// A shared iterator. As a native's parameter it takes any iterable.
 #[derive(Clone)]
@@ -68,6 +60,13 @@ enum Source {
         class: &'static Type,
         generator: RefCell<Option<Box<dyn Generator>>>,
     },
+    Drawing {
+        class: &'static Type,
+        next: RefCell<Option<Draw>>,
+        /// Whether anything but an item ends it for good.
+        stops: bool,
+    },
+    Program(Rc<Resumable>),
 }
 
 impl Value {
@@ -110,11 +109,13 @@ impl Value {
 
 impl Iter {
     fn start(source: Source, position: i64, remaining: u64) -> Iter {
-        let held = Held::new(if let Source::Computed { .. } = source {
-            256
-        } else {
-            96
-        });
+        let held = Held::new(
+            if let Source::Computed { .. } | Source::Drawing { .. } = source {
+                256
+            } else {
+                96
+            },
+        );
         Iter(Rc::new(Cursor {
             source,
             position: Cell::new(position),
@@ -143,27 +144,6 @@ impl Iter {
             },
             dict.len(),
         )
-    }
-
-    /// An iterator of type `class` whose items come from a closure. After its first `None` the
-    /// closure is dropped.
-    pub fn from_fn(
-        class: &'static Type,
-        next: impl FnMut(&mut Vm) -> Result<Option<Value>> + 'static,
-    ) -> Iter {
-        Iter::from_generator(class, next)
-    }
-
-    pub fn from_generator(class: &'static Type, generator: impl Generator) -> Iter {
-        let iter = Iter::over(
-            Source::Computed {
-                class,
-                generator: RefCell::new(Some(Box::new(generator))),
-            },
-            0,
-        );
-        heap::track(&iter.0);
-        iter
     }
 
     /// The next item. Each costs a step.
@@ -240,7 +220,8 @@ impl Iter {
             Source::Numbered(_) => &ENUMERATE,
             Source::Zipped(..) => &ZIP,
             Source::Object(object) => object.class(),
-            Source::Computed { class, .. } => class,
+            Source::Computed { class, .. } | Source::Drawing { class, .. } => class,
+            Source::Program(_) => &classes::GENERATOR,
         }
     }
 
@@ -294,7 +275,9 @@ impl Cursor {
                 .entry_from(at)
                 .map(|(at, key, ())| (at + 1, key.clone())),
             Source::Object(object) => return self.next_of_object(object, vm),
-            Source::Computed { class, generator } => return resume(class, generator, vm),
+            Source::Computed { class, generator } => return computed::resume(class, generator, vm),
+            Source::Drawing { next, stops, .. } => return self.draw(next, *stops, vm),
+            Source::Program(generator) => return generator.advance(vm),
         };
         self.step_to(found)
     }
@@ -381,42 +364,6 @@ impl Cursor {
                 Error::runtime_error("dictionary keys changed during iteration")
             }
             _ => self.resized(),
-        }
-    }
-}
-
-fn resume(
-    class: &Type,
-    generator: &RefCell<Option<Box<dyn Generator>>>,
-    vm: &mut Vm,
-) -> Result<Option<Value>> {
-    let _nested = meter::nest("")?;
-    let Ok(mut slot) = generator.try_borrow_mut() else {
-        return Err(Error::value_error(format!(
-            "{} already executing",
-            class.short_name()
-        )));
-    };
-    let Some(generator) = slot.as_mut() else {
-        return Ok(None);
-    };
-    let item = match generator.resume(vm) {
-        // As from the function of a `map`. Whoever asked for an item takes it as the end.
-        Err(error) if error.is(&exc::STOP_ITERATION) => return Ok(None),
-        item => item?,
-    };
-    if item.is_none() {
-        heap::release(slot.take());
-    }
-    Ok(item)
-}
-
-impl Clear for Cursor {
-    fn clear(&self) {
-        if let Source::Computed { generator, .. } = &self.source
-            && let Ok(mut slot) = generator.try_borrow_mut()
-        {
-            heap::release(slot.take());
         }
     }
 }
