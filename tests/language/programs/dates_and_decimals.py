@@ -32,6 +32,8 @@ with decimal.localcontext(prec=3) as context:
     context.rounding = decimal.ROUND_DOWN
     print(D(2) / 3, +D("12345"))
 print(D(2) / 3)
+csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerow([*prices, leap])
+attempt(lambda: math.sumprod([0.5], [D(1)]))
 attempt(lambda: D("1,5"))
 attempt(lambda: D(1) / 0)
 attempt(lambda: D(1) + 0.5)

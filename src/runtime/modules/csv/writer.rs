@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use super::dialect::{CsvDialect, Quoting};
 use super::{error, field_names};
+use crate::runtime::modules::decimal::DECIMAL;
 use crate::runtime::prelude::*;
 use crate::runtime::types::{float, int};
 
@@ -104,9 +105,9 @@ impl CsvWriter {
         let wants_quotes = match dialect.quoting {
             Quoting::Minimal | Quoting::None => false,
             Quoting::All => true,
-            Quoting::NonNumeric => {
-                !field.is_instance(&int::INT) && !field.is_instance(&float::FLOAT)
-            }
+            Quoting::NonNumeric => ![&int::INT, &float::FLOAT, &DECIMAL]
+                .iter()
+                .any(|class| field.is_instance(class)),
             Quoting::Strings => field.as_str().is_some(),
             Quoting::NotNull => !field.is_none(),
         };

@@ -99,6 +99,7 @@ pub fn sumprod(vm: &mut Vm, lefts: Iter, rights: Iter) -> Result<Value> {
     }
     let (mut exact, mut stretch) = (ExactSum::default(), None);
     while let Some((Value::Float(float), other) | (other, Value::Float(float))) = &pair
+        && !matches!(other, Value::Object(_))
         && other
             .to_float()
             .is_ok_and(|other| exact.add_product(float.get(), other))
