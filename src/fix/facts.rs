@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::documents::Holders;
 use super::params::Params;
 use super::{helpers, modules};
 use crate::base::Span;
@@ -39,6 +40,7 @@ pub struct Facts<'t> {
     pub changes_folder: bool,
     /// What `__file__` is.
     pub file: Option<&'t str>,
+    holders: Holders<'t>,
     /// Every call, and how many are of each function that has a rule.
     all_calls: Vec<&'t Call>,
     counts: HashMap<String, usize>,
@@ -112,6 +114,7 @@ impl<'t> Facts<'t> {
             spells_mark: false,
             changes_folder: false,
             file: None,
+            holders: Holders::of(module),
             all_calls: Vec::new(),
             counts: HashMap::default(),
         };
@@ -222,6 +225,7 @@ impl<'t> Facts<'t> {
     /// What a call calls, if there is a rule for its name with `suffix` after it.
     pub fn callee(&self, call: &'t Call, suffix: &str) -> Option<Callee<'t>> {
         let (name, receiver) = match self.meaning(&call.callee) {
+            _ if let Some(document) = self.holders.rule(self, call) => document,
             Some(meaning) => (meaning, None),
             None => self
                 .reader_method(call)

@@ -5,6 +5,7 @@
 //! so layout and comments survive. Nothing here is trusted: the result is checked like any program.
 
 mod call_site;
+mod documents;
 mod edits;
 mod facts;
 mod growth;

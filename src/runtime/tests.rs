@@ -20,6 +20,10 @@ def caught(fail):
         return error
 
 cached = functools.cache(len)
+ini, etree = configparser.ConfigParser(), xml.etree.ElementTree
+bad_ini = ["a", "[a]\nb", "[a]\nb=%(c)s"]
+bad_ini = [caught(lambda: ini.read_string(text) or ini["a"]["b"]) for text in bad_ini]
+bad_yaml = caught(lambda: yaml.safe_load("["))
 day, zero = datetime.datetime.min, decimal.Decimal()
 nodes = [ast.FunctionType([], 0), ast.TypeIgnore(0, ""), *ast.walk(ast.parse("""
 from a import b
@@ -58,6 +62,9 @@ errors += map(caught, [lambda: json.loads(""), lambda: re.compile("("), b"\xff".
     "SequenceMatcher": [difflib.SequenceMatcher(), difflib.Match(0, 0, 0)],
     "ParseResult": [urllib.parse.urlparse(""), urllib.parse.urldefrag(b"")],
     "TextWrapper": [textwrap.TextWrapper()], "Dialect": [csv.excel],
+    "ConfigParser": [ini, ini["a"], *bad_ini], "YAMLError": [bad_yaml, bad_yaml.problem_mark],
+    "Element": [etree.Element("a")],
+    "ElementTree": [etree.ElementTree(), caught(lambda: etree.XML(""))],
     "DictReader": [csv.DictReader([]), csv.reader([])],
     "DictWriter": [csv.DictWriter(io.StringIO(), []), csv.writer(io.StringIO())],
     "datetime": [day, day.isocalendar(), day.timetuple()], "timedelta": [day - day],
@@ -145,10 +152,12 @@ fn all_modules(vm: &mut Vm) -> Vec<(String, &'static Module)> {
         .iter()
         .map(|&module| (module.name.to_owned(), module))
         .collect();
-    for &outer in modules::ALL {
+    let mut searched = 0;
+    while let Some((path, outer)) = found.get(searched).cloned() {
+        searched += 1;
         for value in outer.values {
             if let Ok(Value::Module(inner)) = (value.run)(vm, Args::of(&[])) {
-                found.push((format!("{}.{}", outer.name, value.name), inner));
+                found.push((format!("{path}.{}", value.name), inner));
             }
         }
     }
@@ -280,6 +289,9 @@ def h():
     cached()
 h()
 h.count = h
+n = xml.etree.ElementTree.XML('<a>d</a>'); n.append(n); n.text = xml.etree.ElementTree.ElementTree(n)
+k = configparser.RawConfigParser(); k.set('', 'a', k); k.optionxform = k.get
+m = yaml.safe_load('&a [*a, &b {c: *b}]')
 @dataclasses.dataclass
 class Node(Exception):
     parent: object = None

@@ -15,6 +15,7 @@ SEED = os.environ.get("SCANTPY_SEED", "1")
 IMPORTS = (
     "import base64, collections, csv, fnmatch, html, io, itertools, json, math, os, re, string, "
     "binascii, datetime, decimal, hashlib, statistics, zlib, "
+    "configparser, xml.etree.ElementTree, yaml, "
     "dataclasses, functools, "
     "textwrap, tomllib; from pathlib import Path"
 )

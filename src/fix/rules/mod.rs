@@ -4,6 +4,7 @@ mod attributes;
 mod changes;
 mod clock;
 mod content;
+mod documents;
 mod fileinput;
 mod folder;
 mod queries;
@@ -26,6 +27,7 @@ pub fn find(name: &str, changes_folder: bool) -> Option<&'static Rule> {
                 changes::RULES,
                 clock::RULES,
                 content::RULES,
+                documents::RULES,
                 fileinput::RULES,
                 folder::CHDIR,
                 queries::RULES,

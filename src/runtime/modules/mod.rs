@@ -5,6 +5,7 @@ pub mod base64;
 mod bisect;
 mod checksums;
 pub mod collections;
+pub mod configparser;
 mod contextlib;
 mod copy;
 pub mod csv;
@@ -41,6 +42,8 @@ pub mod tomllib;
 pub mod typing;
 mod unicodedata;
 mod urllib;
+mod xml;
+mod yaml;
 
 use super::value::Module;
 
@@ -52,6 +55,7 @@ pub static ALL: &[&Module] = &[
     &bisect::MODULE,
     &checksums::BINASCII,
     &collections::MODULE,
+    &configparser::MODULE,
     &contextlib::MODULE,
     &copy::MODULE,
     &csv::MODULE,
@@ -85,9 +89,11 @@ pub static ALL: &[&Module] = &[
     &tomllib::MODULE,
     &namespace::MODULE,
     &typing::MODULE,
-    &checksums::ZLIB,
     &unicodedata::MODULE,
     &urllib::MODULE,
+    &xml::MODULE,
+    &yaml::MODULE,
+    &checksums::ZLIB,
 ];
 
 /// The module of this name.

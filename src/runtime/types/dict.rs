@@ -106,7 +106,12 @@ pub fn setdefault(dict: &Dict, key: &Value, default: &Value) -> Result<Value> {
 pub fn update(vm: &mut Vm, dict: &Dict, source: Option<&Value>, keywords: Keywords) -> Result<()> {
     match source {
         Some(Value::Dict(other)) => merge(dict, other)?,
-        Some(pairs) => insert_pairs(vm, dict, &pairs.iter()?)?,
+        Some(other) => match vm.entries(other)? {
+            Some(entries) => entries
+                .into_iter()
+                .try_for_each(|(key, value)| dict.insert(key, value))?,
+            None => insert_pairs(vm, dict, &other.iter()?)?,
+        },
         None => {}
     }
     keywords

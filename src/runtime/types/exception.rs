@@ -4,6 +4,7 @@
 use super::classes::generated;
 use super::classes::lookup::{self, Holder};
 use super::codecs;
+use crate::runtime::modules::configparser;
 use crate::runtime::prelude::*;
 
 pub const METHODS: &[Native] = natives! { add_note(self, note, /) };
@@ -238,6 +239,9 @@ impl Object for Exception {
     }
 
     fn repr(&self, out: &mut Repr) -> Result<()> {
+        if let Some(message) = configparser::message(self) {
+            return out.display(&message);
+        }
         if generated::repr(Holder::Exception(self), out)? {
             return Ok(());
         }
@@ -255,6 +259,7 @@ impl Object for Exception {
                 self.display_os_error(out)
             }
             _ if is(&exc::SYNTAX_ERROR) => self.display_syntax_error(out),
+            _ if configparser::message(self).is_some() => self.repr(out),
             [] => Ok(()),
             [key] if is(&exc::KEY_ERROR) => out.value(key),
             [message] => out.display(message),

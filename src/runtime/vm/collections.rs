@@ -81,7 +81,7 @@ impl Vm<'_> {
     }
 
     /// The entries that `**mapping` stands for, or `None` if it is not a mapping.
-    pub(super) fn entries(&mut self, mapping: &Value) -> Result<Option<Vec<(Value, Value)>>> {
+    pub fn entries(&mut self, mapping: &Value) -> Result<Option<Vec<(Value, Value)>>> {
         if let Value::Dict(dict) = mapping {
             meter::charge(dict.len())?;
             meter::reserve_values(dict.len() * 2)?;

@@ -1,6 +1,6 @@
 //! `str`: its constructor, operators and table of methods. Those that `bytes` has too are in `text`.
 
-mod case;
+pub mod case;
 mod repr;
 mod translate;
 
