@@ -14,7 +14,8 @@ use crate::syntax::visit::{self, Visitor};
 const ETREE: &str = "xml.etree.ElementTree";
 
 /// The last names of the functions that give an open file, and of the standard streams.
-const FILES: &str = "open open_reader open_writer open_xml StringIO BytesIO stdin stdout stderr buffer";
+const FILES: &str =
+    "open open_reader open_writer open_xml StringIO BytesIO stdin stdout stderr buffer";
 const TREES: &str = "parse ElementTree";
 const PARSERS: &str = "ConfigParser RawConfigParser";
 
@@ -63,12 +64,14 @@ impl<'t> Holders<'t> {
             return None;
         };
         // Otherwise the receiver may be one of the program's own classes.
-        let is_likely = !facts.bound_names.contains(&*label.name) && !self.comes_from(object, FILES);
+        let is_likely = !facts.members.contains(&*label.name) && !self.comes_from(object, FILES);
         let is_tree = self.uses_xml
             && (self.comes_from(object, TREES)
                 || is_likely
                     && (call.args.len() + call.keywords.len() > 1
-                        || ["tree", "doc", "xml"].iter().any(|it| object.last_name().ends_with(it))));
+                        || ["tree", "doc", "xml"]
+                            .iter()
+                            .any(|it| object.last_name().ends_with(it))));
         let is_parser = self.uses_configparser && (is_likely || self.comes_from(object, PARSERS));
         let rule = match &*label.name {
             "write" if is_tree && is_name(0, "file_or_filename") => "ElementTree.write()",
@@ -81,7 +84,8 @@ impl<'t> Holders<'t> {
 
     fn assign(&mut self, target: &'t Expr, value: &'t Expr) {
         if let Some(call) = value.as_call().filter(|_| !target.last_name().is_empty()) {
-            self.assigned.insert((target.last_name(), call.callee.last_name()));
+            self.assigned
+                .insert((target.last_name(), call.callee.last_name()));
         }
     }
 
@@ -96,9 +100,14 @@ impl<'t> Visitor<'t> for Holders<'t> {
         match &stmt.kind {
             StmtKind::Import(import) => {
                 import.from.iter().for_each(|module| self.mention(module));
-                import.aliases.iter().for_each(|alias| self.mention(&alias.path));
+                import
+                    .aliases
+                    .iter()
+                    .for_each(|alias| self.mention(&alias.path));
             }
-            StmtKind::Assign(targets, value) => targets.iter().for_each(|it| self.assign(it, value)),
+            StmtKind::Assign(targets, value) => {
+                targets.iter().for_each(|it| self.assign(it, value))
+            }
             StmtKind::AnnAssign(target, Some(value)) => self.assign(target, value),
             StmtKind::With(items, _) => {
                 for (value, target) in items {

@@ -206,7 +206,8 @@ impl<'t> Rewriter<'t> {
         };
         let site = CallSite::bind(self.facts, rule.params(), receiver, call);
         match site.and_then(|site| Ok(((rule.write)(self, &site)?, site))) {
-            Ok((template, site)) if self.has_namesake(call) => {
+            // The helpers for documents test their receiver themselves.
+            Ok((template, site)) if self.has_namesake(call) && !name.ends_with("()") => {
                 self.rewrite(expr.span, &site, or_namesake(template, &site, call), usage);
             }
             Ok((template, site)) => self.rewrite(expr.span, &site, template, usage),

@@ -7,6 +7,7 @@
 mod bounds;
 mod classes;
 mod containers;
+mod documents;
 mod ending;
 mod generators;
 mod modules;

@@ -29,7 +29,9 @@ pub const RULES: &[Rule] = &[
         help: PASS_READER,
         write: |rewriter, site| {
             let (element, folder) = (site.forward(&["element"]), folder(rewriter));
-            let text = format!("xml.etree.ElementTree.ElementTree(file=open_xml($=file{folder}){element})");
+            let text = format!(
+                "xml.etree.ElementTree.ElementTree(file=open_xml($=file{folder}){element})"
+            );
             Ok(CallTemplate::new(text).with(OPEN_XML))
         },
     },
@@ -45,9 +47,16 @@ pub const RULES: &[Rule] = &[
             * short_empty_elements?",
         help: "pass it `open_writer(path, \"wb\")`",
         write: |rewriter, site| {
-            let options: Vec<_> = site.arguments[1..].iter().map(|it| it.name).filter(|it| *it != "file_or_filename").collect();
+            let options: Vec<_> = site.arguments[1..]
+                .iter()
+                .map(|it| it.name)
+                .filter(|it| *it != "file_or_filename")
+                .collect();
             let options = site.forward(&options) + folder(rewriter);
-            Ok(CallTemplate::new(format!("write_xml($tree, $file_or_filename{options})")).with(WRITE_XML))
+            Ok(
+                CallTemplate::new(format!("write_xml($tree, $file_or_filename{options})"))
+                    .with(WRITE_XML),
+            )
         },
     },
     Rule {
@@ -78,7 +87,15 @@ const OPEN_XML: &Helper = &Helper::new(
 
 const WRITE_XML: &Helper = &Helper::new(
     "write_xml",
-    &["hasattr", "isinstance", "os", "str", "write_file", "xml", "UnicodeDecodeError"],
+    &[
+        "hasattr",
+        "isinstance",
+        "os",
+        "str",
+        "write_file",
+        "xml",
+        "UnicodeDecodeError",
+    ],
     r#"def write_xml(tree, file, folder="", **options):
     if hasattr(file, "write") or not isinstance(tree, xml.etree.ElementTree.ElementTree):
         return tree.write(file, **options)
@@ -125,7 +142,11 @@ const READ_CONFIGS: &Helper = &Helper::new(
 );
 
 fn folder(rewriter: &Rewriter<'_>) -> &'static str {
-    if rewriter.facts.changes_folder { ", folder=cwd" } else { "" }
+    if rewriter.facts.changes_folder {
+        ", folder=cwd"
+    } else {
+        ""
+    }
 }
 
 fn parse<'t>(rewriter: &mut Rewriter<'t>, site: &CallSite<'t>, function: &str) -> Written {
@@ -140,16 +161,20 @@ fn read_config<'t>(rewriter: &mut Rewriter<'t>, site: &CallSite<'t>) -> Written 
     let may_be_several = given.is_some_and(|it| match &it.kind {
         ExprKind::List(_) | ExprKind::Tuple(_) | ExprKind::Comprehension(_) => true,
         ExprKind::Subscript(_, key) => matches!(key.kind, ExprKind::Slice(..)),
-        ExprKind::Binary(left, _, right) => {
-            [left, right].iter().any(|it| matches!(it.kind, ExprKind::List(_)))
-        }
+        ExprKind::Binary(left, _, right) => [left, right]
+            .iter()
+            .any(|it| matches!(it.kind, ExprKind::List(_))),
         ExprKind::Call(call) => ["glob", "list", "map", "s", "sorted", "split"]
             .iter()
             .any(|end| call.callee.last_name().ends_with(end)),
         _ => it.last_name().ends_with(['s', 'S']),
     });
     let options = site.forward(&["encoding"]) + folder(rewriter);
-    let helper = if may_be_several { READ_CONFIGS } else { READ_CONFIG };
+    let helper = if may_be_several {
+        READ_CONFIGS
+    } else {
+        READ_CONFIG
+    };
     let text = format!("{}($parser, $filenames{options})", helper.name);
     Ok(CallTemplate::new(text).with(READ_CONFIG).with(helper))
 }

@@ -174,12 +174,18 @@ pub fn diagnose(text: &str, error: TokenError, region: Region) -> (Problem, usiz
         _ => start,
     };
     // The tokenizer does not look at references, and a wrong one may come first.
-    let wrong_reference = text[start..at.max(start)].match_indices('&').find_map(|(offset, _)| {
-        let (problem, more) = first_piece(&rest[offset..]).err()?;
-        Some((problem, start + offset + more)).filter(|(_, at)| *at < text.len())
-    });
+    let wrong_reference = text[start..at.max(start)]
+        .match_indices('&')
+        .find_map(|(offset, _)| {
+            let (problem, more) = first_piece(&rest[offset..]).err()?;
+            Some((problem, start + offset + more)).filter(|(_, at)| *at < text.len())
+        });
     match (error, region) {
-        (TokenError::InvalidAttribute(..) | TokenError::InvalidCharData(..), _) if let Some(wrong) = wrong_reference => wrong,
+        (TokenError::InvalidAttribute(..) | TokenError::InvalidCharData(..), _)
+            if let Some(wrong) = wrong_reference =>
+        {
+            wrong
+        }
         (TokenError::InvalidCdata(..), _) if at == text.len() => {
             let closer = ["]]", "]"].into_iter().find(|it| text.ends_with(it));
             (Problem::UnclosedCdata, at - closer.map_or(0, str::len))

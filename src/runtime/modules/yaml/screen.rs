@@ -83,8 +83,13 @@ fn first_finding(source: &Source) -> Result<Finding> {
             Err(error) => {
                 let end = error.problem_mark().unwrap_or_default().index as usize;
                 let lost = text.get(covered..end.min(text.len())).unwrap_or_default();
-                let tab = lost.split(['\'', '"', '|', '>']).next().and_then(tab_outside_comments);
-                return Ok(tab.map_or(Finding::Nothing, |tab| Finding::Stop(stop_at_tab(source, covered + tab))));
+                let tab = lost
+                    .split(['\'', '"', '|', '>'])
+                    .next()
+                    .and_then(tab_outside_comments);
+                return Ok(tab.map_or(Finding::Nothing, |tab| {
+                    Finding::Stop(stop_at_tab(source, covered + tab))
+                }));
             }
         };
         let [start, end] =
