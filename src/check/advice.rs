@@ -94,7 +94,7 @@ pub fn builtin(name: &str) -> Option<Advice> {
         "globals" | "locals" | "vars" | "dir" => ("keep the values in a dict", false),
         "bytearray" | "memoryview" => ("use `bytes`, or a list of integers", false),
         "complex" => ("use a pair of floats", false),
-        "super" => ("it works only as `super().name`, in a method", false),
+        "super" => ("it is no value; write `super().name` each time", false),
         "NotImplemented" => ("raise `NotImplementedError`", false),
         "breakpoint" | "help" => ("use `print`", false),
         "aiter" | "anext" => ("use `iter` and `next`", false),

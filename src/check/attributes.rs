@@ -146,10 +146,12 @@ impl Checker<'_> {
             (Some((help, true)), _) => self.or_fix(help),
             (Some((help, false)), _) => help,
             (None, Some(_)) => suggest::hint(name, known).into(),
-            (None, None) => match suggest::closest(name, known) {
-                Some(nearest) => format!("did you mean `{nearest}`?").into(),
-                None => format!("for a dict's key, write `[\"{name}\"]`").into(),
-            },
+            (None, None) => {
+                match suggest::closest(name, known.into_iter().filter(|it| *it != &**name)) {
+                    Some(nearest) => format!("did you mean `{nearest}`?").into(),
+                    None => format!("for a dict's key, write `[\"{name}\"]`").into(),
+                }
+            }
         };
         self.error("unknown-attribute", *span, message, help);
     }

@@ -22,6 +22,11 @@ const SETTINGS: [&str; 2] = ["__slots__", "__match_args__"];
 /// The settings of an `Enum` that are left out.
 const ENUM_SETTINGS: [&str; 2] = ["_ignore_", "_order_"];
 
+/// The builtins and modules' members that can be extended, besides those that are named like exceptions.
+const BASES: &str = "object Enum IntEnum StrEnum NamedTuple TypedDict SimpleNamespace JSONEncoder NodeVisitor \
+    NodeTransformer error GeneratorExit KeyboardInterrupt StopAsyncIteration StopIteration SystemExit \
+    UnsupportedOperation";
+
 impl Checker<'_> {
     pub(super) fn class(&mut self, class: &ast::Class, span: Span) -> Class {
         let bases = self.bases(class);
@@ -63,19 +68,37 @@ impl Checker<'_> {
                 "remove it, and write a plain class",
             );
         }
-        let mut bases = Vec::new();
-        for (written, base) in class.bases.iter().zip(self.elements(&class.bases)) {
-            let is_mixed_in =
-                |first: &Expr| matches!(first.predefined_path().as_deref(), Some("str" | "int"));
-            if base.starred
-                || !matches!(&bases[..], []) && !matches!(&bases[..], [it] if is_mixed_in(it))
-            {
+        let bases = self.elements(&class.bases);
+        let has_mixin = matches!(&bases[..], [first, _]
+            if matches!(first.value.predefined_path().as_deref(), Some("str" | "int")));
+        let proper = class.bases.iter().zip(&bases).skip(has_mixin.into());
+        for (index, (written, base)) in proper.enumerate() {
+            if index > 0 || base.starred {
                 let help = "keep one, and move the methods of the others into it";
                 self.error("class", written.span, "a class has only one base", help);
+            } else if let Some(path) = base.value.predefined_path().filter(|it| self.is_closed(it))
+            {
+                let help = "write a class without a base, and keep such a value in an attribute";
+                self.error(
+                    "class",
+                    written.span,
+                    format!("a class cannot extend `{path}`"),
+                    help,
+                );
             }
-            bases.push(base.value);
         }
-        bases
+        bases.into_iter().map(|base| base.value).collect()
+    }
+
+    /// Whether it is a builtin or a module's member, and none that a class can extend.
+    fn is_closed(&self, path: &str) -> bool {
+        let (module, name) = path.rsplit_once('.').unwrap_or(("", path));
+        let is_exception = ["Error", "Exception", "Warning"]
+            .iter()
+            .any(|end| name.ends_with(end));
+        (module.is_empty() || self.context.grammar.has_member(module, name))
+            && !is_exception
+            && !BASES.split_whitespace().any(|base| base == name)
     }
 
     fn fields_of(&mut self, class: &ast::Class) -> Vec<Field> {

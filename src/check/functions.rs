@@ -23,6 +23,13 @@ impl Checker<'_> {
             default: self.optional(default),
         };
         let params: Vec<Param> = function.params.iter().map(param).collect();
+        // The parser cannot see that `__a` is `_Owner__a`. Each new name is a later variable.
+        for (pair, (ident, ..)) in params.windows(2).zip(function.params.iter().skip(1)) {
+            if pair[1].binding.variable <= pair[0].binding.variable {
+                let message = format!("duplicate argument '{}' in function definition", ident.name);
+                self.error("syntax", ident.span, message, "give it another name");
+            }
+        }
         let is_positional =
             |it: &&Param| matches!(it.kind, ParamKind::PositionalOnly | ParamKind::Ordinary);
         let inside = Position {

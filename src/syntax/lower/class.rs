@@ -2,7 +2,7 @@
 
 use rustpython_parser::ast as py;
 
-use super::Lower;
+use super::{Lower, expr};
 use crate::base::Span;
 use crate::syntax::ast::{Annotated, Class, Expr, ExprKind, Label, StmtKind};
 use crate::syntax::error::{Parsed, invalid};
@@ -28,6 +28,9 @@ impl Lower {
         }
         let decorators = self.exprs(class.decorator_list)?;
         let bases = self.exprs(class.bases)?;
+        if let Some(base) = bases.iter().find(|base| expr::is_bare_generator(base)) {
+            return invalid(base.span, "invalid syntax");
+        }
         let keywords = self.exprs(class.keywords.into_iter().map(|keyword| keyword.value))?;
         let owner = match name.trim_start_matches('_') {
             "" => String::new(),

@@ -154,9 +154,8 @@ impl Lower {
 
     fn call(&mut self, call: py::ExprCall) -> Parsed<ExprKind> {
         let (callee, args) = (self.expr(*call.func)?, self.exprs(call.args)?);
-        let is_bare_generator = |arg: &&Expr| matches!(&arg.kind, ExprKind::Comprehension(it) if it.element.span.start == arg.span.start);
         if args.len() + call.keywords.len() > 1
-            && let Some(arg) = args.iter().find(is_bare_generator)
+            && let Some(arg) = args.iter().find(|arg| is_bare_generator(arg))
         {
             return invalid(arg.span, "Generator expression must be parenthesized");
         }
@@ -211,6 +210,11 @@ impl Lower {
             kind
         })
     }
+}
+
+/// Whether it is a generator expression without parentheses of its own.
+pub(super) fn is_bare_generator(arg: &Expr) -> bool {
+    matches!(&arg.kind, ExprKind::Comprehension(it) if it.element.span.start == arg.span.start)
 }
 
 /// Joins a literal's decoded parts with the expressions of its fields.
