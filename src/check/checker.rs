@@ -58,6 +58,7 @@ pub(super) fn run(
             diagnostics: Vec::new(),
             expression_count: 0,
         };
+        (checker.survey.attributes).extend(context.attributes.iter().map(|name| &**name));
         misuses
             .into_iter()
             .for_each(|misuse| checker.report(misuse.into()));

@@ -39,6 +39,8 @@ pub struct Context<'a> {
     pub other_tools: &'a [&'a str],
     /// The names of the globals that are bound before the run. No name comes twice.
     pub params: &'a [&'a str],
+    /// The attributes that their values are known to have.
+    pub attributes: &'a [String],
 }
 
 /// How a text came from the one that its author wrote.

@@ -13,6 +13,7 @@ fn checked(text: &str) -> Result<Checked, Vec<Diagnostic>> {
         kit_name: "test",
         tools: &tools,
         other_tools: &[],
+        attributes: &[],
         params: &["given"],
     };
     check(&parse(text, usize::MAX)?, &context, None)
@@ -113,6 +114,7 @@ fn defining_an_attribute_brings_back_no_method_that_the_grammar_lacks() {
         kit_name: "test",
         tools: &[],
         other_tools: &[],
+        attributes: &[],
         params: &[],
     };
     let is_accepted = |text| check(&parse(text, usize::MAX).unwrap(), &context, None).is_ok();

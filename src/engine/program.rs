@@ -235,6 +235,7 @@ impl ProgramBuilder {
             tools: kit.signatures(),
             other_tools: tools::names(),
             params: &names,
+            attributes: step.as_ref().map_or(&[], Step::attributes),
         };
         let check = |text: &str, fix| {
             super::checking::check(text, &context, fix, self.file.as_deref(), definition.limits)

@@ -289,6 +289,7 @@ impl Linker<'_> {
             kit_name: &self.definition.name,
             tools,
             other_tools: &[],
+            attributes: &[],
             params: &params,
         };
         let fix = self.definition.fix;

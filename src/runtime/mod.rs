@@ -32,7 +32,7 @@ mod vm;
 pub use code::Compiled;
 pub use compiler::{compile, compile_keeping};
 pub use host::{Host, Stream};
-pub use kept::{Carry, Group, Item, Kept, Provenance};
+pub use kept::{Carry, ClassSite, Group, InputUse, Item, Kept, KeptClass, Parcel, Provenance};
 pub use session::{Call, Cause, Failure, Inputs, Link, Raised, heap_room, run};
 
 /// What almost every file of natives needs.

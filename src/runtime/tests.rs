@@ -109,6 +109,7 @@ fn compiled(text: &str) -> Compiled {
         kit_name: "pure",
         tools: &[],
         other_tools: &[],
+        attributes: &[],
         params: &[],
     };
     compile(

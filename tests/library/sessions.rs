@@ -46,6 +46,16 @@ const STORIES: &[&str] = &[
     "from copy import deepcopy\na = [[1]]\n---\nb = deepcopy(a)\nb[0].append(2)\n---\nprint(a, deepcopy(b))",
     "json = 1\n---\nimport json\n---\nprint(json.dumps([]))\n---\njson = 2\n---\nprint(json)",
     "f = open('a.txt', 'w')\nf.close()\n---\nwith open('a.txt') as f:\n    print([f.read()])",
+    "def g(n):\n    yield from range(n)\n---\nmatch list(g(2)):\n    case [a, b]:\n        pass\n---\nprint(a, b)",
+    "class A:\n    'Doc'\n    def __init__(self, n):\n        self.__n = n\n    @property\n    def n(self):\n        return self.__n + k\nk = 1\n---\nk = 2\na = A(1)\n---\na.extra = a\n---\nprint(a.extra.extra.n, isinstance(a, A), A.__doc__, A)",
+    "class A:\n    seen, n = [], 0\n---\nclass A:\n    seen = []\n    n = 0\nlog = A.seen\n---\nA.n += 1\nA.more = A()\n---\nA.seen.append(A.n)\n---\nprint(log, type(A.more) is A)",
+    "N = 1\nclass A:\n    n = N + 1\n    def f(self, k=N):\n        return k\n---\nN = 5\n---\nclass B(A):\n    def f(self):\n        return super().f() + N\n---\ndel N\nb = B()\n---\nN = 7\nprint(b.f(), b.n)",
+    "from dataclasses import dataclass, field\nfrom enum import Enum, auto\nclass K(Enum):\n    A = auto()\n    B = auto()\nif K:\n    @dataclass(frozen=True)\n    class P:\n        x: int\n        k: K = K.B\n@dataclass\nclass Q:\n    ps: set = field(default_factory=set)\nq = Q({P(1)})\nd = {K.A: frozenset([P(2)])}\n---\nq.ps.add(P(1, K.B))\n---\nprint(q, Q(), P(2) in d[K(1)], d)",
+    "from typing import NamedTuple\nclass P(NamedTuple):\n    x: int\n    y: int = 2\nT = collections.namedtuple('T', 'across down', defaults=[0])\nl = [P(1), T(3), types.SimpleNamespace(hue=1)]\n---\nl[2].hue += l[1].across\n---\nprint(l, T(1).down, type(l[0]) is P, type(l[1]) is T)",
+    "class Stop(ValueError):\n    pass\nOther = Stop\nkinds = collections.defaultdict(Stop)\n---\ntry:\n    raise kinds[1]\nexcept Other as e:\n    print([e])",
+    "class A:\n    n = 1\nclass B(A):\n    pass\na, b = A(), B()\n---\nclass B(A):\n    n = 2\n---\nprint(a.n, B.n, issubclass(B, type(a)))",
+    "class A:\n    def f(self):\n        return 1\na = A()\n---\nprint(a.f())\nclass A:\n    def f(self):\n        return 2\nprint(a.f(), A().f())\n---\nprint(A().f())",
+    "class A:\n    pass\nl = []\na = A()\na.l = l\n---\nl.append(1)\n---\nprint(a.l)",
     "x = []\nfor _ in range(50_000):\n    x = [x]\n---\nprint(len(x))",
 ];
 
@@ -220,6 +230,7 @@ fn a_program_is_graded_with_the_functions_that_it_can_reach() {
 
 #[test]
 fn a_name_that_was_not_kept_says_why() {
+    const REMADE: &str = "is the class `max`, which its statement alone would not make again";
     let (_root, kit) = project();
     for (text, why) in [
         (
@@ -240,8 +251,37 @@ fn a_name_that_was_not_kept_says_why() {
             "is a function with attributes",
         ),
         (
-            "max = collections.namedtuple('P', 'x')(1)",
-            "is a named tuple",
+            "max = urllib.parse.urlsplit('a')",
+            "holds the library's named tuple `SplitResult`",
+        ),
+        ("class max:\n    n = print()", REMADE),
+        ("n = 1\nclass max:\n    m = n\nn = 2", REMADE),
+        ("n = [1]\nclass max:\n    m = tuple(n)\nn.pop()", REMADE),
+        (
+            "class max:\n    def f(self, seen=[]):\n        pass",
+            REMADE,
+        ),
+        ("class max:\n    n = 1\ndel max.n", REMADE),
+        (
+            "class A:\n    n = 1\nclass max:\n    m = A.n\nA.n = 2",
+            REMADE,
+        ),
+        (
+            "def unique(c):\n    return c\n@unique\nclass max:\n    pass",
+            REMADE,
+        ),
+        ("class max(enum.Enum):\n    A = 1\nmax.A.hue = 1", REMADE),
+        (
+            "class max:\n    pass\nmax.f = lambda: 1",
+            "holds a function",
+        ),
+        (
+            "class A:\n    pass\nmax = A()\nA = 1",
+            "holds the class `A`, whose name now stands for something else",
+        ),
+        (
+            "class A:\n    def f():\n        pass\nmax = A.f",
+            "is a function of Python's library, or one that uses an import of the function around it, or a method",
         ),
         (
             "import copy\nmax = copy.deepcopy",
@@ -276,6 +316,36 @@ fn a_name_that_was_not_kept_says_why() {
     assert_has(
         &session.run("totl").error.unwrap().report,
         "did you mean `total`?",
+    );
+}
+
+#[test]
+fn an_instance_is_graded_with_its_class_and_lost_with_it() {
+    let (root, kit) = project();
+    let session = kit.session();
+    let class = "from dataclasses import dataclass\n@dataclass\nclass Job:\n    path: str = 'a'\n    \
+        def do(self):\n        write_file(self.path, '')";
+    result(fixed(&session, class));
+    assert_eq!(session.program("Job().do()").grade().writes, ["a"]);
+
+    result(session.run("jobs = [Job()]\njobs[0].path = 'b'"));
+    assert_eq!(session.get("jobs"), Some(Value::Opaque("...".into())));
+    assert_eq!(session.program("jobs[0].do()").grade().writes, ["**"]);
+    result(session.run("jobs[0].do()"));
+    assert!(root.path().join("b").exists());
+
+    result(session.run("dataclass = 1"));
+    assert_has(
+        &session.run("jobs").error.unwrap().message,
+        "cannot make the class `Job` again, since `dataclass` now stands for something else",
+    );
+    result(fixed(&session, "from dataclasses import dataclass"));
+    assert_eq!(result(session.run("str(jobs)")), "[Job(path='b')]".into());
+
+    result(fixed(&session, class));
+    assert_has(
+        &session.run("jobs").error.unwrap().message,
+        "did not keep `jobs`, since it needs a class whose name now stands for something else",
     );
 }
 

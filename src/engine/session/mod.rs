@@ -4,6 +4,7 @@
 //! `prelude` writes the text that binds them. A `step` holds all that until the run has ended, and then
 //! gives an [`Update`], which lands with the files.
 
+mod classes;
 mod names;
 mod prelude;
 mod reach;
@@ -21,7 +22,7 @@ use super::{Kit, Outcome, Program, ProgramBuilder, RunError, Status};
 use crate::base::{Budget, Cancel, Value, format_size};
 use crate::runtime::{self, Kept};
 
-/// Keeps the data, the functions and the imports of its successful programs, for those that follow.
+/// Keeps the data, the functions, the classes and the imports of its successful programs, for those that follow.
 ///
 /// Each program is graded with the earlier functions that it can reach. One that fails leaves the
 /// session as it was, and so does a dry run until its plan is applied. Clones are the same session.
@@ -43,7 +44,7 @@ use crate::runtime::{self, Kept};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
-/// Objects that were shared stay shared. What is neither data nor a function bound to a name, such as an
+/// Objects that were shared stay shared. What is neither data nor a function or class bound to a name, such as an
 /// open file or a closure, is dropped, and a program that then reads the name is told why. All that is
 /// kept counts against the kit's `max_memory`.
 ///
@@ -92,7 +93,7 @@ impl Session {
             RunError::new(Status::Usage, format!("`{name}` cannot be bound: {why}"))
         })?;
         let bundle = Bundle {
-            group: kept.groups.pop().ok_or_else(|| overfull(&kit))?,
+            group: Arc::new(kept.groups.pop().ok_or_else(|| overfull(&kit))?),
             functions: Vec::new(),
         };
         let update = Update {
@@ -111,13 +112,16 @@ impl Session {
         if bundle.function(member).is_some() {
             return Some(Value::Opaque(format!("<function {name}>")));
         }
+        if let Some(class) = bundle.group.class_name(bundle.item(member)) {
+            return Some(Value::Opaque(format!("<class '__main__.{class}'>")));
+        }
         let copy = bundle
             .group
             .export(bundle.item(member), budget(&self.kit()));
         Some(copy.unwrap_or_else(|| Value::Opaque("...".to_owned())))
     }
 
-    /// The names of its variables and functions, sorted.
+    /// The names of its variables, functions and classes, sorted.
     pub fn names(&self) -> Vec<String> {
         let names = self.snapshot();
         let values = names
@@ -178,6 +182,15 @@ impl Update {
                 Some(entry) => new.insert((**name).into(), entry.clone()),
                 None => new.remove(&**name),
             };
+        }
+        let mut tested = foldhash::HashSet::default();
+        for name in self.changes.keys() {
+            if let Some(Entry::Value(bundle, member)) = old.get(&**name)
+                && bundle.group.class_name(bundle.item(*member)).is_some()
+                && tested.insert(Arc::as_ptr(bundle).addr())
+            {
+                bundle.drop_orphans(&mut new);
+            }
         }
         let bytes = names::bytes(&new);
         // A session whose limit was lowered may still shrink.

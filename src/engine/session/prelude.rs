@@ -10,15 +10,18 @@
 //!
 //! So the checker, the grader and the compiler see one ordinary program, and an earlier function is
 //! graded with whatever its names stand for now. No user's value is ever written into the text.
+//!
+//! A class is repeated in the same way. Its instances can be made only after that, by a parameter that is a
+//! function: `kept_0 = kept_0(Job)`, and then `jobs = kept_0[0]`. The grade takes its result for unknown.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::names::{Bundle, Entry, Names, Written};
+use super::names::{Entry, Names, Written};
 use super::reach::Reach;
 use super::script::{Agenda, Script};
 use crate::base::{Span, Value};
-use crate::runtime::Item;
+use crate::runtime::{Item, Parcel};
 
 #[derive(Default)]
 pub struct Prelude {
@@ -26,13 +29,25 @@ pub struct Prelude {
     /// The parameters that the text reads: their names, and as much as the grade may know of them.
     pub outlines: Vec<(String, Value)>,
     /// Their values, each with the position of its bundle.
-    pub params: Vec<(usize, Item)>,
+    pub params: Vec<(usize, Parcel)>,
     /// The names that it binds to values.
     pub bound: Vec<String>,
     /// The other members of their bundles.
     pub passengers: Vec<(String, usize, Item)>,
+    pub classes: Vec<ClassText>,
+    /// The attributes that those values have, of which the text may name none.
+    pub attributes: Vec<String>,
     pieces: Vec<Piece>,
     prefix: String,
+}
+
+/// A `class` statement that a later program can repeat.
+pub struct ClassText {
+    /// Its offset in the prelude and the program.
+    pub start: u32,
+    pub written: Written,
+    /// The globals that hold its inputs.
+    pub inputs: Vec<String>,
 }
 
 /// A stretch of the text.
@@ -92,18 +107,76 @@ impl Prelude {
                     && !is_replaced(name)
             });
             let live: Vec<_> = live.map(|(member, (name, _))| (member, name)).collect();
-            prelude.bundle(position, bundle, &live, reach);
+            prelude.bundle(position, &live, names, reach);
         }
         prelude
     }
 
-    fn bundle(&mut self, position: usize, bundle: &Bundle, live: &[(usize, &str)], reach: &Reach) {
-        let first = self.params.len();
+    fn bundle(&mut self, position: usize, live: &[(usize, &str)], names: &Names, reach: &Reach) {
+        let (bundle, cause) = (&reach.bundles[position], reach.causes[position]);
+        let (first, classes) = (self.params.len(), bundle.classes(names));
+        for (name, class, written) in &classes {
+            let input = |item| match bundle.group.class_name(item) {
+                Some(class) => class.to_owned(),
+                None => self.param(position, item),
+            };
+            let inputs = class.inputs.iter().map(input).collect();
+            self.class(name, written, inputs, cause);
+        }
+        if bundle.group.waits_for_classes() {
+            let (prefix, number) = (&self.prefix, self.params.len());
+            let given = Vec::from_iter(classes.iter().map(|(name, ..)| *name)).join(", ");
+            self.write(
+                "",
+                cause,
+                &format!("{prefix}{number} = {prefix}{number}({given})\n"),
+            );
+            let classes = classes.iter().map(|(_, class, _)| class.member).collect();
+            self.params.push((
+                position,
+                Parcel::Waiting {
+                    classes,
+                    items: Vec::new(),
+                },
+            ));
+        }
+        for (name, class, _) in &classes {
+            for (attribute, item) in &class.state {
+                let param = self.param(position, item);
+                self.write(name, cause, &format!("{name}.{attribute} = {param}\n"));
+            }
+        }
+        self.members(position, live, reach);
+        (self.attributes).extend(
+            bundle
+                .group
+                .attribute_names()
+                .into_iter()
+                .map(str::to_owned),
+        );
+        let ready = self.params[first..]
+            .iter()
+            .filter_map(|(_, parcel)| match parcel {
+                Parcel::Ready(item) => Some(item),
+                Parcel::Waiting { .. } => None,
+            });
+        let outlines = bundle.group.outline(&Vec::from_iter(ready)).into_iter();
+        let numbered =
+            (first..self.params.len()).zip(outlines.chain([Value::Opaque(String::new())]));
+        let prefix = &self.prefix;
+        (self.outlines).extend(numbered.map(|(number, it)| (format!("{prefix}{number}"), it)));
+    }
+
+    /// Binds those of a bundle's variables and functions that are read.
+    fn members(&mut self, position: usize, live: &[(usize, &str)], reach: &Reach) {
+        let bundle = &reach.bundles[position];
         let mut functions = BTreeMap::<usize, Vec<(usize, &str)>>::new();
         for &(member, name) in live {
             let item = bundle.item(member);
             if let Some((number, ..)) = bundle.function(member) {
                 functions.entry(number).or_default().push((member, name));
+            } else if bundle.group.class_name(item) == Some(name) {
+                self.bound.push(name.to_owned());
             } else if let Some(&cause) = reach.read.get(name) {
                 let param = self.param(position, item);
                 self.write(name, cause, &format!("{name} = {param}\n"));
@@ -124,51 +197,38 @@ impl Prelude {
                     .extend(names.map(|name| (name.to_owned(), position, item.clone())));
             }
         }
-        let items: Vec<&Item> = self.params[first..].iter().map(|(_, item)| item).collect();
-        let numbered = (first..).zip(bundle.group.outline(&items));
-        let prefix = &self.prefix;
-        (self.outlines).extend(numbered.map(|(number, it)| (format!("{prefix}{number}"), it)));
     }
 
+    /// The text that gives an item of a bundle.
     fn param(&mut self, bundle: usize, item: &Item) -> String {
-        self.params.push((bundle, item.clone()));
-        format!("{}{}", self.prefix, self.params.len() - 1)
+        let count = self.params.len();
+        if let Some((owner, Parcel::Waiting { items, .. })) = self.params.last_mut()
+            && *owner == bundle
+        {
+            items.push(item.clone());
+            return format!("{}{}[{}]", self.prefix, count - 1, items.len() - 1);
+        }
+        self.params.push((bundle, Parcel::Ready(item.clone())));
+        format!("{}{count}", self.prefix)
     }
 
     /// Repeats a function's text, with parameters for its defaults, and binds these names to it.
     fn function(&mut self, written: &Written, names: &[&str], defaults: &[String], cause: Span) {
-        let (definition, source) = (written.definition(), &written.script.source);
-        let (span, text) = (definition.span, source.text());
+        let (definition, text) = (written.definition(), written.script.source.text());
         let own_name = definition.name.map(|name| &text[name.range()]);
         let name = own_name.filter(|it| names.contains(it)).unwrap_or(names[0]);
-        let margin =
-            &text[span.start as usize - source.offset_in_line(span.start)..span.start as usize];
-        let (opening, closing) = match own_name {
-            None => (format!("{name} = ("), ")\n"),
-            Some(_) if margin.is_empty() => (String::new(), "\n"),
-            // Its lines cannot lose their margin, since some may be those of a string.
-            Some(_) => (format!("if 1:\n{margin}"), "\n"),
-        };
-        self.write(name, cause, &opening);
         let defaults = (definition.defaults.iter().copied()).zip(defaults.iter().map(|it| &**it));
-        let end = (
-            Span {
-                start: span.end,
-                ..span
-            },
-            closing,
-        );
-        let mut from = span.start;
-        for (gap, filling) in (definition.name.map(|it| (it, name)).into_iter())
-            .chain(defaults)
-            .chain([end])
-        {
-            self.write(name, cause, &text[from as usize..gap.start as usize]);
-            if let Some(piece) = self.pieces.last_mut() {
-                piece.copy = Some((Arc::clone(&written.script), from));
-            }
-            self.write(name, cause, filling);
-            from = gap.end;
+        let gaps = definition
+            .name
+            .map(|it| (it, name))
+            .into_iter()
+            .chain(defaults);
+        if own_name.is_some() {
+            self.statement(written, name, gaps, cause);
+        } else {
+            self.write(name, cause, &format!("{name} = ("));
+            self.repeat(written, name, gaps, cause);
+            self.write(name, cause, ")\n");
         }
         for &alias in names {
             if alias != name {
@@ -176,6 +236,66 @@ impl Prelude {
             }
             self.bound.push(alias.to_owned());
         }
+    }
+
+    /// Repeats a class's text, with these names for its inputs.
+    fn class(&mut self, name: &str, written: &Written, inputs: Vec<String>, cause: Span) {
+        let gaps = written
+            .inputs()
+            .map(|it| it.span)
+            .zip(inputs.iter().map(|it| &**it));
+        let start = self.statement(written, name, gaps, cause);
+        self.classes.push(ClassText {
+            start,
+            written: written.clone(),
+            inputs,
+        });
+    }
+
+    fn statement<'g>(
+        &mut self,
+        written: &Written,
+        name: &str,
+        gaps: impl Iterator<Item = (Span, &'g str)>,
+        cause: Span,
+    ) -> u32 {
+        let (start, source) = (written.definition().span.start, &written.script.source);
+        let margin = &source.text()[start as usize - source.offset_in_line(start)..start as usize];
+        // Its lines cannot lose their margin, since some may be those of a string.
+        if !margin.is_empty() {
+            self.write(name, cause, &format!("if 1:\n{margin}"));
+        }
+        let start = self.repeat(written, name, gaps, cause);
+        self.write(name, cause, "\n");
+        start
+    }
+
+    /// Copies a definition, with other text in its gaps. It gives the offset that stands for `written.start`.
+    fn repeat<'g>(
+        &mut self,
+        written: &Written,
+        name: &str,
+        gaps: impl Iterator<Item = (Span, &'g str)>,
+        cause: Span,
+    ) -> u32 {
+        let (span, text) = (written.definition().span, written.script.source.text());
+        let end = Span {
+            start: span.end,
+            ..span
+        };
+        let (mut from, mut start) = (span.start, 0);
+        for (gap, filling) in gaps.chain([(end, "")]) {
+            if (from..gap.start).contains(&written.start) {
+                start = self.text.len() as u32 + written.start - from;
+            }
+            self.write(name, cause, &text[from as usize..gap.start as usize]);
+            if let Some(piece) = self.pieces.last_mut() {
+                piece.copy = Some((Arc::clone(&written.script), from));
+            }
+            self.write(name, cause, filling);
+            from = gap.end;
+        }
+        start
     }
 
     fn write(&mut self, name: &str, cause: Span, text: &str) {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::names::{Bundle, Entry, Names};
+use super::names::{Bundle, Entry, Names, Written};
 use super::script::{Agenda, Mention, Role, Script};
 use crate::base::Span;
 use crate::kit::Grammar;
@@ -16,10 +16,14 @@ pub struct Reach {
     /// ever the same import is not among them.
     pub bound: BTreeSet<String>,
     pub unbound: BTreeSet<String>,
+    /// Those of `bound` that an earlier function may bind.
+    pub bound_by_earlier: BTreeSet<String>,
     /// Whether any of that needs `fix`.
     pub is_fixed: bool,
     /// The bundles of the names that are read.
     pub bundles: Vec<Arc<Bundle>>,
+    /// The place in the program that leads to each.
+    pub causes: Vec<Span>,
     addresses: foldhash::HashSet<usize>,
 }
 
@@ -51,13 +55,27 @@ impl Reach {
                 };
                 if matches!(mention.role, Role::Bind | Role::Unbind) {
                     reach.bound.insert(name.to_owned());
+                    if !std::ptr::eq(mention, first) {
+                        reach.bound_by_earlier.insert(name.to_owned());
+                    }
                 }
                 if !is_read || params.contains(&name) || reach.read.contains_key(name) {
                     continue;
                 }
                 reach.read.insert(name.to_owned(), first.span);
-                let further = reach.follow(names.get(name)).iter();
-                pending.extend(further.map(|mention| (mention, is_rebound(mention))));
+                for written in reach.follow(names, name, first.span) {
+                    let definition = written.definition();
+                    for mention in &written.script.mentions[definition.mentions.clone()] {
+                        let read = definition
+                            .reads
+                            .binary_search_by_key(&mention.span.start, |it| it.span.start);
+                        if read.is_err() {
+                            pending.push((mention, is_rebound(mention)));
+                        } else if written.ambient.contains_key(&*mention.name) {
+                            pending.push((mention, false));
+                        }
+                    }
+                }
             }
         }
         for (name, statement) in &agenda.imports {
@@ -74,20 +92,26 @@ impl Reach {
         reach
     }
 
-    /// Takes in an entry, and gives the mentions of its function.
-    fn follow<'n>(&mut self, entry: Option<&'n Entry>) -> &'n [Mention] {
+    /// Takes in a name, and gives the texts that it needs: its function's, and those of its bundle's classes.
+    fn follow<'n>(&mut self, names: &'n Names, name: &str, cause: Span) -> Vec<&'n Written> {
+        let entry = names.get(name);
         self.is_fixed |= matches!(entry, Some(Entry::Import(_)));
         let Some(Entry::Value(bundle, member)) = entry else {
-            return &[];
+            return Vec::new();
         };
+        let mut texts = Vec::from_iter(bundle.function(*member).map(|(_, written, _)| written));
         if self.addresses.insert(Arc::as_ptr(bundle).addr()) {
             self.bundles.push(Arc::clone(bundle));
+            self.causes.push(cause);
+            texts.extend(
+                bundle
+                    .classes(names)
+                    .into_iter()
+                    .map(|(_, _, written)| written),
+            );
         }
-        let Some((_, written, _)) = bundle.function(*member) else {
-            return &[];
-        };
-        self.is_fixed |= written.script.is_fixed;
-        &written.script.mentions[written.definition().mentions.clone()]
+        self.is_fixed |= texts.iter().any(|written| written.script.is_fixed);
+        texts
     }
 }
 

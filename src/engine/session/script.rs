@@ -7,7 +7,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::base::{Source, Span};
-use crate::syntax::ast::{Expr, ExprKind, Function, Ident, Import, Module, Stmt, StmtKind};
+use crate::runtime::InputUse;
+use crate::syntax::ast::{Class, Expr, ExprKind, Function, Ident, Import, Module, Stmt, StmtKind};
 use crate::syntax::visit::{self, Visitor};
 use crate::syntax::{self, Resolution, Slot, Symbol};
 
@@ -27,6 +28,8 @@ pub struct Mention {
     pub role: Role,
     /// Whether the script is sure to have bound the name by then.
     pub is_own: bool,
+    /// Or in a class body.
+    pub is_in_function: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,14 +42,23 @@ pub enum Role {
     Unbind,
 }
 
-/// A `def` or a `lambda`.
+/// A `def`, a `lambda` or a `class`.
 pub struct Definition {
+    /// Of the decorators, only a class's are in it.
     pub span: Span,
     /// A `def`'s.
     pub name: Option<Span>,
     pub defaults: Vec<Span>,
     /// Those of its body.
     pub mentions: Range<usize>,
+    /// The globals that a `class` statement itself reads.
+    pub reads: Vec<Read>,
+}
+
+pub struct Read {
+    pub name: Symbol,
+    pub span: Span,
+    pub usage: InputUse,
 }
 
 /// What matters only while a script is the session's next program.
@@ -59,6 +71,8 @@ pub struct Agenda {
     pub imports: BTreeMap<String, Arc<str>>,
     /// The `global` statements outside any function.
     pub declarations: Vec<Span>,
+    /// The classes among the script's definitions.
+    pub classes: Vec<u32>,
 }
 
 impl Script {
@@ -78,6 +92,8 @@ impl Script {
                 role: Role::Bind,
                 depth: 0,
                 is_in_function: false,
+                is_in_class: false,
+                loops: 0,
             };
             module.body.iter().for_each(|stmt| reader.stmt(stmt));
             (reader.script, reader.agenda)
@@ -103,6 +119,9 @@ struct Reader<'t> {
     /// How many blocks are open.
     depth: usize,
     is_in_function: bool,
+    is_in_class: bool,
+    /// How many loops are open.
+    loops: usize,
 }
 
 impl<'t> Reader<'t> {
@@ -117,6 +136,7 @@ impl<'t> Reader<'t> {
                 span: ident.span,
                 role,
                 is_own: self.sure.contains(&*ident.name),
+                is_in_function: self.is_in_function,
             });
         }
     }
@@ -161,7 +181,7 @@ impl<'t> Reader<'t> {
         self.is_in_function = was_in_function;
         // If that variable is an import, `fix` writes it out, and the run's function looks free of it.
         let scope = self.resolution.scope_of(function.block);
-        if !self.resolution.scopes[scope.0 as usize].free.is_empty() {
+        if self.is_in_class || !self.resolution.scopes[scope.0 as usize].free.is_empty() {
             return;
         }
         let definition = Definition {
@@ -169,8 +189,49 @@ impl<'t> Reader<'t> {
             name: name.map(|name| name.span),
             defaults: defaults().map(|default| default.span).collect(),
             mentions: first..self.script.mentions.len(),
+            reads: Vec::new(),
         };
         self.script.definitions.insert(span.start, definition);
+    }
+
+    fn define_class(&mut self, span: Span, name: &'t Ident, class: &'t Class) {
+        let first = self.script.mentions.len();
+        (class.decorators.iter().chain(&class.bases)).for_each(|it| self.expr(it));
+        let outside = (self.is_in_function, self.is_in_class);
+        // The methods that name the class mean this one, and not one that it replaces.
+        let is_new = !self.is_in_function && self.sure.insert(&name.name);
+        (self.is_in_function, self.is_in_class) = (true, true);
+        self.block(&class.body);
+        (self.is_in_function, self.is_in_class) = outside;
+        self.sure.truncate(self.sure.len() - usize::from(is_new));
+        let mentions = first..self.script.mentions.len();
+        self.binding(name);
+        self.assure(name);
+        let is_run_once = !self.is_in_function && self.loops == 0;
+        let Some(reads) = super::classes::reads(class).filter(|_| is_run_once) else {
+            return;
+        };
+        let reads = reads.into_iter().filter(|(it, _)| self.is_global(it));
+        let read = |(it, usage): (&Ident, _)| Read {
+            name: it.name.clone(),
+            span: it.span,
+            usage,
+        };
+        let before = |it: &Expr| self.script.source.text()[..it.span.start as usize].rfind('@');
+        let start = class.decorators.first().and_then(before);
+        let mut definition = Definition {
+            span: Span {
+                start: start.map_or(span.start, |at| at as u32),
+                ..span
+            },
+            name: None,
+            defaults: Vec::new(),
+            mentions,
+            reads: reads.map(read).collect(),
+        };
+        definition.reads.sort_by_key(|read| read.span.start);
+        self.script.definitions.insert(span.start, definition);
+        self.agenda.classes.push(span.start);
     }
 
     fn import(&mut self, import: &'t Import) {
@@ -207,6 +268,7 @@ impl<'t> Visitor<'t> for Reader<'t> {
     fn stmt(&mut self, stmt: &'t Stmt) {
         match &stmt.kind {
             StmtKind::Def(name, function) => self.define(stmt.span, Some(name), function),
+            StmtKind::Class(name, class) => self.define_class(stmt.span, name, class),
             StmtKind::Import(import) => self.import(import),
             StmtKind::Global(_) if !self.is_in_function => self.agenda.declarations.push(stmt.span),
             StmtKind::Assign(targets, _) => {
@@ -234,7 +296,9 @@ impl<'t> Visitor<'t> for Reader<'t> {
             StmtKind::Loop(it) => {
                 self.expr(&it.subject);
                 it.target.iter().for_each(|target| self.target(target));
+                self.loops += 1;
                 self.block_with(&it.target, &it.body);
+                self.loops -= 1;
                 self.block(&it.orelse);
             }
             StmtKind::With(items, body) => {

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::names::{Bundle, Entry, Names, Written};
-use super::prelude::{Home, Prelude};
+use super::prelude::{ClassText, Home, Prelude};
 use super::reach::Reach;
 use super::script::{Agenda, Script};
-use super::{Session, Update};
+use super::{Session, Update, classes};
 use crate::base::{Diagnostic, Limits, Source, Span, Value, suggest};
 use crate::check::{self, Checked};
 use crate::engine::RunError;
-use crate::runtime::{Carry, Cause, Failure, Kept, Provenance};
+use crate::runtime::{Carry, Cause, ClassSite, Failure, Kept, Provenance};
 
-const KEPT_KINDS: &str = "a session keeps plain data, and functions that are bound to a name; make it again in this program";
+const KEPT_KINDS: &str = "a session keeps data, and the functions and plain classes that are bound to a name; make it again in this program";
 
 pub struct Step {
     session: Session,
@@ -39,17 +39,28 @@ impl Step {
         let names = session.snapshot();
         let reach = Reach::of(&names, &script, &agenda, params);
         script.is_fixed |= reach.is_fixed;
-        let lost = lost_reads(&names, &reach);
+        let mut lost = lost_reads(&names, &reach);
+        lost.extend(stranded_classes(&names, &reach, &agenda, params));
         if !lost.is_empty() {
             return Err(lost);
         }
-        let prelude = Prelude::of(&names, &reach, &agenda, params);
+        let (script, mut prelude) = (
+            Arc::new(script),
+            Prelude::of(&names, &reach, &agenda, params),
+        );
+        for written in classes::repeatable(&script, &agenda, &names, &reach, params) {
+            prelude.classes.push(ClassText {
+                start: prelude.text.len() as u32 + written.start,
+                inputs: written.inputs().map(|it| it.name.to_string()).collect(),
+                written,
+            });
+        }
         let passengers = prelude.passengers.iter().map(|(name, ..)| name);
         let seen = reach.read.keys().chain(&prelude.bound).chain(passengers);
         let seen = seen.map(|name| (name.clone(), names.get(&**name).cloned()));
         Ok(Self {
             session: session.clone(),
-            script: Arc::new(script),
+            script,
             agenda,
             seen: Arc::new(seen.collect()),
             reach,
@@ -76,6 +87,11 @@ impl Step {
     /// The parameters that follow the program's own, for the checker and the grader.
     pub fn params(&self) -> &[(String, Value)] {
         &self.prelude.outlines
+    }
+
+    /// The attributes of the kept values that the program can reach, for the checker.
+    pub fn attributes(&self) -> &[String] {
+        &self.prelude.attributes
     }
 
     /// The text that a span lies in, and the span there.
@@ -124,7 +140,17 @@ impl Step {
         let named = globals.map(|(position, &global)| (&*checked.variable(global).name, position));
         // The others are the prelude's parameters, and what `fix` has added.
         let is_authors = |name: &str| self.reach.bound.contains(name) || self.is_loaded(name);
+        let positions: foldhash::HashMap<&str, usize> = named.clone().collect();
+        let site = |class: &ClassText| {
+            let inputs = class.inputs.iter().zip(class.written.inputs());
+            let inputs = inputs.map(|(name, read)| Some((*positions.get(&**name)?, read.usage)));
+            Some(ClassSite {
+                start: class.start,
+                inputs: inputs.collect::<Option<_>>()?,
+            })
+        };
         Carry {
+            classes: self.prelude.classes.iter().filter_map(site).collect(),
             groups: self.reach.bundles.iter().map(|it| &it.group).collect(),
             params: &self.prelude.params,
             passengers: &self.prelude.passengers,
@@ -169,7 +195,10 @@ impl Step {
                 Provenance::Carried(number) => carried[number].clone(),
             });
             let functions = functions.collect();
-            let bundle = self.as_before(Bundle { group, functions });
+            let bundle = self.as_before(Bundle {
+                group: Arc::new(group),
+                functions,
+            });
             changes.extend(
                 bundle
                     .entries()
@@ -189,12 +218,20 @@ impl Step {
     }
 
     fn written(&self, start: u32) -> Option<Written> {
+        if let Ok(index) = (self.prelude.classes).binary_search_by_key(&start, |class| class.start)
+        {
+            return Some(self.prelude.classes[index].written.clone());
+        }
         let (script, Span { start, .. }) = match self.prelude.home(Span { start, end: start }) {
             Home::Program(span) => (&self.script, span),
             Home::Prelude(_, copy) => copy?,
         };
         let script = Arc::clone(script);
-        (script.definitions.contains_key(&start)).then_some(Written { script, start })
+        (script.definitions.contains_key(&start)).then_some(Written {
+            script,
+            start,
+            ambient: Arc::default(),
+        })
     }
 
     /// A bundle that was only read stays the same one, so that what else has read it is not outdated.
@@ -224,4 +261,36 @@ fn lost_reads(names: &Names, reach: &Reach) -> Vec<Diagnostic> {
         _ => None,
     });
     problems.collect()
+}
+
+/// A problem for each class that is needed, if a name in its statement would now mean something else.
+fn stranded_classes(
+    names: &Names,
+    reach: &Reach,
+    agenda: &Agenda,
+    params: &[&str],
+) -> Vec<Diagnostic> {
+    let has_moved = |(name, import): &(&String, &Option<Arc<str>>)| match names.get(name.as_str()) {
+        _ if params.contains(&name.as_str()) => true,
+        Some(Entry::Import(statement)) => classes::import_of(name, statement) != **import,
+        other => other.is_some() || import.is_some(),
+    };
+    let mut problems = Vec::new();
+    for (bundle, &cause) in reach.bundles.iter().zip(&reach.causes) {
+        for (class, _, written) in bundle.classes(names) {
+            let is_taken = params.contains(&class) || agenda.imports.contains_key(class);
+            let moved = written
+                .ambient
+                .iter()
+                .find(has_moved)
+                .map(|(name, _)| &**name);
+            if let Some(name) = moved.or(is_taken.then_some(class)) {
+                let message = format!(
+                    "the session cannot make the class `{class}` again, since `{name}` now stands for something else"
+                );
+                problems.push(Diagnostic::error("not-kept", cause, message).with_help(KEPT_KINDS));
+            }
+        }
+    }
+    problems
 }

@@ -6,7 +6,7 @@
 //! class Job(Base):            def body():
 //!     path: str = "a"             path = "a"
 //!                                 return (cell, "__doc__", None, "path", path)
-//!                             Job = DEFINE("Job", (Base,), ("path", Plain), body())
+//!                             Job = DEFINE(offset, "Job", (Base,), ("path", Plain), body())
 //! ```
 
 use super::Builder;
@@ -60,7 +60,8 @@ impl Builder<'_, '_> {
             .flat_map(|it| [literals.text(&it.name), literals.number(it.kind as i64)])
             .collect();
         let (define, fields) = (self.pass.literals.native(&DEFINE), self.tuple_of(fields));
-        self.call_plainly(define, [name, bases, fields, Source(to)], to);
+        let start = self.pass.literals.number(class.span.start.into());
+        self.call_plainly(define, [start, name, bases, fields, Source(to)], to);
     }
 
     /// A member that is unbound is so in the tuple too.

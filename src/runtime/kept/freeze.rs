@@ -1,10 +1,12 @@
 //! [`freeze`]: a run's values to [`Group`]s.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Content, Group, Item, Kept, Kind, Node, Provenance, Same};
+use super::objects::later_items;
+use super::{Content, Group, InputUse, Item, Kept, Kind, Node, Provenance, Same};
 use crate::runtime::modules::collections::deque::Deque;
 use crate::runtime::modules::datetime::{Delta, Moment, Zone};
 use crate::runtime::modules::decimal::Decimal;
@@ -15,7 +17,7 @@ use crate::runtime::prelude::*;
 const SHORT_TEXT: usize = 256;
 
 /// Why a name is not kept.
-enum Refusal {
+pub(super) enum Refusal {
     /// What it is or holds, like "a `generator`".
     NotData(String),
     Overfull,
@@ -42,8 +44,12 @@ struct Root<'a> {
     leader: usize,
 }
 
-#[derive(Default)]
-struct Freezer {
+/// What each `class` statement that can be repeated has read, by the offset at which it starts.
+type ClassInputs<'a> = HashMap<u32, Vec<(&'a Value, InputUse)>>;
+
+pub(super) struct Freezer<'a> {
+    pub roots: &'a BTreeMap<&'a str, &'a Value>,
+    pub class_inputs: &'a ClassInputs<'a>,
     nodes: Vec<Node>,
     /// The identity of each node's object, and back.
     ids: Vec<usize>,
@@ -59,18 +65,28 @@ struct Freezer {
     borrowed: Vec<usize>,
 }
 
-/// Keeps these values, whose names are sorted. `provenance` takes the position of a function's code.
+/// Keeps these values. `provenance` takes the position of a function's code.
 pub(super) fn freeze<'a>(
-    values: impl IntoIterator<Item = (&'a str, &'a Value)>,
+    values: &'a BTreeMap<&'a str, &'a Value>,
+    class_inputs: &'a ClassInputs<'a>,
     provenance: &dyn Fn(usize) -> Provenance,
 ) -> Result<Kept> {
     let most_bytes = meter::with_budget(|budget| budget.limits().max_memory);
     let mut freezer = Freezer {
         most_bytes: most_bytes.try_into().unwrap_or(usize::MAX),
-        ..Freezer::default()
+        roots: values,
+        class_inputs,
+        nodes: Vec::new(),
+        ids: Vec::new(),
+        known: HashMap::default(),
+        bytes: 0,
+        first: 0,
+        texts: HashMap::default(),
+        unfilled: Vec::new(),
+        borrowed: Vec::new(),
     };
     let (mut roots, mut kept) = (Vec::<Root>::new(), Kept::default());
-    for (name, value) in values {
+    for (&name, &value) in values {
         let bytes = freezer.bytes;
         match freezer.root(value) {
             Ok(item) => {
@@ -91,7 +107,11 @@ pub(super) fn freeze<'a>(
             Err(Refusal::NotData(what)) => {
                 let is_whole = match value {
                     Value::Function(function) => flaw(function).is_some(),
-                    _ => shell(value).is_none() && !is_plain_sequence(value),
+                    _ if let Some(class) = value.downcast::<Class>() => {
+                        what.starts_with(&format!("the class `{}`", class.name))
+                    }
+                    Value::Tuple(_) | Value::Set(_) => false,
+                    _ => shell(value).is_none() && value.downcast::<ClassInstance>().is_none(),
                 };
                 let verb = if is_whole { "is" } else { "holds" };
                 kept.lost.push((name.to_owned(), format!("{verb} {what}")));
@@ -135,9 +155,14 @@ fn split(
         };
         for mut node in nodes.by_ref().take(root.nodes.len()) {
             node.items.iter_mut().for_each(renumber);
-            if let Kind::Function(code) = &mut node.kind {
-                group.functions.push(provenance(*code));
-                *code = group.functions.len() - 1;
+            let numbered = match &mut node.kind {
+                Kind::Function(code) => Some((provenance(*code), code)),
+                Kind::Class { number, .. } => Some((Provenance::Text(*number as u32), number)),
+                _ => None,
+            };
+            if let Some((provenance, number)) = numbered {
+                *number = group.functions.len();
+                group.functions.push(provenance);
             }
             group.nodes.push(node);
         }
@@ -159,15 +184,8 @@ fn flaw(function: &Function) -> Option<&'static str> {
     (!function.attributes().borrow().is_empty()).then_some("a function with attributes")
 }
 
-fn is_plain_sequence(value: &Value) -> bool {
-    match value {
-        Value::Tuple(tuple) => tuple.shape().is_none(),
-        _ => matches!(value, Value::Set(_)),
-    }
-}
-
 /// The kind of a mutable container.
-fn shell(value: &Value) -> Option<Kind> {
+pub(super) fn shell(value: &Value) -> Option<Kind> {
     Some(match value {
         Value::List(_) => Kind::List,
         Value::Set(set) if !set.is_frozen() => Kind::Set,
@@ -176,7 +194,7 @@ fn shell(value: &Value) -> Option<Kind> {
     })
 }
 
-impl Freezer {
+impl Freezer<'_> {
     fn root(&mut self, value: &Value) -> Result<Item, Refusal> {
         self.first = self.nodes.len();
         self.texts = HashMap::default();
@@ -189,7 +207,14 @@ impl Freezer {
             _ => self.item(value)?,
         };
         while let Some((index, container)) = self.unfilled.pop() {
-            self.nodes[index].items = self.contents(&container)?;
+            let items = match later_items(&container)? {
+                Some(values) => self.all(&values)?,
+                None => self.contents(&container)?,
+            };
+            match &mut self.nodes[index].items {
+                parts if parts.is_empty() => *parts = items,
+                parts => parts.extend(items),
+            }
         }
         Ok(item)
     }
@@ -251,6 +276,20 @@ impl Freezer {
                 self.unfilled.push((self.nodes.len(), value.clone()));
                 (kind, Vec::new())
             }
+            None if let Some(made) = self.object(value) => {
+                let made = made?;
+                if matches!(
+                    made.0,
+                    Kind::Class { .. }
+                        | Kind::Instance {
+                            is_hashed: false,
+                            ..
+                        }
+                ) {
+                    self.unfilled.push((self.nodes.len(), value.clone()));
+                }
+                made
+            }
             None => (self.immutable(value)?, self.contents(value)?),
         };
         self.count(size_of::<Node>())?;
@@ -266,8 +305,7 @@ impl Freezer {
             Value::Bytes(bytes) => (Kind::Bytes((**bytes).into()), bytes.len()),
             Value::Big(number) => (Kind::Big((**number).clone()), number.bits() as usize / 8),
             Value::Range(range) => (Kind::Range([range.start, range.stop, range.step]), 0),
-            Value::Tuple(tuple) if tuple.shape().is_none() => (Kind::Tuple, 0),
-            Value::Tuple(_) => return Err(Refusal::NotData("a named tuple".to_owned())),
+            Value::Tuple(_) => (Kind::Tuple, 0),
             Value::Set(_) => (Kind::FrozenSet, 0),
             Value::Function(function) => (Kind::Function(function.code), 0),
             _ if let Some(moment) = value.downcast::<Moment>() => (Kind::Moment(moment.clone()), 0),
@@ -289,7 +327,6 @@ impl Freezer {
     }
 
     fn contents(&mut self, value: &Value) -> Result<Vec<Item>, Refusal> {
-        let _nested = meter::nest("")?;
         match value {
             Value::List(list) => self.all(list.borrow().iter()),
             Value::Tuple(tuple) => self.all(tuple.iter()),
@@ -307,10 +344,11 @@ impl Freezer {
         }
     }
 
-    fn all<'v>(
+    pub fn all<'v>(
         &mut self,
         values: impl IntoIterator<Item = &'v Value>,
     ) -> Result<Vec<Item>, Refusal> {
+        let _nested = meter::nest("")?;
         let items = values.into_iter().map(|value| self.item(value));
         let mut items = items.collect::<Result<Vec<_>, _>>()?;
         items.shrink_to_fit();

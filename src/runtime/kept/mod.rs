@@ -11,9 +11,15 @@
 //!
 //! A run thaws only the groups that it reads, so its cost does not grow with the rest.
 
+mod carry;
+mod classes;
 mod freeze;
+mod objects;
 mod outline;
 mod thaw;
+
+pub use carry::{Carry, ClassSite, InputUse, Parcel};
+pub use classes::KeptClass;
 
 use std::sync::Arc;
 
@@ -30,7 +36,7 @@ use crate::base::{self, Budget};
 pub struct Group {
     /// Sorted by name.
     pub members: Vec<(String, Item)>,
-    /// Where each function comes from, by its number.
+    /// Where each function and class comes from, by its number.
     pub functions: Vec<Provenance>,
     /// About how much memory it takes.
     pub bytes: usize,
@@ -41,7 +47,7 @@ pub struct Group {
 /// A group holds no code, so whoever keeps a function must know its text.
 #[derive(Clone, Copy)]
 pub enum Provenance {
-    /// The run made it, from the `def` or `lambda` at this offset.
+    /// The run made it, from the `def`, `lambda` or `class` at this offset.
     Text(u32),
     /// It only passed through the run: it has this number among all those of [`Carry::groups`].
     Carried(usize),
@@ -106,6 +112,24 @@ enum Kind {
     FrozenSet,
     /// With its number. Its items are its defaults.
     Function(usize),
+    /// With its number. Its items are those of a [`KeptClass`]: the inputs, then each name and value.
+    Class {
+        number: usize,
+        name: Box<str>,
+        inputs: usize,
+    },
+    /// Its items are its class and its name.
+    EnumMember,
+    /// What `namedtuple` returns, with its count of fields. Its items are its name, those, and the defaults.
+    Shape(usize),
+    /// Its items are its class, and then its own.
+    NamedTuple,
+    /// Its items are its class or `None`, and then each attribute's name and value. One that is hashed by
+    /// those counts as immutable.
+    Instance {
+        native: Same<Type>,
+        is_hashed: bool,
+    },
     List,
     Set,
     /// Its items are the `default_factory`, and then each key and its value.
@@ -136,23 +160,19 @@ impl Group {
         }
     }
 
-    /// The host's copy of a member that is no function, as a run's result would be.
+    /// The host's copy of a member that is no function, as a run's result would be. There is none of
+    /// what needs a class, since only a run has the code.
     pub fn export(&self, item: &Item, budget: Arc<Budget>) -> Option<base::Value> {
+        let classes = Vec::from_iter(self.classes().map(|class| class.member));
+        if self
+            .holders(&classes)
+            .any(|member| self.members[member].1 == *item)
+        {
+            return None;
+        }
         let copy = || boundary::export_result(&thaw::Thawed::of(self, 0)?.value(item));
         enclosed(budget, || meter::settle().and_then(|()| copy()).ok()).ok()?
     }
-}
-
-/// What a run takes from earlier ones, and leaves for later ones.
-pub struct Carry<'a> {
-    pub groups: Vec<&'a Group>,
-    /// The values of the last parameters, each with the position of its group.
-    pub params: &'a [(usize, Item)],
-    /// The members of those groups that the program does not read. It may still change what they hold.
-    pub passengers: &'a [(String, usize, Item)],
-    /// The globals to keep, with their positions.
-    pub wanted: Vec<(&'a str, usize)>,
-    pub kept: Kept,
 }
 
 /// The names that were bound when a run ended.
@@ -170,45 +190,12 @@ impl Kept {
     pub fn of(name: &str, value: base::Value, budget: Arc<Budget>) -> Result<Self, String> {
         let keep = || {
             meter::settle()?;
-            freeze::freeze([(name, &boundary::import(value)?)], &|_| {
+            let value = boundary::import(value)?;
+            freeze::freeze(&[(name, &value)].into(), &Default::default(), &|_| {
                 Provenance::Carried(0)
             })
         };
         let kept = enclosed(budget, || keep().map_err(|error| format!("{error:?}")));
         kept.map_err(|stop| stop.to_string())?
-    }
-}
-
-impl<'a> Carry<'a> {
-    /// Adds the last parameters, and returns the passengers. `codes` counts the program's.
-    pub(super) fn unpack(
-        &self,
-        codes: usize,
-        params: &mut Vec<Value>,
-    ) -> Result<Vec<(&'a str, Value)>> {
-        let (mut thawed, mut next_code) = (Vec::new(), codes);
-        for group in &self.groups {
-            thawed.push(thaw::Thawed::of(group, next_code)?);
-            next_code += group.functions.len();
-        }
-        params.extend((self.params.iter()).map(|(group, item)| thawed[*group].value(item)));
-        let passengers = self.passengers.iter();
-        Ok(passengers
-            .map(|(name, group, item)| (&**name, thawed[*group].value(item)))
-            .collect())
-    }
-
-    /// Keeps the globals that are bound, and the passengers that none of them replaces.
-    pub(super) fn pack(&mut self, vm: &Vm, passengers: &[(&'a str, Value)]) -> Result<()> {
-        let globals = (self.wanted.iter()).map(|&(name, position)| (name, &vm.globals()[position]));
-        let mut roots = std::collections::BTreeMap::new();
-        roots.extend(passengers.iter().map(|(name, value)| (*name, value)));
-        roots.extend(globals.filter(|(_, value)| !matches!(value, Value::Unbound)));
-        let codes = &vm.compiled().codes;
-        self.kept = freeze::freeze(roots, &|code| match codes.get(code) {
-            Some(code) => Provenance::Text(code.start),
-            None => Provenance::Carried(code - codes.len()),
-        })?;
-        Ok(())
     }
 }

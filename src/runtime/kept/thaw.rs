@@ -11,26 +11,64 @@ use crate::runtime::modules::collections::deque::{Deque, End};
 use crate::runtime::modules::{path::Path, re};
 use crate::runtime::prelude::*;
 
-#[derive(Default)]
 pub(super) struct Thawed {
-    /// One for each node.
+    /// One for each node. What needs a class that is not there is `Unbound`.
     objects: Vec<Value>,
+    first_code: usize,
     texts: RefCell<HashMap<usize, Str>>,
 }
 
 impl Thawed {
-    /// The functions get codes from `first_code` on, which no program has: they cannot be called.
+    /// All that needs no class.
     pub fn of(group: &Group, first_code: usize) -> Result<Self> {
-        let mut thawed = Self::default();
-        for node in &group.nodes {
-            meter::charge(1)?;
-            let object = thawed.make(node, first_code)?;
-            thawed.objects.push(object);
+        let mut thawed = Self::begin(group, first_code)?;
+        thawed.finish(group, []).map(|()| thawed)
+    }
+
+    /// The same, with the mutable containers still empty. The functions get codes from `first_code` on,
+    /// which no program has: they cannot be called.
+    pub fn begin(group: &Group, first_code: usize) -> Result<Self> {
+        let mut thawed = Self {
+            objects: vec![Value::Unbound; group.nodes.len()],
+            first_code,
+            texts: RefCell::default(),
+        };
+        thawed.make_missing(group).map(|()| thawed)
+    }
+
+    /// Takes the classes, makes what waited for them, and fills the containers.
+    pub fn finish<'a>(
+        &mut self,
+        group: &Group,
+        classes: impl IntoIterator<Item = (&'a Item, &'a Value)>,
+    ) -> Result<()> {
+        for (item, class) in classes {
+            if let Content::Node(index) = item.0 {
+                self.objects[index] = class.clone();
+            }
         }
-        for (node, object) in group.nodes.iter().zip(&thawed.objects) {
-            thawed.fill(node, object)?;
+        self.make_missing(group)?;
+        for (node, object) in group.nodes.iter().zip(&self.objects) {
+            if node.parts().len() < node.items.len() && self.has_all(&node.items) {
+                self.fill(node, object)?;
+            }
         }
-        Ok(thawed)
+        Ok(())
+    }
+
+    fn make_missing(&mut self, group: &Group) -> Result<()> {
+        for (index, node) in group.nodes.iter().enumerate() {
+            if matches!(self.objects[index], Value::Unbound) && self.has_all(node.parts()) {
+                meter::charge(1)?;
+                self.objects[index] = self.make(node)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn has_all(&self, items: &[Item]) -> bool {
+        let is_missing = |item: &Item| matches!(item.0, Content::Node(it) if matches!(self.objects[it], Value::Unbound));
+        !items.iter().any(is_missing)
     }
 
     pub fn value(&self, item: &Item) -> Value {
@@ -65,7 +103,7 @@ impl Thawed {
     }
 
     /// An immutable object, or an empty container.
-    fn make(&self, node: &Node, first_code: usize) -> Result<Value> {
+    fn make(&self, node: &Node) -> Result<Value> {
         Ok(match &node.kind {
             Kind::Str(text) => meter::reserve(text.len()).map(|()| (**text).into())?,
             Kind::Bytes(bytes) => {
@@ -90,13 +128,52 @@ impl Thawed {
                 Value::Set(set)
             }
             Kind::Function(number) => {
-                let (code, defaults) = (first_code + number, self.all(node)?);
+                let (code, defaults) = (self.first_code + number, self.all(node)?);
                 Value::Function(Rc::new(Function::new(
                     code,
                     Str::empty(),
                     defaults,
                     Vec::new(),
                 )))
+            }
+            Kind::Class { .. } => Value::Unbound,
+            Kind::EnumMember => {
+                let (class, name) = (
+                    self.value(&node.items[0]),
+                    self.value(&node.items[1]).to_str()?,
+                );
+                class
+                    .downcast::<Class>()
+                    .and_then(|class| class.own(&name))
+                    .into()
+            }
+            Kind::Shape(count) => {
+                let mut items = self.all(node)?;
+                let shape = NamedTupleClass {
+                    defaults: items.split_off(1 + count),
+                    name: items[0].to_str()?,
+                    fields: items[1..]
+                        .iter()
+                        .map(Value::to_str)
+                        .collect::<Result<_>>()?,
+                    members: None,
+                };
+                shape.into()
+            }
+            Kind::NamedTuple => {
+                let mut items = self.all(node)?;
+                match items.remove(0) {
+                    Value::Object(class) => Tuple::named(class, items).into(),
+                    _ => Value::Unbound,
+                }
+            }
+            Kind::Instance { native, is_hashed } => {
+                let class = self.value(&node.items[0]).downcast().cloned();
+                let instance = ClassInstance::new(native.0, class).into();
+                if *is_hashed {
+                    self.fill(node, &instance)?;
+                }
+                instance
             }
             Kind::List => List::new().into(),
             Kind::Set => Value::Set(Set::new(Table::new(), false)),
@@ -122,6 +199,11 @@ impl Thawed {
             }
             _ if let Some(deque) = object.downcast::<Deque>() => {
                 deque.push_all(End::Back, self.all(node)?)?;
+            }
+            _ if let Some(instance) = object.downcast::<ClassInstance>() => {
+                for pair in self.all(node)?[1..].chunks_exact(2) {
+                    instance.set(&pair[0], &pair[1])?;
+                }
             }
             _ => {}
         }

@@ -91,10 +91,9 @@ fn run_to_end(vm: &mut Vm, inputs: Inputs) -> Result<base::Value> {
     meter::settle()?;
     let params = inputs.params.into_iter().map(boundary::import);
     let mut params = params.collect::<Result<_>>()?;
-    let passengers = match &inputs.carry {
-        Some(carry) => carry.unpack(vm.compiled().codes.len(), &mut params)?,
-        None => Vec::new(),
-    };
+    if let Some(carry) = &inputs.carry {
+        carry.unpack(vm, &mut params)?;
+    }
     let (last, given) = match vm.run_module(params) {
         Ok(last) => (last, None),
         Err(error) if failure::exit_code(&error) == Some(0) => (Value::None, None),
@@ -107,7 +106,7 @@ fn run_to_end(vm: &mut Vm, inputs: Inputs) -> Result<base::Value> {
         None => base::Value::None,
     };
     if let Some(carry) = inputs.carry {
-        carry.pack(vm, &passengers)?;
+        carry.pack(vm)?;
     }
     // Work that was charged without a check is still within the limits, or the run fails.
     meter::settle()?;

@@ -38,6 +38,9 @@ pub struct ClassData {
     pub members: RefCell<Table<Value>>,
     /// Whether it is frozen or has slots, and so must be asked before an attribute is set.
     pub is_guarded: Cell<bool>,
+    /// For a session: where its `class` statement starts, and the members that were set or deleted since.
+    pub start: Cell<Option<u32>>,
+    pub changed: RefCell<Table<()>>,
     _held: Held,
 }
 
@@ -65,6 +68,8 @@ impl Class {
             ancestry,
             members: RefCell::default(),
             is_guarded: Cell::new(false),
+            start: Cell::new(None),
+            changed: RefCell::default(),
             _held: Held::new(32 + size_of::<ClassData>()),
         });
         heap::track(&data);

@@ -26,11 +26,13 @@ use crate::runtime::vm::{Member, find_member};
 pub const ANNOTATIONS: &str = "__annotations__";
 
 /// What a `class` statement calls, once its body has run. See `compiler::classes`.
-pub static DEFINE: Native = native!("class" => define(vm, qualified, bases, fields, body, /));
+pub static DEFINE: Native =
+    native!("class" => define(vm, start, qualified, bases, fields, body, /));
 
 /// In `fields` and `body`, names alternate with values. `body` starts with the cell for `super()`.
 fn define(
     vm: &mut Vm,
+    start: i64,
     qualified: &Str,
     bases: &Tuple,
     fields: &Tuple,
@@ -58,6 +60,7 @@ fn define(
     members.set(&ANNOTATIONS.into(), annotations.into())?;
     let class = Class::new(name, qualified.clone(), ancestry)?;
     class.members.replace(members);
+    class.start.set(start.try_into().ok());
     if let Value::Variable(cell) = &body[0] {
         cell.replace(class.clone().into());
     }
@@ -170,6 +173,7 @@ impl Class {
                 self.name
             )));
         }
+        self.changed.borrow_mut().set(&name.into(), ())?;
         Ok(self.remove(&name.into())?.is_some())
     }
 }
@@ -270,6 +274,7 @@ impl Object for Class {
         if matches!(name, "__name__" | "__qualname__") {
             return Err(Error::type_error("a class cannot be renamed here"));
         }
+        self.changed.borrow_mut().set(&name.into(), ())?;
         self.set(name, value).map(|()| true)
     }
 
