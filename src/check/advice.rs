@@ -87,11 +87,19 @@ pub fn builtin(name: &str) -> Option<Advice> {
             false,
         ),
         "exec" => ("write the code in the program itself", false),
-        "getattr" | "setattr" | "delattr" => (
+        "getattr" => (
+            "write the attribute out, or for a computed name `operator.attrgetter(name)(x)`",
+            true,
+        ),
+        "setattr" | "delattr" => (
             "write the attribute out, or keep the values in a dict",
+            name == "setattr",
+        ),
+        "globals" | "locals" | "dir" => ("keep the values in a dict", false),
+        "vars" => (
+            "write the attributes out, or use `dataclasses.asdict(x)`",
             false,
         ),
-        "globals" | "locals" | "vars" | "dir" => ("keep the values in a dict", false),
         "bytearray" | "memoryview" => ("use `bytes`, or a list of integers", false),
         "complex" => ("use a pair of floats", false),
         "super" => ("it is no value; write `super().name` each time", false),
@@ -141,7 +149,9 @@ pub fn special(name: &str) -> &'static str {
         "iter" | "next" | "reversed" => {
             "write a method that yields the items, and loop over a call of it"
         }
-        "enter" | "exit" => "write `try` and `finally`",
+        "enter" | "exit" => {
+            "write `try` and `finally`, or a generator with `@contextlib.contextmanager`"
+        }
         "call" => "name it `run`, and call or pass `x.run`",
         "bool" | "len" => {
             "write a plain method and call it, also where the object is tested: `if x:` is true for any object"
@@ -167,15 +177,24 @@ pub fn attribute(module: Option<&str>, name: &str) -> Option<Advice> {
         (None, "read_text") => "write `read_file(path)`",
         (None, "write_text" | "write_bytes") => "write `write_file(path, content)`",
         (None, "read_bytes" | "open") => "use `open_reader(path)` or `open_writer(path)`",
-        (None, "glob" | "rglob") => "write `find_files(pattern, root)`",
-        (None, "resolve") | (Some("os.path"), "realpath") => "use `os.path.abspath(path)`",
+        (None, "glob") => "write `map(Path, find_files(pattern, root, like=\"pathlib\"))`",
+        (None, "rglob") => {
+            "write `map(Path, find_files(\"**/\" + pattern, root, like=\"pathlib\"))`"
+        }
+        (None, "resolve") | (Some("os.path"), "realpath") => {
+            "use `os.path.abspath(path)`, which gives a `str` and follows no link"
+        }
         (None, "touch") => "write `append_file(path, \"\")`",
         (None | Some("os.path"), "exists") => "write `exists(path)`",
-        (None, "is_file" | "is_dir") | (Some("os.path"), "isfile" | "isdir") => {
-            "test `exists(path)` and `file_info(path).kind`"
-        }
+        (None, "is_file") | (Some("os.path"), "isfile") => "write `exists(path, kind=\"file\")`",
+        (None, "is_dir") | (Some("os.path"), "isdir") => "write `exists(path, kind=\"dir\")`",
+        (None, "is_symlink") | (Some("os.path"), "islink") => "write `exists(path, kind=\"link\")`",
+        (None | Some("os"), "chmod") => "write `set_mode(path, mode)`",
+        (Some("os"), "chdir") => "write paths relative to the root",
+        (Some("os"), "scandir") => "use `list_dir(path)`, and `exists(path, kind=\"dir\")`",
         (None | Some("os"), "stat") | (Some("os.path"), "getsize") => "use `file_info(path)`",
-        (None, "iterdir") | (Some("os"), "listdir") => "write `list_dir(path)`",
+        (None, "iterdir") => "write `[path / name for name in list_dir(path)]`",
+        (Some("os"), "listdir") => "write `list_dir(path)`",
         (None | Some("os"), "walk") => "write `walk(root)`",
         (None | Some("os"), "unlink" | "remove") => "write `delete_file(path)`",
         (None | Some("os"), "rename" | "replace") => "write `move_file(source, target)`",
@@ -188,7 +207,7 @@ pub fn attribute(module: Option<&str>, name: &str) -> Option<Advice> {
 
 fn unfixable_attribute(module: Option<&str>, name: &str) -> Option<Help> {
     Some(Help::from(match (module, name) {
-        (None, "home" | "expanduser") | (Some("os.path"), "expanduser") | (Some("os"), "chdir") => {
+        (None, "home" | "expanduser") | (Some("os.path"), "expanduser") => {
             "write paths relative to the root"
         }
         (Some("os"), "system" | "popen") => return Some(modules::instead_of_process()),
@@ -196,10 +215,7 @@ fn unfixable_attribute(module: Option<&str>, name: &str) -> Option<Help> {
             let text = "a run has no environment; pass the value with ";
             return Some(Help::with(text, Remedy::Params));
         }
-        (None | Some("os"), "chmod" | "chown" | "utime") => {
-            "no tool changes a file's mode, owner or times"
-        }
-        (Some("os"), "scandir") => "use `list_dir(path)`, and `exists(path, kind=\"dir\")`",
+        (None | Some("os"), "chown" | "utime") => "no tool changes a file's owner or times",
         (Some("urllib"), "request" | "error") => {
             "a program cannot reach the network; only `urllib.parse` is in the language"
         }
@@ -250,7 +266,10 @@ pub fn import(import: &Import, grammar: &Grammar) -> Advice {
                 false,
             ),
             Some(help) => (help, modules::is_rewritten(&missing)),
-            None => (modules::no_such_module(&missing, grammar).into(), false),
+            None => (
+                modules::no_such_module(&missing, grammar, false).into(),
+                false,
+            ),
         };
     }
     let help = match import

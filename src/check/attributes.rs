@@ -135,7 +135,7 @@ impl Checker<'_> {
         let (message, known) = match module {
             Some(module) => (
                 format!("`{module}.{name}` is not in the language"),
-                grammar.members(module).collect(),
+                self.members(module),
             ),
             None => (
                 format!("no value has the attribute `{name}`"),
@@ -154,6 +154,18 @@ impl Checker<'_> {
             }
         };
         self.error("unknown-attribute", *span, message, help);
+    }
+
+    /// All of a module that the author can use.
+    fn members(&self, module: &str) -> Vec<&str> {
+        let mut members: Vec<&str> = self
+            .rewriting
+            .map(|it| it.members(module))
+            .unwrap_or_default();
+        members.extend(self.context.grammar.members(module));
+        members.sort_unstable();
+        members.dedup();
+        members
     }
 
     fn fields(&self) -> impl Iterator<Item = &str> {

@@ -21,7 +21,7 @@ pub(super) struct Checker<'a> {
     pub has_yielded: bool,
     /// Whether each of the kit's tools is called.
     pub called: Vec<bool>,
-    rewriting: Option<&'a dyn Rewriting>,
+    pub rewriting: Option<&'a dyn Rewriting>,
     diagnostics: Vec<Diagnostic>,
     expression_count: u32,
 }

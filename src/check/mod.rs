@@ -53,6 +53,9 @@ pub trait Rewriting {
 
     /// The globals that got other names: the author's, and the new one.
     fn renamed(&self) -> &[(String, String)];
+
+    /// The members of a module that it rewrites, and that the author may so use.
+    fn members(&self, module: &str) -> Vec<&'static str>;
 }
 
 /// Parses a program, which must do something, and be small enough for the stages that follow.

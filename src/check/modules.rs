@@ -1,24 +1,16 @@
 //! What to write in place of the modules of Python's library that the language lacks.
 
+use std::collections::BTreeSet;
+
 use crate::base::{Help, Remedy};
 use crate::kit::Grammar;
 
-/// Whether `fix` rewrites the uses of this module, which is not preloaded.
+/// The modules whose uses `fix` rewrites.
+const REWRITTEN: &str =
+    "__future__ codecs fileinput glob pathlib posixpath shutil stat tempfile time typing";
+
 pub fn is_rewritten(name: &str) -> bool {
-    matches!(
-        name,
-        "pathlib"
-            | "glob"
-            | "shutil"
-            | "stat"
-            | "tempfile"
-            | "fileinput"
-            | "codecs"
-            | "posixpath"
-            | "time"
-            | "typing"
-            | "__future__"
-    )
+    REWRITTEN.split(' ').any(|module| module == name)
 }
 
 /// What to write in place of a module that is not preloaded.
@@ -30,7 +22,7 @@ pub fn instead_of_module(name: &str) -> Option<Help> {
         }
         "fileinput" => "loop over `read_file(path).splitlines(True)`, and `write_file` the result",
         "stat" => "write the mode in octal, as in `set_mode(path, 0o755)`",
-        "glob" => "use `find_files(pattern)`",
+        "glob" => "use `find_files(pattern, like=\"glob\")`, or `like=\"recursive-glob\"` for `**`",
         "shutil" => "use `copy_file`, `move_file` and `delete_dir`",
         "typing" | "__future__" => "remove it, since annotations are ignored",
         "codecs" => {
@@ -43,6 +35,16 @@ pub fn instead_of_module(name: &str) -> Option<Help> {
             return passed("a run has no randomness; pass a value in with ");
         }
         "tempfile" => "write the file itself, since a run's writes land together or not at all",
+        "requests" | "httpx" | "http" | "socket" | "urllib3" => {
+            "a program cannot reach the network; fetch the data outside it, into a file"
+        }
+        "logging" | "warnings" | "traceback" => "write `print(message, file=sys.stderr)`",
+        "abc" => "write a plain base class, whose methods raise `NotImplementedError`",
+        "asyncio" | "concurrent" | "multiprocessing" | "threading" => "do the work in a plain loop",
+        "importlib" | "inspect" | "pkgutil" | "runpy" => {
+            "a program cannot run the project's code; read it with `ast.parse(read_file(path))`"
+        }
+        "tomli" => "use `tomllib`",
         "argparse" => return Some(Remedy::Arguments.into()),
         _ => return None,
     }))
@@ -54,16 +56,14 @@ pub fn instead_of_process() -> Help {
 }
 
 /// The help for any other module.
-pub fn no_such_module(name: &str, grammar: &Grammar) -> String {
-    let preloaded: Vec<&str> = grammar
-        .modules()
-        .filter(|module| !module.contains('.'))
-        .collect();
-    if preloaded.is_empty() {
+pub fn no_such_module(name: &str, grammar: &Grammar, is_fixed: bool) -> String {
+    let rewritten = REWRITTEN
+        .split(' ')
+        .filter(|it| is_fixed && !matches!(*it, "__future__" | "posixpath"));
+    let known = BTreeSet::from_iter(grammar.main_modules().chain(rewritten));
+    if known.is_empty() {
         return format!("`{name}` needs real Python; use the kit's tools");
     }
-    format!(
-        "`{name}` needs real Python; the preloaded modules are {}",
-        preloaded.join(", ")
-    )
+    let known = Vec::from_iter(known).join(", ");
+    format!("`{name}` needs real Python; the modules here are {known}")
 }

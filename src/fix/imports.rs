@@ -186,7 +186,7 @@ impl<'t> Rewriter<'t> {
             modules::top(path)
         };
         let help = instead_of_module(module)
-            .unwrap_or_else(|| no_such_module(module, Grammar::standard()).into());
+            .unwrap_or_else(|| no_such_module(module, Grammar::standard(), true).into());
         let message = format!("the module `{module}` is not in the language");
         self.report(Diagnostic::error("import", span, message).with_help(help));
     }

@@ -49,6 +49,10 @@ impl Rewriting for Fixed {
     fn renamed(&self) -> &[(String, String)] {
         &self.renamed
     }
+
+    fn members(&self, module: &str) -> Vec<&'static str> {
+        rules::members(module)
+    }
 }
 
 /// Rewrites a program whose `params` are bound before it runs.

@@ -9,7 +9,7 @@ use super::rewriter::Rewriter;
 use super::rules::{self, Rule};
 use super::template::{CallTemplate, ValueUse};
 use super::{helpers, modules};
-use crate::base::{Diagnostic, Span};
+use crate::base::{Diagnostic, Help, Span};
 use crate::check::modules::{instead_of_module, is_rewritten};
 use crate::syntax::ast::{
     self, BlockId, Call, Class, Comprehension, Expr, ExprKind, Function, Ident, Module, Stmt,
@@ -114,7 +114,11 @@ impl<'t> Rewriter<'t> {
             return;
         }
         if is_rewritten(top) && !modules::is_value(meaning) {
-            let help = instead_of_module(top).unwrap_or_default();
+            let help = match &*rules::members(top).join(", ") {
+                "" => instead_of_module(top).unwrap_or_default(),
+                known => Help::from(format!("of `{top}`, these work: {known}; or "))
+                    .then(instead_of_module(top).unwrap_or_default()),
+            };
             return self.refuse(span, format!("`{meaning}` cannot be rewritten"), help);
         }
         let is_own = expr

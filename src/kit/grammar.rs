@@ -223,6 +223,16 @@ impl Grammar {
         self.modules.keys().map(String::as_str)
     }
 
+    /// The modules to tell of: `os` but not `os.path`, and `urllib.parse` but not `urllib`, which holds nothing else.
+    pub fn main_modules(&self) -> impl Iterator<Item = &str> {
+        let has_more = |module: &str| {
+            (self.members(module)).any(|member| !self.has_module(&format!("{module}.{member}")))
+        };
+        let parent = |module| str::rsplit_once(module, '.').map_or("", |(parent, _)| parent);
+        self.modules()
+            .filter(move |module| has_more(module) && !has_more(parent(*module)))
+    }
+
     /// The members of one module.
     pub fn members(&self, module: &str) -> impl Iterator<Item = &str> {
         self.modules.get(module).into_iter().flat_map(Names::iter)

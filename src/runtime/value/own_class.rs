@@ -40,7 +40,7 @@ pub struct ClassData {
     pub is_guarded: Cell<bool>,
     /// For a session: where its `class` statement starts, and the members that were set or deleted since.
     pub start: Cell<Option<u32>>,
-    pub changed: RefCell<Table<()>>,
+    pub changed: RefCell<Table<Value>>,
     _held: Held,
 }
 
@@ -106,6 +106,10 @@ impl Class {
 
     pub fn set(&self, name: impl Into<Value>, value: impl Into<Value>) -> Result<()> {
         self.members.borrow_mut().set(&name.into(), value.into())
+    }
+
+    pub fn note_change(&self, name: &str) -> Result<()> {
+        self.changed.borrow_mut().set(&name.into(), Value::None)
     }
 
     /// Returns what the member was.

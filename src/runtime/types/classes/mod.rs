@@ -173,7 +173,7 @@ impl Class {
                 self.name
             )));
         }
-        self.changed.borrow_mut().set(&name.into(), ())?;
+        self.note_change(name)?;
         Ok(self.remove(&name.into())?.is_some())
     }
 }
@@ -274,7 +274,7 @@ impl Object for Class {
         if matches!(name, "__name__" | "__qualname__") {
             return Err(Error::type_error("a class cannot be renamed here"));
         }
-        self.changed.borrow_mut().set(&name.into(), ())?;
+        self.note_change(name)?;
         self.set(name, value).map(|()| true)
     }
 
