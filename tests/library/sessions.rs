@@ -283,10 +283,7 @@ fn a_name_that_was_not_kept_says_why() {
             "class A:\n    def f():\n        pass\nmax = A.f",
             "is a function of Python's library, or one that uses an import of the function around it, or a method",
         ),
-        (
-            "import copy\nmax = copy.deepcopy",
-            "is a function of Python's library",
-        ),
+        ("max = input", "is a function of Python's library"),
         (
             "def make():\n    import json as other\n    return lambda x: other.dumps(x)\nmax = make()",
             "is a function of Python's library, or one that uses an import",
@@ -329,6 +326,8 @@ fn an_instance_is_graded_with_its_class_and_lost_with_it() {
     assert_eq!(session.program("Job().do()").grade().writes, ["a"]);
 
     result(session.run("jobs = [Job()]\njobs[0].path = 'b'"));
+    assert_eq!(session.program("Job('c').do()").grade().writes, ["c"]);
+    result(session.run("Job"));
     assert_eq!(session.get("jobs"), Some(Value::Opaque("...".into())));
     assert_eq!(session.program("jobs[0].do()").grade().writes, ["**"]);
     result(session.run("jobs[0].do()"));

@@ -125,7 +125,15 @@ impl Prelude {
         }
         if bundle.group.waits_for_classes() {
             let (prefix, number) = (&self.prefix, self.params.len());
-            let given = Vec::from_iter(classes.iter().map(|(name, ..)| *name)).join(", ");
+            let is_shown = |&(member, name): &(usize, &str)| {
+                reach.read.contains_key(name)
+                    && bundle.group.class_name(bundle.item(member)) != Some(name)
+            };
+            // The arguments tell the grade whose instances the program may meet.
+            let gives_any =
+                live.iter().any(is_shown) || classes.iter().any(|it| !it.1.state.is_empty());
+            let given = classes.iter().map(|(name, ..)| *name).filter(|_| gives_any);
+            let given = Vec::from_iter(given).join(", ");
             self.write(
                 "",
                 cause,

@@ -26,7 +26,7 @@ pub struct Carry<'a> {
 /// The value of one parameter.
 pub enum Parcel {
     Ready(Item),
-    /// A function that takes the classes of these members, once the program has made them again. It
+    /// A function to call once the program has made the classes of these members again. It
     /// finishes the group, and returns a tuple of these items.
     Waiting {
         classes: Vec<usize>,
@@ -65,7 +65,8 @@ impl Passengers {
 struct Finisher {
     group: Arc<Group>,
     thawed: RefCell<Option<Thawed>>,
-    classes: Vec<usize>,
+    /// Each with the position of its global.
+    classes: Vec<(Item, usize)>,
     items: Vec<Item>,
     passengers: Vec<(String, Item)>,
 }
@@ -83,15 +84,12 @@ impl Object for Finisher {
         true
     }
 
-    fn call(&self, vm: &mut Vm, _: &Value, args: Args) -> Result<Value> {
+    fn call(&self, vm: &mut Vm, _: &Value, _: Args) -> Result<Value> {
         let Some(mut thawed) = self.thawed.take() else {
             return Err(Error::type_error("these values have been taken already"));
         };
-        let classes = self
-            .classes
-            .iter()
-            .map(|&member| &self.group.members[member].1);
-        thawed.finish(&self.group, classes.zip(args.positional()))?;
+        let classes = (self.classes.iter()).map(|(item, global)| (item, &vm.globals()[*global]));
+        thawed.finish(&self.group, classes)?;
         Passengers::board(vm, &thawed, &self.passengers);
         Ok(Value::tuple(
             self.items.iter().map(|item| thawed.value(item)),
@@ -120,10 +118,15 @@ impl Carry<'_> {
                 Parcel::Waiting { .. } => None,
             }));
             if let Some((_, Parcel::Waiting { classes, items })) = own.last() {
+                let class = |&member: &usize| {
+                    let (name, item) = &group.members[member];
+                    let (_, global) = self.wanted.iter().find(|(global, _)| global == name)?;
+                    Some((item.clone(), *global))
+                };
                 let finisher = Finisher {
                     group: Arc::clone(group),
                     thawed: RefCell::new(Some(thawed)),
-                    classes: classes.clone(),
+                    classes: classes.iter().filter_map(class).collect(),
                     items: items.clone(),
                     passengers,
                 };
