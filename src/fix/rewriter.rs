@@ -7,7 +7,7 @@ use super::facts::Facts;
 use super::growth::Growth;
 use super::helpers::Helper;
 use crate::base::{Diagnostic, Help, Span};
-use crate::syntax::ast::{BlockId, Module};
+use crate::syntax::ast::{BlockId, Call, Module};
 
 /// More problems than this are not listed.
 const MOST_PROBLEMS: usize = 1000;
@@ -22,6 +22,8 @@ pub struct Rewriter<'t> {
     pub growth: Growth<'t>,
     pub edits: Edits,
     pub block: BlockId,
+    /// The last call that was all of a statement.
+    pub statement: Option<&'t Call>,
     /// The names that new text uses, which no variable may hide in that block.
     pub needed: Vec<(BlockId, String, Span)>,
     /// The `{value=}` fields, which print their own source.
@@ -48,6 +50,7 @@ impl<'t> Rewriter<'t> {
             growth: Growth::of(module),
             edits: Edits::default(),
             block: BlockId::default(),
+            statement: None,
             needed: Vec::new(),
             echoes: Vec::new(),
             opened: IndexMap::new(),

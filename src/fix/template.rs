@@ -23,7 +23,7 @@ pub struct CallTemplate {
     valued: Option<String>,
     /// The functions that the text calls.
     helpers: Vec<&'static Helper>,
-    /// The variable that is given the text's value, in which case the expression is `None`.
+    /// The variable that is given the text's value. Only for a call that is all of a statement.
     assigns: Option<&'static str>,
     does_io: bool,
 }
@@ -215,9 +215,8 @@ impl<'t> Rewriter<'t> {
             pieces.push(")".into());
         }
         if let Some(variable) = template.assigns {
-            pieces.insert(0, format!("({variable} := ").into());
-            let is_discarded = usage == ValueUse::Discarded;
-            pieces.push(if is_discarded { ")" } else { ", None)[1]" }.into());
+            let assignment = vec![format!("{variable} = ").into(), EditPiece::Copy(span)];
+            self.edits.replace(span, assignment);
         }
         self.does_io |= template.does_io;
         self.replace_expr(span, pieces);

@@ -313,7 +313,10 @@ impl<'t> Visitor<'t> for Rewriter<'t> {
 
     fn stmt(&mut self, stmt: &'t Stmt) {
         match &stmt.kind {
-            StmtKind::Expr(value) => return self.value(value, ValueUse::Discarded),
+            StmtKind::Expr(value) => {
+                self.statement = value.as_call().filter(|_| value.span == stmt.span);
+                return self.value(value, ValueUse::Discarded);
+            }
             StmtKind::Loop(it) if it.target.is_none() => self.bound_loop(stmt.span, it),
             StmtKind::Loop(it) => self.follow_growth(it),
             StmtKind::With(items, _) => items.iter().for_each(|(it, _)| self.close_after(it)),

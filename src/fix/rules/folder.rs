@@ -1,8 +1,8 @@
 //! The rules for a program that calls `os.chdir`. A run has one current folder, so the program keeps
 //! its own in `cwd`, and each path that it gives to a tool is joined to that.
 //!
-//! `os.chdir("pkg"); open("a")` is `(cwd := entered(cwd, "pkg")); open_reader(within(cwd, "a"))`. The
-//! helpers take `cwd` as an argument, so that the grade sees what it holds at that line.
+//! `os.chdir("pkg"); open("a")` is `cwd = entered(within(cwd, "pkg")); open_reader(within(cwd, "a"))`.
+//! The helpers take `cwd` as an argument, so that the grade sees what it holds at that line.
 
 use super::rule::{Rule, Written};
 use crate::fix::call_site::{CallSite, Obstacle};
@@ -112,10 +112,10 @@ const CHANGE_FOLDER: &Helper = &Helper::new(
 );
 
 fn change_folder<'t>(rewriter: &mut Rewriter<'t>, site: &CallSite<'t>) -> Written {
-    if site.get("path").is_none() {
-        return Err(Obstacle::NotCalled);
-    }
-    let template = if rewriter.block == BlockId::default() {
+    let path = site.get("path").ok_or(Obstacle::NotCalled)?;
+    let alone = rewriter.statement.and_then(|call| call.argument(0, "path"));
+    let is_statement = alone.is_some_and(|it| it.span == path.span);
+    let template = if is_statement && rewriter.block == BlockId::default() {
         CallTemplate::assigning("cwd", "entered($path)")
     } else {
         CallTemplate::new("change_folder($path)").with(CHANGE_FOLDER)

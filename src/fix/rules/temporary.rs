@@ -95,10 +95,12 @@ fn new_file<'t>(rewriter: &Rewriter<'t>, site: &CallSite<'t>) -> Result<String, 
     if RENAMES.iter().all(|name| rewriter.facts.calls(name) == 0) {
         return Err(Obstacle::NotRenamed);
     }
-    let folder = rewriter.for_tool(match site.is_set("dir") {
-        true => r#"$(dir) or ".""#,
-        false => r#"".""#,
-    });
+    let folder = match (site.is_set("dir"), rewriter.facts.changes_folder) {
+        (true, true) => "os.path.join(cwd, $dir)",
+        (true, false) => "$dir",
+        (false, true) => "cwd",
+        (false, false) => r#""""#,
+    };
     let options = site.forward(&["prefix", "suffix"]);
     Ok(format!("temporary_file({folder}{options})"))
 }
