@@ -8,9 +8,6 @@ use crate::syntax::{BinaryOp, Constant};
 /// How many steps are taken to find the end of a path.
 const MOST_STEPS: usize = 8;
 
-/// A rule writes its text once for each of these.
-const MOST_TEXTS: usize = 16;
-
 const BACKUPS: [&str; 5] = ["bak", "backup", "old", "orig", "tmp"];
 
 /// Functions whose paths end as their last argument does.
@@ -132,22 +129,6 @@ impl<'t> CallSite<'t> {
 
     pub fn text(&self, name: &str) -> Option<&'t str> {
         self.facts.value(self.get(name)?).as_str()
-    }
-
-    /// All that the argument can be: one literal, or each of those that its loop goes over.
-    pub fn texts(&self, name: &str) -> Option<Vec<&'t str>> {
-        let Some(Assigned::ItemOf(items)) = self.facts.source(self.get(name)?) else {
-            return Some(vec![self.text(name)?]);
-        };
-        match (&items.kind, &self.facts.value(items).kind) {
-            // A list that has a name may be changed.
-            (ExprKind::List(items), _) | (_, ExprKind::Tuple(items))
-                if items.len() <= MOST_TEXTS =>
-            {
-                items.iter().map(Expr::as_str).collect()
-            }
-            _ => None,
-        }
     }
 
     /// Whether the argument is given, and is not plainly `None`.

@@ -128,7 +128,6 @@ fn what_would_go_wrong_after_a_rewrite_is_refused() {
         ("list(map(os.chdir, ['a']))", "unless it is called here"),
         ("import tempfile; tempfile.mkstemp()", "renamed over"),
         ("os.write(1, b'x')", "tempfile.mkstemp"),
-        ("getattr('', sys.argv[0])", "is a literal"),
         ("getattr(os, 'system')", "os.system"),
     ] {
         let ran = Project::new(&[]).run(program, &["--fix"]);

@@ -1,7 +1,7 @@
-//! The rules for `getattr`, where each name that it can be given is written in the program.
+//! The rule for `getattr`. A literal name becomes an attribute, which the checker and the grade can follow.
 
 use super::rule::{Rule, Written};
-use crate::fix::call_site::{CallSite, Obstacle};
+use crate::fix::call_site::CallSite;
 use crate::fix::rewriter::Rewriter;
 use crate::fix::template::CallTemplate;
 use crate::syntax;
@@ -14,22 +14,13 @@ pub const RULES: &[Rule] = &[Rule {
 }];
 
 fn get<'t>(_: &mut Rewriter<'t>, site: &CallSite<'t>) -> Written {
-    let names = site
-        .texts("name")
-        .filter(|names| names.iter().all(|name| is_plain_attribute(name)));
-    let Some((last, others)) = names.as_deref().and_then(<[_]>::split_last) else {
-        return Err(Obstacle::NotLiteral("the attribute's name"));
+    let read = match site.text("name").filter(|name| is_plain_attribute(name)) {
+        Some(name) => format!("$(value).{name}"),
+        None => "operator.attrgetter($name)($value)".to_owned(),
     };
-    let read = |name: &str| match site.has("default") {
-        true => format!(r#"($(value).{name} if hasattr($value, "{name}") else $(default))"#),
-        false => format!("$(value).{name}"),
-    };
-    let choices: String = (others.iter())
-        .map(|name| format!(r#"{} if $(name) == "{name}" else "#, read(name)))
-        .collect();
-    let text = match others {
-        [] => read(last),
-        _ => format!("({choices}{})", read(last)),
+    let text = match site.has("default") {
+        true => format!("({read} if hasattr($value, $name) else $(default))"),
+        false => read,
     };
     Ok(CallTemplate::new(text).pure())
 }

@@ -118,7 +118,9 @@ const READ: &Helper = &Helper::new(
     &["sys", "open_reader"],
     r#"def lines_of(names, encoding=None, errors=None):
     Reading.number = 0
-    for name in names or ["-"]:
+    if not names:
+        yield from Reading.counted("<stdin>", sys.stdin)
+    for name in names:
         if name == "-":
             yield from Reading.counted("<stdin>", sys.stdin)
         else:
@@ -139,7 +141,9 @@ const EDIT: &Helper = &Helper::new(
     ],
     r#"def lines_to_edit(names, backup="", encoding=None, errors=None):
     Reading.number = 0
-    for name in names or ["-"]:
+    if not names:
+        yield from Reading.counted("<stdin>", sys.stdin)
+    for name in names:
         if name == "-":
             yield from Reading.counted("<stdin>", sys.stdin)
             continue

@@ -1,7 +1,7 @@
 //! The rules for a program that calls `os.chdir`. A run has one current folder, so the program keeps
 //! its own in `cwd`, and each path that it gives to a tool is joined to that.
 //!
-//! `os.chdir("pkg"); open("a")` is `cwd = entered(within(cwd, "pkg")); open_reader(within(cwd, "a"))`.
+//! `os.chdir("pkg"); open("a")` is `cwd = entered(cwd, "pkg"); open_reader(within(cwd, "a"))`.
 //! The helpers take `cwd` as an argument, so that the grade sees what it holds at that line.
 
 use super::rule::{Rule, Written};
@@ -91,10 +91,10 @@ const AS_GIVEN: &Helper = &Helper::new(
 const ENTERED: &Helper = &Helper::new(
     "entered",
     &["Path", "str", "exists", "list_dir"],
-    "def entered(path):
-    if not exists(path, kind=\"dir\"):
-        list_dir(path)  # raises
-    return str(resolve(Path(path)))
+    "def entered(folder, path):
+    if not exists(within(folder, path), kind=\"dir\"):
+        list_dir(within(folder, path))  # raises
+    return str(resolve(Path(folder, path)))
 
 
 ",
@@ -105,7 +105,7 @@ const CHANGE_FOLDER: &Helper = &Helper::new(
     &[],
     "def change_folder(path):
     global cwd
-    cwd = entered(path)
+    cwd = entered(cwd, path)
 
 
 ",
@@ -116,11 +116,11 @@ fn change_folder<'t>(rewriter: &mut Rewriter<'t>, site: &CallSite<'t>) -> Writte
     let alone = rewriter.statement.and_then(|call| call.argument(0, "path"));
     let is_statement = alone.is_some_and(|it| it.span == path.span);
     let template = if is_statement && rewriter.block == BlockId::default() {
-        CallTemplate::assigning("cwd", "entered($path)")
+        CallTemplate::assigning("cwd", "entered(cwd, $=path)")
     } else {
-        CallTemplate::new("change_folder($path)").with(CHANGE_FOLDER)
+        CallTemplate::new("change_folder($=path)").with(CHANGE_FOLDER)
     };
-    Ok(template.with(helpers::RESOLVE).with(ENTERED))
+    Ok(template.with(WITHIN).with(helpers::RESOLVE).with(ENTERED))
 }
 
 impl Rewriter<'_> {

@@ -41,7 +41,7 @@ pub const RULES: &[Rule] = &[
         write: |_, site| {
             let options = site.forward(&["cfile", "dfile", "doraise", "quiet"]);
             let call =
-                format!(r#"compile_source(open_reader($file, "rb").read(), $file{options})"#);
+                format!(r#"compile_source(open_reader($file, "rb").read(), $=file{options})"#);
             Ok(CallTemplate::new(call).with(COMPILE_SOURCE))
         },
     },
