@@ -63,19 +63,23 @@ impl<'t> Holders<'t> {
         let ExprKind::Attribute(object, label) = &call.callee.kind else {
             return None;
         };
-        // Otherwise the receiver may be one of the program's own classes.
-        let is_likely = !facts.members.contains(&*label.name) && !self.comes_from(object, FILES);
+        // The helpers pass one argument on to a class of the program as it was given, but not more.
+        let has_options = call.args.len() != 1 || !call.keywords.is_empty();
+        let is_likely = !(self.comes_from(object, FILES)
+            || has_options && facts.members.contains(&*label.name));
         let is_tree = self.uses_xml
             && (self.comes_from(object, TREES)
                 || is_likely
-                    && (call.args.len() + call.keywords.len() > 1
+                    && (has_options
                         || ["tree", "doc", "xml"]
                             .iter()
                             .any(|it| object.last_name().ends_with(it))));
         let is_parser = self.uses_configparser && (is_likely || self.comes_from(object, PARSERS));
         let rule = match &*label.name {
             "write" if is_tree && is_name(0, "file_or_filename") => "ElementTree.write()",
-            "parse" if is_tree && is_name(0, "source") => "ElementTree.parse()",
+            "parse" if is_tree && !facts.members.contains("parse") && is_name(0, "source") => {
+                "ElementTree.parse()"
+            }
             "read" if is_parser && is_name(0, "filenames") => "ConfigParser.read()",
             _ => return None,
         };

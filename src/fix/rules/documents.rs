@@ -129,13 +129,15 @@ const READ_CONFIG: &Helper = &Helper::new(
 "#,
 );
 
+/// A pattern, since a loop over what may be one name would put each of its letters in the grade.
 const READ_CONFIGS: &Helper = &Helper::new(
     "read_configs",
-    &["hasattr", "isinstance", "str"],
+    &["configparser", "isinstance"],
     r#"def read_configs(parser, names, **options):
-    if isinstance(names, str) or not hasattr(names, "__iter__"):
-        return read_config(parser, names, **options)
-    return [found for name in names for found in read_config(parser, name, **options)]
+    match names:
+        case [*several] if isinstance(parser, configparser.RawConfigParser):
+            return [found for name in several for found in read_config(parser, name, **options)]
+    return read_config(parser, names, **options)
 
 
 "#,
@@ -154,27 +156,18 @@ fn parse<'t>(rewriter: &mut Rewriter<'t>, site: &CallSite<'t>, function: &str) -
     Ok(CallTemplate::new(format!("{function}(open_xml($source{folder}){options})")).with(OPEN_XML))
 }
 
-/// The helper's loop over several names would put each letter of a single one in the grade, so it is
-/// only used where there may well be several.
 fn read_config<'t>(rewriter: &mut Rewriter<'t>, site: &CallSite<'t>) -> Written {
-    let given = site.get("filenames").map(|it| rewriter.facts.value(it));
-    let may_be_several = given.is_some_and(|it| match &it.kind {
-        ExprKind::List(_) | ExprKind::Tuple(_) | ExprKind::Comprehension(_) => true,
-        ExprKind::Subscript(_, key) => matches!(key.kind, ExprKind::Slice(..)),
-        ExprKind::Binary(left, _, right) => [left, right]
-            .iter()
-            .any(|it| matches!(it.kind, ExprKind::List(_))),
-        ExprKind::Call(call) => ["glob", "list", "map", "s", "sorted", "split"]
-            .iter()
-            .any(|end| call.callee.last_name().ends_with(end)),
-        _ => it.last_name().ends_with(['s', 'S']),
-    });
     let options = site.forward(&["encoding"]) + folder(rewriter);
-    let helper = if may_be_several {
-        READ_CONFIGS
-    } else {
-        READ_CONFIG
+    let given = site.get("filenames").map(|it| rewriter.facts.value(it));
+    let is_lazy = |name| ["glob", "iglob", "rglob", "iterdir", "map", "filter"].contains(&name);
+    let (helper, names) = match given.map(|it| &it.kind) {
+        Some(ExprKind::Constant(_) | ExprKind::FString(_)) => (READ_CONFIG, "$filenames"),
+        Some(ExprKind::Comprehension(_) | ExprKind::Set(_)) => (READ_CONFIGS, "list($filenames)"),
+        Some(ExprKind::Call(call)) if is_lazy(call.callee.last_name()) => {
+            (READ_CONFIGS, "list($filenames)")
+        }
+        _ => (READ_CONFIGS, "$filenames"),
     };
-    let text = format!("{}($parser, $filenames{options})", helper.name);
+    let text = format!("{}($parser, {names}{options})", helper.name);
     Ok(CallTemplate::new(text).with(READ_CONFIG).with(helper))
 }

@@ -352,6 +352,10 @@ impl Object for Parser {
         }
     }
 
+    fn collection(&self) -> Option<Collection> {
+        Some(Collection::Mapping)
+    }
+
     fn length(&self) -> Option<usize> {
         Some(1 + self.sections.len())
     }

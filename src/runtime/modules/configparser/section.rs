@@ -77,6 +77,10 @@ impl Object for Section {
         Ok(())
     }
 
+    fn collection(&self) -> Option<Collection> {
+        Some(Collection::Mapping)
+    }
+
     fn length(&self) -> Option<usize> {
         Some(self.keys().map_or(0, |keys| keys.len()))
     }

@@ -33,6 +33,7 @@ pub enum Problem {
     UndeclaredPrefix = 28,
     InvalidDeclaration = 30,
     ReservedPrefix = 38,
+    ReservedNamespace = 40,
     Amplification = 43,
 }
 
@@ -59,6 +60,9 @@ impl Problem {
             Problem::InvalidDeclaration => "XML declaration not well-formed",
             Problem::ReservedPrefix => {
                 "reserved prefix (xml) must not be undeclared or bound to another namespace name"
+            }
+            Problem::ReservedNamespace => {
+                "prefix must not be bound to one of the reserved namespace names"
             }
             Problem::Amplification => {
                 "limit on input amplification factor (from DTD and entities) breached"

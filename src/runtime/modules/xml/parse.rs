@@ -11,6 +11,7 @@ use crate::runtime::meter::Held;
 use crate::runtime::prelude::*;
 
 pub const XML_NAMESPACE: &str = "http://www.w3.org/XML/1998/namespace";
+const RESERVED_NAMESPACES: [&str; 2] = [XML_NAMESPACE, "http://www.w3.org/2000/xmlns/"];
 
 /// What becomes an element although it is none.
 #[derive(Clone, Copy, Default)]
@@ -203,6 +204,11 @@ impl Builder<'_, '_> {
                 _ if !seen.insert(name) => return Err(self.fault(Problem::DuplicateAttribute, at)),
                 ["xmlns", "xml"] if value.as_str() != XML_NAMESPACE => {
                     return Err(self.fault(Problem::ReservedPrefix, tag.start));
+                }
+                ["xmlns", prefix] | ["", prefix @ "xmlns"]
+                    if prefix != "xml" && RESERVED_NAMESPACES.contains(&value.as_str()) =>
+                {
+                    return Err(self.fault(Problem::ReservedNamespace, tag.start));
                 }
                 ["xmlns", _] if value.is_empty() => {
                     return Err(self.fault(Problem::UndeclaredPrefix, tag.start));
