@@ -120,7 +120,7 @@ def test_local_time(agree, rng, monkeypatch, zone):
     def call() -> str:
         naive = datetime.datetime(2024, *rng.choice(changes), rng.randrange(5), rng.randrange(60))
         stamp = naive.replace(tzinfo=datetime.UTC).timestamp() + 3600 * rng.choice([0, 5, -11])
-        far = rng.choice([1e12, -1e12, rng.uniform(0, 4e9), rng.randrange(2**31) + 0.9999996])
+        far = rng.choice([1e12, -1e12, 2e18, rng.uniform(0, 4e9), rng.randrange(2**31) + 0.9999996])
         naive = rng.choice([naive, naive, a_datetime(rng, ()).replace(month=7, day=1, year=1999)])
         return f"attempt({rng.choice([stamp, int(stamp), far])}, {naive.replace(fold=rng.randrange(2))!r})"
 

@@ -112,7 +112,7 @@ def attempt(data, n, method, center):
         lambda: s.quantiles(data, n=n, method=method),
         lambda: (s.variance(data, center), s.pstdev(data, mu=center)),
         lambda: s.fmean(data, [2**n for n in range(len(data))]),
-        lambda: s.geometric_mean([abs(float(x)) for x in data]),
+        lambda: s.geometric_mean([abs(x) for x in data]),
     )
 """
 
@@ -146,7 +146,7 @@ def attempt(name, a, b, size, start):
         lambda: (second.hexdigest(), hashlib.file_digest(io.BytesIO(a + b), name).hexdigest()),
         lambda: hashlib.blake2b(a, digest_size=size, key=b).hexdigest(),
         lambda: hashlib.blake2s(a, salt=b[:size], person=b[:3]).hexdigest(),
-        lambda: (zlib.crc32(a), zlib.crc32(a, start), zlib.adler32(b, zlib.adler32(a))),
+        lambda: (zlib.crc32(a), zlib.crc32(a, start), zlib.adler32(b, start)),
         lambda: (binascii.hexlify(b, ":", size), binascii.unhexlify(b.hex().upper()[:size])),
         lambda: binascii.unhexlify(b),
     )

@@ -37,6 +37,8 @@ fn crc32(data: &Bytes, value: Option<&Value>) -> Result<u32> {
 
 fn adler32(data: &Bytes, value: Value) -> Result<u32> {
     let mut state = adler2::Adler32::from_checksum(earlier(&value)?);
+    // This reduces a start that is no checksum, even if there is no data.
+    state.write_slice(&[]);
     in_chunks(data, |chunk| state.write_slice(chunk)).map(|()| state.checksum())
 }
 

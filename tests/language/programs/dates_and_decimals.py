@@ -34,6 +34,7 @@ with decimal.localcontext(prec=3) as context:
 print(D(2) / 3)
 csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerow([*prices, leap])
 attempt(lambda: math.sumprod([0.5], [D(1)]))
+print(copy.deepcopy([D("sNaN"), leap, india, span(1)]), statistics.geometric_mean([10**400, 1]))
 attempt(lambda: D("1,5"))
 attempt(lambda: D(1) / 0)
 attempt(lambda: D(1) + 0.5)

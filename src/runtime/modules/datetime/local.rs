@@ -11,6 +11,8 @@ use crate::runtime::prelude::*;
 
 /// When 1970 began, as a [`Moment`] counts.
 const EPOCH: i64 = 719_162 * DAY;
+/// The timestamps whose year the C library can hold. Nanoseconds that are taken for seconds lie beyond.
+const C_SECONDS: std::ops::Range<i64> = -67_768_040_609_740_800..67_768_036_191_676_800;
 /// What a look into a zone's rules costs.
 const STEPS_PER_LOOKUP: usize = 8;
 
@@ -78,6 +80,11 @@ fn instant_of(timestamp: &Value, round: fn(f64) -> f64) -> Result<i64> {
         Value::Big(_) => return Err(too_far()),
         _ => (timestamp.to_index()?, 0),
     };
+    if !C_SECONDS.contains(&seconds) {
+        let (code, text) = (75, "Value too large for defined data type");
+        let error = Exception::new(&exc::OS_ERROR, [code.into(), text.into()]);
+        return Err(error.with("errno", code).with("strerror", text).into());
+    }
     // An offset of less than a day may still bring it into the calendar.
     let days = seconds.div_euclid(DAY / SECOND) + EPOCH / DAY;
     if check_days(days - 1).is_err() && check_days(days + 1).is_err() {

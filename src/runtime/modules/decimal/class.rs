@@ -295,6 +295,10 @@ impl Object for Decimal {
         text::format(&self.number, spec).map(Some)
     }
 
+    fn duplicate(&self, _: &mut Vm, this: &Value, _: &mut Copier) -> Result<Value> {
+        Ok(this.clone())
+    }
+
     fn truth(&self) -> bool {
         !self.number.is_zero()
     }

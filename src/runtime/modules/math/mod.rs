@@ -172,7 +172,7 @@ fn ldexp(x: f64, exponent: &Value) -> Result<f64> {
 }
 
 /// It takes integers of any size.
-fn logarithm(x: &Value, function: fn(f64) -> f64) -> Result<f64> {
+pub fn logarithm(x: &Value, function: fn(f64) -> f64) -> Result<f64> {
     match (x, x.to_float()) {
         (Value::Big(big), Err(_)) if big.is_positive() => {
             // The lowest bit stands for all that were cut off, so that the rest rounds as the whole would.

@@ -4,6 +4,7 @@
 mod totals;
 
 use self::totals::Totals;
+use super::math::logarithm;
 use super::math::sums::{fsum, sumprod};
 use crate::runtime::prelude::*;
 use crate::runtime::types::{sequence, sort};
@@ -100,13 +101,13 @@ fn fmean(vm: &mut Vm, data: &Value, weights: Option<&Value>) -> Result<Value> {
 fn geometric_mean(vm: &mut Vm, data: Iter) -> Result<f64> {
     let (logs, mut has_zero) = (List::new(), false);
     while let Some(item) = data.next(vm)? {
-        match item.to_float()? {
-            0.0 => has_zero = true,
-            ..0.0 => {
-                let arguments = ["No negative inputs allowed".into(), item];
-                return Err(Exception::new(&ERROR, arguments).into());
-            }
-            positive => logs.push(positive.ln().into())?,
+        if item.less_than(&Value::Int(0))? {
+            let arguments = ["No negative inputs allowed".into(), item];
+            return Err(Exception::new(&ERROR, arguments).into());
+        } else if item.truth() {
+            logs.push(logarithm(&item, f64::ln)?.into())?;
+        } else {
+            has_zero = true;
         }
     }
     let count = logs.len() as f64;
