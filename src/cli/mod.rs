@@ -46,7 +46,7 @@ struct Cli {
 #[command(defer = true)]
 enum Command {
     /// Run a program, and commit its writes if it succeeds
-    Run(run::Args),
+    Run(Box<run::Args>),
     /// Say whether programs are in the language
     Check(check::CheckArgs),
     /// Say what programs can touch, without running them

@@ -274,9 +274,11 @@ fn date(found: &Found) -> Result<Moment> {
         }
         (None, ..) => return needs(iso_week, iso_year),
     };
-    let year = year.unwrap_or(1900);
+    // With no year, 29 February is looked for in a leap year, and what is found moves to 1900.
+    let is_borrowed = year.is_none() && (get("mbB"), get("d")) == (Some(2), Some(29));
+    let year = year.unwrap_or(if is_borrowed { 1904 } else { 1900 });
     let new_year = || Moment::date([year, 1, 1]).map(|date| date.days());
-    Moment::after_days(match (get("j"), get("UW").zip(weekday), week_date) {
+    let days = match (get("j"), get("UW").zip(weekday), week_date) {
         (Some(day), ..) => new_year()? + day - 1,
         (None, Some((week, weekday)), _) => {
             // The weeks of `%U` start on Sunday. Week 0 is the one that holds 1 January.
@@ -290,7 +292,9 @@ fn date(found: &Found) -> Result<Moment> {
         }
         (None, None, Some((year, week, day))) => days_before_week_date(year, week, day)?,
         (None, None, None) => {
-            return Moment::date([year, get("mbB").unwrap_or(1), get("d").unwrap_or(1)]);
+            Moment::date([year, get("mbB").unwrap_or(1), get("d").unwrap_or(1)])?.days()
         }
-    })
+    };
+    let [year, month, day] = Moment::after_days(days)?.calendar();
+    Moment::date([if is_borrowed { 1900 } else { year }, month, day])
 }

@@ -3,13 +3,12 @@
 use std::borrow::Cow;
 
 use num_bigint::BigInt;
-use num_traits::{ToPrimitive, Zero};
+use num_traits::ToPrimitive;
 
 use super::arithmetic::{self, calculate, from_nan, with_sign_fitted};
 use super::context::{Context, REACH, Rounding, Settings};
 use super::number::{Form, Number, shifted, take_out};
-use super::{INVALID_OPERATION, signal, text};
-use crate::runtime::modules::collections::named_tuple;
+use super::{INVALID_OPERATION, signal, text, tuples};
 use crate::runtime::prelude::*;
 use crate::runtime::types::int::{self, long};
 
@@ -21,7 +20,7 @@ pub static DECIMAL: Type = Type {
     methods: natives! {
         "adjusted" => (|Operand(it)| if it.is_nan() { Ok(0) } else { it.adjusted() })(self),
         as_integer_ratio(self),
-        as_tuple(self),
+        "as_tuple" => (|Operand(it)| tuples::write(&it))(self),
         compare(self, other, context = None),
         "copy_abs" => (|Operand(it)| it.with_sign(false))(self),
         "copy_negate" => (|Operand(it)| it.with_sign(!it.is_negative))(self),
@@ -98,8 +97,8 @@ impl<'a> FromArg<'a> for Operand<'a> {
 fn new(value: Option<&Value>, _: Option<&Context>) -> Result<Number> {
     match value.unwrap_or(&Value::Int(0)) {
         Value::Float(float) => Number::of_float(float.get()),
-        Value::Tuple(parts) => of_parts(parts),
-        Value::List(parts) => of_parts(&parts.borrow()),
+        Value::Tuple(parts) => tuples::read(parts),
+        Value::List(parts) => tuples::read(&parts.borrow()),
         other if let Some(text) = other.as_str() => text::read(text),
         other => Ok(Operand::required(other)?.0.into_owned()),
     }
@@ -110,68 +109,6 @@ fn from_float(_: &Value, value: &Value) -> Result<Number> {
         (Value::Float(_), _) | (_, Some(_)) => new(Some(value), None),
         _ => Err(Error::type_error("argument must be int or float")),
     }
-}
-
-/// The letters that stand for an exponent in `as_tuple`.
-const SPECIAL_EXPONENTS: [(Form, &str); 3] = [
-    (Form::Infinite, "F"),
-    (Form::Nan, "n"),
-    (Form::SignalingNan, "N"),
-];
-
-/// The inverse of `as_tuple`.
-fn of_parts(parts: &[Value]) -> Result<Number> {
-    let complain = |message: &str| Err(Error::value_error(message));
-    let [sign, digits, exponent] = parts else {
-        return complain("argument must be a sequence of length 3");
-    };
-    let Some(sign @ (0 | 1)) = sign.as_int() else {
-        return complain("sign must be an integer with the value 0 or 1");
-    };
-    let special = (SPECIAL_EXPONENTS.iter()).find(|it| exponent.as_str() == Some(it.1));
-    let (form, exponent) = match (special, exponent) {
-        (Some((form, _)), _) => (*form, 0),
-        (None, Value::Str(_)) => {
-            return complain("string argument in the third position must be 'F', 'n' or 'N'");
-        }
-        _ if int::to_big(exponent).is_none() => return complain("exponent must be an integer"),
-        _ => (Form::Finite, exponent.to_index()?),
-    };
-    let spell = |digits: &[Value]| {
-        meter::charge_later(64 * digits.len());
-        let digit = |it: &Value| char::from_digit(it.as_int()?.try_into().ok()?, 10);
-        digits.iter().map(digit).collect::<Option<String>>()
-    };
-    let digits = match digits {
-        Value::Tuple(digits) => spell(digits),
-        Value::List(digits) => spell(&digits.borrow()),
-        _ => None,
-    };
-    let Some(digits) = digits else {
-        return complain("coefficient must be a tuple of digits");
-    };
-    let digits = if form == Form::Infinite { "" } else { &digits };
-    let number = Number::finite(sign == 1, text::read_digits(digits)?, exponent);
-    text::within_limits(Number { form, ..number })
-}
-
-fn as_tuple(Operand(number): Operand) -> Result<Tuple> {
-    let digits = match number.is_nan() && number.coefficient.is_zero() {
-        true => String::new(),
-        false => text::write_digits(&number.coefficient)?,
-    };
-    meter::reserve_values(digits.len())?;
-    let special = SPECIAL_EXPONENTS.iter().find(|it| it.0 == number.form);
-    let items = vec![
-        i64::from(number.is_negative).into(),
-        Value::tuple(digits.bytes().map(|digit| i64::from(digit - b'0'))),
-        special.map_or(number.exponent.into(), |it| it.1.into()),
-    ];
-    Ok(named_tuple::of(
-        "DecimalTuple",
-        "sign digits exponent",
-        items,
-    ))
 }
 
 fn as_integer_ratio(Operand(number): Operand) -> Result<(BigInt, BigInt)> {

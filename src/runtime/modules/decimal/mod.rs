@@ -5,7 +5,7 @@
 //! |---|---|
 //! | `number` | what a decimal is, and how it is rounded, compared and converted |
 //! | `arithmetic` | the operators |
-//! | `text` | reading and formatting |
+//! | `text`, `tuples` | its other forms |
 //! | `context` | the precision and the way of rounding |
 //! | `class` | `Decimal`, as a program sees it |
 
@@ -14,6 +14,7 @@ mod class;
 mod context;
 mod number;
 mod text;
+mod tuples;
 
 pub use arithmetic::{quotient_of, root_of};
 pub use class::{DECIMAL, Decimal};
