@@ -14,6 +14,7 @@ fn work_inside_a_builtin_counts_as_steps() {
         "max(itertools.cycle('ab'))",
         "all(itertools.repeat(1))",
         "1 in iter(int, 1)",
+        "a, b = itertools.tee(itertools.chain([1], (n for _ in 'x' for n in b)))\nlist(a)",
         "all(range(1, 10 ** 12))",
         "any(filter(None, itertools.repeat(0, 10 ** 12)))",
         "collections.deque(itertools.product(range(100), repeat=9), 1)",
@@ -69,10 +70,6 @@ fn no_iterator_feeds_on_itself() {
         (
             "a = collections.deque([1])\nfor n in a: a.append(a.pop())",
             "mutated",
-        ),
-        (
-            "a, b = itertools.tee(itertools.chain([1], (n for _ in 'x' for n in b)))\nlist(a)",
-            "re-enter",
         ),
     ] {
         project.run(program, &SMALL_LIMITS).exits(1).says(reason);

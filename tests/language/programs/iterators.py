@@ -63,3 +63,14 @@ print([(key, list(group)) for key, group in groups])
 letters = iter("abcd")
 rows = zip(letters, "x", "y")
 print(list(rows), list(rows), list(letters))
+
+
+def doubled():
+    yield 1
+    yield from (2 * n for n in behind)
+
+
+ahead, behind = itertools.tee(doubled())
+print(some(ahead))
+ahead, behind = itertools.tee(n for _ in "x" for n in behind)
+attempt(next, ahead)

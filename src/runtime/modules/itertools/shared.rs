@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use super::GROUPBY;
+use super::{GROUPBY, Turns};
 use crate::runtime::prelude::*;
 
 static GROUP: Type = Type::named("itertools._grouper");
@@ -84,13 +84,17 @@ struct Replay {
     /// Every item that the source has given.
     seen: List,
     is_reading: Cell<bool>,
+    turns: Turns,
 }
 
 impl Replay {
     fn get(&self, vm: &mut Vm, position: usize) -> Result<Option<Value>> {
-        // Even for an item that was seen: a source that fed on its own copies would be endless.
         if self.is_reading.get() {
-            return Err(Error::runtime_error("cannot re-enter the tee iterator"));
+            if position == self.seen.len() {
+                return Err(Error::runtime_error("cannot re-enter the tee iterator"));
+            }
+            // A source that feeds on its own copies has no end of its own.
+            self.turns.take("tee()")?;
         }
         if position == self.seen.len() {
             self.is_reading.set(true);
@@ -115,6 +119,7 @@ pub fn tee(iterable: &Value, copies: i64) -> Result<Tuple> {
         source: iterable.iter()?,
         seen: List::new(),
         is_reading: Cell::new(false),
+        turns: Turns::new(Turns::OF_WHILE),
     });
     let copy = |_| {
         let (replay, position) = (replay.clone(), Cell::new(0));
