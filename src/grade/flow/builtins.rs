@@ -110,7 +110,11 @@ impl Flow<'_> {
             _ if !args.names_only(&["key", "reverse", "default", "start", "strict", "maxlen"]) => {
                 return None;
             }
-            ("range", _) => Value::NUMBER,
+            // With a step, `count` first gives its start as it is, which may be a member of an `Enum`.
+            ("range", _) | ("itertools.count", []) => Value::NUMBER,
+            ("itertools.count", [_]) if args.keywords.is_empty() => Value::NUMBER,
+            ("itertools.count", [start, _]) => Value::NUMBER.or(start),
+            ("itertools.repeat", [item, ..]) => item.clone(),
             ("list" | "set" | "frozenset" | "tuple" | "collections.deque", []) => Value::Empty,
             ("iter", [iterable]) => {
                 // A generator is its own iterator, and what is sent to the one reaches the other.
@@ -125,7 +129,7 @@ impl Flow<'_> {
                 });
             }
             ("list" | "set" | "frozenset" | "tuple" | "reversed" | "sorted", [iterable])
-            | ("collections.deque" | "itertools.islice", [iterable, ..]) => {
+            | ("collections.deque" | "itertools.cycle" | "itertools.islice", [iterable, ..]) => {
                 self.keyed_elements(iterable, args, at)
             }
             ("itertools.chain.from_iterable", [iterables]) => {
