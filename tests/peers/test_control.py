@@ -10,10 +10,11 @@ import pytest
 
 from test_statements import PRELUDE, SEEDS, Writer
 
-# CPython never lets go of what a dropped generator holds if that one ignores GeneratorExit.
+# If a dropped generator ignores GeneratorExit, CPython closes what that one holds only at the end.
 LEAKED = "leaked"
 CPYTHON_START = f"""
-import collections, io, sys
+import collections, gc, io, sys
+gc.disable()
 sys.unraisablehook = lambda it: "ignored" in str(it.exc_value) and print("{LEAKED}", end=" ")
 """
 HELPERS = """
@@ -160,7 +161,7 @@ def test_random_programs(scantpy, tmp_path, writer, seed):
         assert ran.returncode == 0, ran.stderr[-2000:]
         return ran.stdout.splitlines()
 
-    expected = lines([sys.executable, "-"], CPYTHON_START + program)
+    expected = lines([sys.executable, "-"], CPYTHON_START + program)[: len(functions)]
     actual = lines([scantpy, "run", "-"], program)
     for function, ours, theirs in zip(functions, actual, expected, strict=True):
         assert ours == theirs or LEAKED in theirs, function
