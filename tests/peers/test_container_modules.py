@@ -41,7 +41,7 @@ def attempt(plan, links):
             nodes[source]["link"] = nodes[target]
     top, memo = nodes[-1], {}
     shared = [copy.deepcopy(node, memo) for node in nodes]
-    return draw([top, copy.copy(top), copy.deepcopy(top), shared], {})
+    return draw([top, copy.copy(top), copy.deepcopy(top), shared, memo.get(id(memo))], {})
 """
 
 
@@ -156,9 +156,10 @@ def test_heaps_compare_no_more_than_cpython(agree):
         "(a := iter([1, 3]), next(heapq.merge(a, [2])), list(a))[1:]",
         "(a := [], heapq.heappush(a, [0, a]), heapq.heappush(a, [1, a]), len(a))[-1]",
         "heapq.heappush((), 1)",
+        "bisect.bisect is bisect.bisect_right",
         "heapq.heapify([1, 'a'])",
     ]
-    agree(expressions, "import functools, heapq", "--fix")
+    agree(expressions, "import bisect, functools, heapq", "--fix")
 
 
 PURE_PATHS = """

@@ -78,8 +78,15 @@ def test_diffs(agree_on, rng):
 
 PRETTY = """
 import pprint
+from dataclasses import dataclass, field
+from types import SimpleNamespace
 from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 Point = namedtuple("Point", "x y")
+@dataclass
+class Job:
+    name: object
+    steps: object
+    hidden: int = field(default=0, repr=False)
 """
 STYLE: dict[str, list[object]] = {
     "indent": [0, 2, 4],
@@ -105,6 +112,7 @@ def nested(rng: random.Random, depth: int) -> str:
     return rng.choice(
         [f"[{items}]", f"({items})", f"{{{entries}}}"] * 3
         + [f"set({numbers})", f"frozenset({numbers})", f"Point({scalar()}, [{items}])"]
+        + [f"Job({scalar()}, [{items}])", f"SimpleNamespace(a=[{items}], bc={scalar()})"]
         + [f"OrderedDict({{{entries}}})", f"defaultdict(list, {{{entries}}})"]
         + [f"deque([{items}])", f"deque([{items}], 9)", f"Counter({joined(rng, 'abcdefg', 20)!r})"]
     )
@@ -172,7 +180,7 @@ QUERY: dict[str, list[object]] = {
     "keep_blank_values": [True],
     "strict_parsing": [True],
     "max_num_fields": [0, 2],
-    "separator": [";", "&&", b";", ""],
+    "separator": [";", "&&", b";", "", "é"],
 }
 
 

@@ -9,12 +9,14 @@ const AFTER: bool = true;
 
 pub static MODULE: Module = Module {
     functions: natives! {
-        "bisect" => (place::<AFTER>)(vm, a, x, lo = 0, hi = None, *, key = None),
         "bisect_left" => (place::<BEFORE>)(vm, a, x, lo = 0, hi = None, *, key = None),
         "bisect_right" => (place::<AFTER>)(vm, a, x, lo = 0, hi = None, *, key = None),
-        "insort" => (insert::<AFTER>)(vm, a, x, lo = 0, hi = None, *, key = None),
         "insort_left" => (insert::<BEFORE>)(vm, a, x, lo = 0, hi = None, *, key = None),
         "insort_right" => (insert::<AFTER>)(vm, a, x, lo = 0, hi = None, *, key = None),
+    },
+    values: natives! {
+        "bisect" => (|| MODULE.fixed_member("bisect_right"))(),
+        "insort" => (|| MODULE.fixed_member("insort_right"))(),
     },
     ..Module::named("bisect")
 };

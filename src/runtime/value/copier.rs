@@ -18,7 +18,7 @@ pub struct Copier(Option<Twins>);
 enum Twins {
     /// By identity. The original is kept too, so that its address is not used again.
     Own(HashMap<usize, [Value; 2]>, Held),
-    /// The program's `memo`, by `id()`.
+    /// The program's `memo`, by `id()`. Under its own, it has the list of the originals.
     Given(Dict),
 }
 
@@ -63,7 +63,20 @@ impl Copier {
                 twins.insert(original.id(), [original.clone(), twin.clone()]);
                 held.resize(twins.len() * BYTES_PER_TWIN)
             }
-            Some(Twins::Given(memo)) => memo.insert(builtins::id(vm, original)?, twin),
+            Some(Twins::Given(memo)) => {
+                let (key, own) = (
+                    builtins::id(vm, original)?.into(),
+                    builtins::id(vm, &memo.clone().into())?.into(),
+                );
+                let mut entries = memo.borrow_mut();
+                if entries.insert(key, twin.clone())?.is_none()
+                    && let Value::List(originals) =
+                        entries.get_or_insert_with(&own, || List::new().into())?
+                {
+                    originals.push(original.clone())?;
+                }
+                Ok(())
+            }
         }
     }
 

@@ -50,7 +50,7 @@ impl Flattener {
     /// What stands for a container within itself.
     pub fn recursion(&mut self, vm: &mut Vm, value: &Value) -> Result<String> {
         (self.is_readable, self.is_recursive) = (false, true);
-        let (name, id) = (short_name(value), builtins::id(vm, value)?);
+        let (name, id) = (value.short_type_name(), builtins::id(vm, value)?);
         Ok(format!("<Recursion on {name} with id={id}>"))
     }
 
@@ -123,9 +123,4 @@ impl Flattener {
         }
         Ok(())
     }
-}
-
-/// `type(value).__name__`.
-pub fn short_name(value: &Value) -> &str {
-    value.type_name().rsplit('.').next().unwrap_or_default()
 }

@@ -9,9 +9,10 @@
 //!          200]}
 //! ```
 
-use super::flat::{self, Flattener, short_name};
+use super::flat::{self, Flattener};
 use super::{Settings, strings};
 use crate::runtime::modules::collections::{counter, deque::Deque};
+use crate::runtime::modules::{dataclasses, namespace};
 use crate::runtime::prelude::*;
 use crate::runtime::types::sequence;
 
@@ -92,7 +93,7 @@ impl Layout<'_, '_> {
 
     /// Writes a value over several lines, and says whether it is of a kind that can be.
     fn broken(&mut self, value: &Value, slot: Slot) -> Result<bool> {
-        let name = short_name(value);
+        let name = value.short_type_name();
         match value {
             Value::Str(_) | Value::Bytes(_) => return self.literal(value, slot),
             Value::List(list) => self.items(["[", "]"], &list.to_vec()?, slot)?,
@@ -129,6 +130,15 @@ impl Layout<'_, '_> {
                     it.push("maxlen=")?;
                     it.value(&maxlen.into(), slot)
                 })?;
+            }
+            _ if let Some(fields) = dataclasses::shown_fields(value)? => {
+                self.call(name, slot, |it, slot| it.fields(&fields, slot))?;
+            }
+            _ if let Some(instance) = value.downcast::<ClassInstance>()
+                && instance.native == &namespace::NAMESPACE =>
+            {
+                let name = value.own_class().map_or("namespace", |_| name);
+                self.call(name, slot, |it, slot| it.fields(&instance.entries()?, slot))?;
             }
             _ => return Ok(false),
         }
@@ -186,6 +196,28 @@ impl Layout<'_, '_> {
             self.value(value, slot.between(&label, ""))?;
         }
         self.push("}")
+    }
+
+    /// Writes `name=value` on each line. CPython leaves no column for the bracket after the last.
+    fn fields(&mut self, fields: &[(Str, Value)], slot: Slot) -> Result<()> {
+        let slot = Slot {
+            tail: slot.tail - 1,
+            ..slot
+        };
+        for (position, (name, value)) in fields.iter().enumerate() {
+            if position > 0 {
+                self.pad(",\n", slot.start)?;
+            }
+            let label = format!("{name}=");
+            self.push(&label)?;
+            if self.flat.is_open(value) {
+                self.push("...")?;
+            } else {
+                let slot = slot.of_item(position + 1 == fields.len());
+                self.value(value, slot.between(&label, ""))?;
+            }
+        }
+        Ok(())
     }
 
     fn items(&mut self, brackets: [&str; 2], items: &[Value], slot: Slot) -> Result<()> {

@@ -4,6 +4,7 @@ use memchr::memmem;
 
 use super::quoting::{self, Codec};
 use crate::runtime::prelude::*;
+use crate::runtime::types::codecs;
 use crate::runtime::types::text::{charge_characters, not_bytes};
 
 /// How a query is read.
@@ -26,6 +27,12 @@ impl Options<'_> {
             return Ok(pairs);
         }
         let bytes = quoting::raw(query).ok_or_else(|| not_bytes(query))?;
+        // A separator of the other type must be ASCII.
+        match (query, &self.separator) {
+            (Value::Bytes(_), Value::Str(text)) => drop(codecs::encode(text, "ascii", "strict")?),
+            (Value::Str(_), Value::Bytes(bytes)) => drop(codecs::decode(bytes, "ascii", "strict")?),
+            _ => {}
+        }
         charge_characters(bytes.len() + separator.len())?;
         let ends = || memmem::find_iter(bytes, separator).chain([bytes.len()]);
         if (self.most_fields).is_some_and(|most| most < ends().count() as i64) {
