@@ -216,9 +216,7 @@ fn unfixable_attribute(module: Option<&str>, name: &str) -> Option<Help> {
             return Some(Help::with(text, Remedy::Params));
         }
         (None | Some("os"), "chown" | "utime") => "no tool changes a file's owner or times",
-        (Some("urllib"), "request" | "error") => {
-            "a program cannot reach the network; only `urllib.parse` is in the language"
-        }
+        (Some("urllib"), "request" | "error") => modules::NO_NETWORK,
         (Some("sys"), "path") => "nothing is imported, so remove this",
         _ => return None,
     }))
@@ -257,17 +255,16 @@ pub fn import(import: &Import, grammar: &Grammar) -> Advice {
         .from
         .iter()
         .chain(import.aliases.iter().map(|alias| &alias.path));
-    let top = |path: &'_ str| path.split('.').next().unwrap_or_default().to_owned();
-    if let Some(missing) = paths.find(|path| !grammar.has_module(&top(path))) {
-        let missing = top(missing);
-        return match modules::instead_of_module(&missing) {
-            _ if is_standard(&missing) => (
+    if let Some(missing) = paths.find(|path| !grammar.has_module(modules::module_of(path))) {
+        let missing = modules::module_of(missing);
+        return match modules::instead_of_module(missing) {
+            _ if is_standard(missing) => (
                 format!("there is no `{missing}` here; {OTHER_GRAMMAR}").into(),
                 false,
             ),
-            Some(help) => (help, modules::is_rewritten(&missing)),
+            Some(help) => (help, modules::is_rewritten(missing)),
             None => (
-                modules::no_such_module(&missing, grammar, false).into(),
+                modules::no_such_module(missing, grammar, false).into(),
                 false,
             ),
         };

@@ -5,12 +5,23 @@ use std::collections::BTreeSet;
 use crate::base::{Help, Remedy};
 use crate::kit::Grammar;
 
+pub const NO_NETWORK: &str =
+    "a program cannot reach the network; fetch the data outside it, into a file";
+
 /// The modules whose uses `fix` rewrites.
 const REWRITTEN: &str =
     "__future__ codecs fileinput glob pathlib posixpath shutil stat tempfile time typing";
 
 pub fn is_rewritten(name: &str) -> bool {
     REWRITTEN.split(' ').any(|module| module == name)
+}
+
+/// The module that an import of this dotted name needs. That is its first part, except in the packages
+/// of which the language has only a piece: for `urllib.request.urlopen` it is `urllib.request`.
+pub fn module_of(dotted: &str) -> &str {
+    let mut prefixes = dotted.match_indices('.').map(|(end, _)| &dotted[..end]);
+    let is_package = |name: &str| matches!(name, "urllib" | "xml" | "xml.etree");
+    prefixes.find(|name| !is_package(name)).unwrap_or(dotted)
 }
 
 /// What to write in place of a module that is not preloaded.
@@ -35,9 +46,8 @@ pub fn instead_of_module(name: &str) -> Option<Help> {
             return passed("a run has no randomness; pass a value in with ");
         }
         "tempfile" => "write the file itself, since a run's writes land together or not at all",
-        "requests" | "httpx" | "http" | "socket" | "urllib3" => {
-            "a program cannot reach the network; fetch the data outside it, into a file"
-        }
+        "requests" | "httpx" | "http" | "socket" | "urllib3" | "urllib.error"
+        | "urllib.request" => NO_NETWORK,
         "logging" | "warnings" | "traceback" => "write `print(message, file=sys.stderr)`",
         "abc" => "write a plain base class, whose methods raise `NotImplementedError`",
         "asyncio" | "concurrent" | "multiprocessing" | "threading" => "do the work in a plain loop",

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::modules::is_rewritten;
+use super::modules::{is_rewritten, module_of};
 use crate::kit::Grammar;
 use crate::syntax::ast::{Call, Class, Expr, ExprKind, Function, Ident, Module, Stmt, StmtKind};
 use crate::syntax::visit::{self, Visitor};
@@ -100,8 +100,8 @@ impl<'t> Visitor<'t> for Surveyor<'_, 't> {
                     .iter()
                     .chain(import.aliases.iter().map(|it| &it.path));
                 self.survey.lacks_module |= paths.any(|path| {
-                    let top = path.split('.').next().unwrap_or_default();
-                    !Grammar::standard().has_module(top) && !is_rewritten(top)
+                    let module = module_of(path);
+                    !Grammar::standard().has_module(module) && !is_rewritten(module)
                 });
                 let bound = self.variables(import.aliases.iter().map(|alias| &alias.binding));
                 self.survey.foreign.extend(bound);

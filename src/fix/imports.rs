@@ -4,7 +4,7 @@ use super::edits::EditPiece;
 use super::modules;
 use super::rewriter::Rewriter;
 use crate::base::{Diagnostic, Span};
-use crate::check::modules::{instead_of_module, no_such_module};
+use crate::check::modules::{instead_of_module, module_of, no_such_module};
 use crate::kit::Grammar;
 use crate::syntax::Slot;
 use crate::syntax::ast::{Alias, Import, Stmt, StmtKind};
@@ -183,7 +183,7 @@ impl<'t> Rewriter<'t> {
         let module = if path.starts_with('.') {
             path
         } else {
-            modules::top(path)
+            module_of(path)
         };
         let help = instead_of_module(module)
             .unwrap_or_else(|| no_such_module(module, Grammar::standard(), true).into());

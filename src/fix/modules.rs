@@ -1,6 +1,6 @@
 //! The modules of Python's library that the language lacks, and their other names.
 
-use crate::check::modules::is_rewritten;
+use crate::check::modules::{is_rewritten, module_of};
 use crate::kit::Grammar;
 
 /// The modules that every CPython has, and whose import does nothing that a program could see.
@@ -34,7 +34,7 @@ pub fn top(dotted: &str) -> &str {
 
 /// Whether a dotted name is in a module that is preloaded or rewritten.
 pub fn is_available(dotted: &str) -> bool {
-    let module = top(dotted);
+    let module = module_of(dotted);
     is_rewritten(module) || Grammar::standard().has_module(module)
 }
 

@@ -121,6 +121,9 @@ print(*map(itemgetter(0), copy.deepcopy([[1], [2]])))
 #[test]
 fn the_network_is_refused_before_the_run() {
     let program = "from urllib.request import urlopen\nprint('started')\nprint(urlopen)";
-    let ran = Project::new(&[]).run(program, &["--fix"]).exits(3);
-    ran.says("cannot reach the network").prints("");
+    for flags in [&["--fix"][..], &[]] {
+        let ran = Project::new(&[]).run(program, flags).exits(3);
+        let ran = ran.says("cannot reach the network");
+        assert_eq!(ran.stderr.matches("error[").count(), 1, "{}", ran.stderr);
+    }
 }

@@ -41,7 +41,7 @@ def attempt(plan, links):
             nodes[source]["link"] = nodes[target]
     top, memo = nodes[-1], {}
     shared = [copy.deepcopy(node, memo) for node in nodes]
-    return draw([top, copy.copy(top), copy.deepcopy(top), shared, memo.get(id(memo))], {})
+    return draw([top, copy.copy(top), copy.deepcopy(top), shared], {})
 """
 
 
@@ -72,7 +72,10 @@ def outcome(value):
     (x for x in ""); re; {}.keys()
     """
     values = values.strip().replace("\n", ";").split(";")
-    agree([f"outcome({value})" for value in values], prelude, "--fix")
+    calls = [f"outcome({value})" for value in values]
+    calls.append("(memo := {}, copy.deepcopy([[1], (2,)], memo), len(memo), memo[id(memo)])[2:]")
+    calls.append("(a := [1], copy.deepcopy([a], {id(a): 'other'}))")
+    agree(calls, prelude, "--fix")
 
 
 def test_operators(agree, rng):

@@ -1,5 +1,6 @@
 """difflib, pprint, urllib.parse, shlex, unicodedata and fnmatch.translate agree with CPython."""
 
+import itertools
 import random
 import unicodedata
 
@@ -232,7 +233,7 @@ def test_characters(agree_on, rng):
     """Both sides of each change of category, so also what a later Unicode assigns; and a sample."""
     every = [chr(code) for code in range(0x110000) if not 0xD800 <= code < 0xE000]
     category = unicodedata.category
-    edges = [a + b for a, b in zip(every, every[1:]) if category(a) != category(b)]
+    edges = [a + b for a, b in itertools.pairwise(every) if category(a) != category(b)]
     text = "".join([*edges, *filter(str.isnumeric, every), *rng.sample(every[:0x32000], 8000)])
     agree_on(CHARACTERS, [(text[at : at + 4],) for at in range(0, len(text), 4)], "--fix")
 
@@ -247,14 +248,18 @@ def attempt(text):
 
 def test_normal_forms(agree_on, rng):
     # U+0897, U+105D2 and U+1CCD6 are newer than CPython's Unicode, and would move, join or change.
-    pieces = "aeéſ\u0301\u0307\u0323\u0345\u1100\u1161\u11a8가\u212b\ufb01\u0897\U000105d2\U0001ccd6"
+    pieces = (
+        "aeéſ\u0301\u0307\u0323\u0345\u1100\u1161\u11a8가\u212b\ufb01\u0897\U000105d2\U0001ccd6"
+    )
     agree_on(FORMS, [(joined(rng, [*pieces], 6),) for _ in range(2000)], "--fix")
 
 
 def test_faults_and_corners(agree):
     prelude = "import difflib, io, pprint, shlex, unicodedata, urllib.parse\n" + EACH
     prelude += "def printed(show, *args, **options):\n"
-    prelude += "    out = io.StringIO()\n    show(*args, out, **options)\n    return out.getvalue()\n"
+    prelude += (
+        "    out = io.StringIO()\n    show(*args, out, **options)\n    return out.getvalue()\n"
+    )
     expressions = r"""
     next(difflib.unified_diff([b"a"], ["b"]))
     next(difflib.context_diff(["a"], ["b"], Path("x")))
