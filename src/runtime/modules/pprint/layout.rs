@@ -79,7 +79,8 @@ impl Layout<'_, '_> {
             return self.push(&text);
         }
         let line = Str::from(self.flat.text(self.vm, value)?);
-        if slot.start + line.char_len() as i64 + slot.tail > self.flat.settings.width {
+        let end = slot.start + line.char_len() as i64 + slot.tail;
+        if end > self.flat.settings.width && !value.is_plain() {
             let _nested = meter::nest("")?;
             self.flat.open.insert(value.id());
             let is_written = self.broken(value, slot)?;
