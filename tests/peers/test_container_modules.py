@@ -59,7 +59,7 @@ def test_copies_keep_the_shape_of_shared_and_cyclic_data(agree_on, rng):
 
 def test_each_kind_of_value_is_copied_or_kept(agree):
     prelude = """
-import copy, functools, operator, difflib
+import copy, decimal, difflib, functools, operator
 def outcome(value):
     twins = copy.copy(value), copy.deepcopy(value)
     return [(twin is value, twin == value, type(twin) is type(value)) for twin in twins]
@@ -69,6 +69,7 @@ def outcome(value):
     (1, 2); ([],); frozenset([1]); slice([], 2); object(); re.compile("a"); re.match("", "")
     collections.namedtuple("P", "x"); functools.partial(max, []); functools.cache(len)
     operator.itemgetter(1); string.Template("a"); textwrap.TextWrapper(); difflib.SequenceMatcher()
+    decimal.Decimal("NaN"); decimal.getcontext(); KeyError([])
     (x for x in ""); re; {}.keys()
     """
     values = values.strip().replace("\n", ";").split(";")

@@ -310,4 +310,8 @@ impl Object for Decimal {
             }
         }))
     }
+
+    fn duplicate(&self, _: &mut Vm, this: &Value, _: &mut Copier) -> Result<Value> {
+        Ok(this.clone())
+    }
 }

@@ -163,6 +163,10 @@ impl Object for Context {
     fn set_attr(&self, name: &str, value: Value) -> Result<bool> {
         self.change(name, &value)
     }
+
+    fn duplicate(&self, _: &mut Vm, _: &Value, _: &mut Copier) -> Result<Value> {
+        Ok(Context(Rc::new((*self.0).clone())).into())
+    }
 }
 
 static MANAGER: Type = Type::named("decimal.ContextManager");
