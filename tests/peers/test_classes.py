@@ -68,7 +68,9 @@ def test_data_classes_follow_their_options(agree, rng):
         lines = [f"@dataclasses.dataclass({', '.join(chosen)})", f"class {name}({base}):", " pass"]
         for field in rng.sample("abc", rng.randrange(4)):
             given = ", ".join(rng.sample(parts, rng.randrange(3)))
-            lines.append(f" {field}: int" + rng.choice(["", " = 2", f" = dataclasses.field({given})"]))
+            lines.append(
+                f" {field}: int" + rng.choice(["", " = 2", f" = dataclasses.field({given})"])
+            )
         return [f"    {line}" for line in lines]
 
     def call():
