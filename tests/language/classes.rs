@@ -20,7 +20,7 @@ Table().find('k')
     let ran = project.run(program, &[]).exits(1);
     ran.says("Missing: 'k'").says("in find");
     let report = project.run(program, &["--json"]).exits(1).json();
-    assert_eq!(report["error"]["kind"], "Missing");
+    assert_eq!(report["error"]["type"], "Missing");
 }
 
 #[test]

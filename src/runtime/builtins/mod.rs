@@ -7,7 +7,7 @@ mod inspect;
 mod lazy;
 mod reduce;
 
-pub use inspect::{id, isinstance};
+pub use inspect::{id, isinstance, issubclass};
 pub use lazy::{ENUMERATE, REVERSED, ZIP, filtering};
 pub use reduce::sum;
 

@@ -152,7 +152,7 @@ pub fn sum(vm: &mut Vm, iterable: &Value, mut total: Value) -> Result<Value> {
         }
     }
     let items = iterable.iter()?;
-    match total {
+    match total.plain() {
         Value::Str(_) => {
             return Err(Error::type_error(
                 "sum() can't sum strings [use ''.join(seq) instead]",

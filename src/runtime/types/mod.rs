@@ -14,6 +14,7 @@ pub mod generator;
 pub mod int;
 pub mod iterator;
 pub mod list;
+pub mod mapping_proxy;
 pub mod number;
 pub mod range;
 pub mod sequence;

@@ -168,7 +168,7 @@ impl Steps {
 
     /// The position of the number that equals `value`.
     fn find(&self, value: &Value) -> Result<Option<Value>> {
-        let number = match value {
+        let number = match value.plain() {
             Value::Float(float) if float.get().fract() == 0.0 => int::from_float(float.get())?,
             Value::Bool(_) | Value::Int(_) | Value::Big(_) => value.to_integer()?,
             _ => return Ok(None),

@@ -88,6 +88,8 @@ class Missing(Empty):
         return super().area()
 for compute in lambda: Empty(1), Returns, lambda: Passes(1), Missing().area, lambda: Missing.area(square):
     attempt(compute)
+attempt(lambda: super(1, square).area)
+attempt(lambda: super(int, Square).area)
 
 class Temperature:
     def __init__(self):
@@ -202,7 +204,8 @@ class Quiet(ValueError):
     def __init__(self, a, b=2):
         self.b = b
 class NoKey(KeyError):
-    pass
+    def __init__(self, *keys):
+        super(Exception, self).__init__(*keys)
 class Gone(FileNotFoundError):
     pass
 class Broken(json.JSONDecodeError):

@@ -98,6 +98,8 @@ class Keyed:
     def __init__(self, key):
         self.key, self.data = key.upper(), []
 print(Small(), Bare().x, Bare() == Bare(), {Keyed("a"): 1}, dataclasses.fields(Keyed)[1].metadata["unit"])
+print(dataclass(slots=True)(Bare) is Bare, Bare.x, repr(dataclasses.fields(Keyed)[1].metadata))
+attempt(lambda: dataclass(weakref_slot=True)(Bare))
 try:
     Small().other = 1
 except AttributeError as error:

@@ -78,6 +78,9 @@ print(",".join(Mode), Mode.READ in "rw", "i" in Kind.FILE, "r" in Mode, {"r": 1}
 print(sorted([Mode.WRITE, "s", Mode.READ]), "file.x".startswith(Kind.FILE), re.sub(Mode.READ, Mode.WRITE, Kind.FOLDER), isinstance(Mode.READ, str))
 print(Path("a") / Kind.FILE, os.path.join(Kind.FOLDER, Mode.READ), "{file}".format(**{Kind.FILE: 1}), Kind("dir"), "a-r".split(Mode.READ))
 sys.stdout.write(Mode.READ)
+csv.writer(sys.stdout, lineterminator="\n").writerow([Mode.READ, Code.OK, Level.LOW])
+print(bytes(Mode.READ, "ascii"), Level.LOW in range(3), Level.HIGH in b"\n", b"ab"[Level.LOW], "%c%*d" % (Mode.READ, Level.HIGH, 1))
+print(Mode.__members__, repr(Code.__members__), dict(Code.__members__), "OK" in Code.__members__, Code.__members__ == {"OK": 200})
 print([each.title() for each in ("ab", Kind.FILE, Mode.READ)])
 
 class Planet(enum.Enum):
@@ -99,6 +102,8 @@ class Side(Named):
     LEFT = enum.auto()
     RIGHT = enum.auto()
 print(list(Side), bool(Named), list(enum.Enum("Size", "S, M L", start=5)), list(enum.IntEnum("N", {"A": 3})), list(enum.StrEnum("T", ["Up"])))
+for earlier in ["a"], ["a", 1]:
+    attempt(lambda: enum.Enum("Bad", [*zip("AB", earlier), ("C", enum.auto())]))
 try:
     class Wrong(enum.StrEnum):
         A = 1

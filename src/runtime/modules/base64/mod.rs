@@ -84,7 +84,7 @@ impl<'a> FromArg<'a> for Payload<'a> {
 
 impl<'a> FromArg<'a> for Digits<'a> {
     fn from_arg(value: &'a Value, _: Place) -> Result<Self> {
-        match value {
+        match value.plain() {
             Value::Bytes(bytes) => charged(bytes).map(Digits::of),
             Value::Str(text) if text.is_ascii() => charged(text.as_bytes()).map(Digits::of),
             Value::Str(_) => Err(Error::value_error(

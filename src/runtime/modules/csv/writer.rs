@@ -92,7 +92,10 @@ impl CsvWriter {
         let text = if field.is_none() {
             Str::empty()
         } else {
-            field.to_str()?
+            field
+                .as_text()
+                .cloned()
+                .map_or_else(|| field.to_str(), Ok)?
         };
         meter::reserve(line.len() + 5 * text.len())?;
         meter::charge(text.len().saturating_mul(1 + dialect.terminator.len() / 8) / 8)?;

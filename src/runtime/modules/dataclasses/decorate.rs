@@ -49,7 +49,7 @@ pub fn dataclass(vm: &mut Vm, target: Option<&Value>, given: Keywords) -> Result
         match_args,
         kw_only,
         slots,
-        _,
+        weakref_slot,
     ] = read_options(&given)?;
     let Some(target) = target else {
         return functools::partial(vm, &[super::MODULE.fixed_member("dataclass").into()], given);
@@ -85,20 +85,30 @@ pub fn dataclass(vm: &mut Vm, target: Option<&Value>, given: Keywords) -> Result
     let positional = each(&all).filter(|it| it.is_parameter() && it.kw_only != Some(true));
     let positional = Value::tuple(positional.map(|field| &field.name));
     add(match_args, "__match_args__", positional)?;
-    if slots {
-        if class.own(lookup::SLOTS).is_some() {
-            let message = format!("{} already specifies __slots__", class.name);
-            return Err(Error::type_error(message));
-        }
-        for field in each(&all).filter(|field| field.is_stored()) {
-            class.remove(&field.name)?;
-        }
-        class.set(lookup::SLOTS, names(|_| true))?;
-    }
-    class.is_guarded.update(|was| was || frozen || slots);
+    class.is_guarded.update(|was| was || frozen);
     class.set(IS_FROZEN, frozen)?;
-    class.set(FIELDS, all)?;
-    Ok(target.clone())
+    class.set(FIELDS, all.clone())?;
+    match (slots, weakref_slot) {
+        (true, _) => with_slots(vm, class, &names(|_| true)).map(Value::from),
+        (false, true) => Err(Error::type_error("weakref_slot is True but slots is False")),
+        (false, false) => Ok(target.clone()),
+    }
+}
+
+/// As in CPython it is a new class, which no longer holds the defaults.
+fn with_slots(vm: &mut Vm, class: &Class, slots: &Value) -> Result<Class> {
+    if class.own(lookup::SLOTS).is_some() {
+        let message = format!("{} already specifies __slots__", class.name);
+        return Err(Error::type_error(message));
+    }
+    let (name, qualified) = (class.name.clone(), class.qualified.clone());
+    let twin = Class::new(name, qualified, class.ancestry.clone())?;
+    twin.members.replace(class.members.borrow().try_clone()?);
+    twin.start.set(class.start.get());
+    for slot in slots.iter()?.collect(vm)? {
+        twin.remove(&slot.to_str()?)?;
+    }
+    lookup::take_slots(vm, &twin, slots).map(|()| twin)
 }
 
 fn suitable(target: &Value) -> Result<&Class> {

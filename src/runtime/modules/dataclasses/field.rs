@@ -3,6 +3,7 @@
 use crate::check::FieldKind;
 use crate::runtime::native::unexpected_keyword;
 use crate::runtime::prelude::*;
+use crate::runtime::types::mapping_proxy::MappingProxy;
 
 pub static FIELD: Type = Type {
     module: Some("dataclasses"),
@@ -13,7 +14,7 @@ pub static FIELD: Type = Type {
         "hash" => (|it: &Field| it.hash)(self),
         "init" => (|it: &Field| it.init)(self),
         "kw_only" => (|it: &Field| or_missing(it.kw_only))(self),
-        "metadata" => (|it: &Field| it.metadata.clone())(self),
+        "metadata" => (|it: &Field| MappingProxy(it.metadata.clone()))(self),
         "name" => (|it: &Field| (!it.name.is_empty()).then(|| it.name.clone()))(self),
         "repr" => (|it: &Field| it.repr)(self),
     },
@@ -76,9 +77,12 @@ impl Field {
                 ("hash" | "metadata", Value::None) => {}
                 ("hash", value) => field.hash = Some(value.truth()),
                 ("metadata", value @ Value::Dict(_)) => field.metadata = value,
+                ("metadata", ref value) if let Some(MappingProxy(dict)) = value.downcast() => {
+                    field.metadata = dict.clone()
+                }
                 ("metadata", other) => {
                     let given = other.type_name();
-                    let message = format!("metadata must be a mapping, not {given}");
+                    let message = format!("mappingproxy() argument must be a mapping, not {given}");
                     return Err(Error::type_error(message));
                 }
                 _ => {

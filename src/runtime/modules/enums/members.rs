@@ -114,8 +114,13 @@ pub fn make_members(vm: &mut Vm, class: &Class, start: &Value) -> Result<()> {
         highest: None,
         compared: 0,
     };
-    let mut given = Vec::new();
+    let (mut given, mut has_auto) = (Vec::new(), false);
     for (name, value) in class.entries()? {
+        has_auto |= value.downcast::<Auto>().is_some();
+        if has_auto && &*name == NEXT_VALUE {
+            let message = format!("{NEXT_VALUE} must be defined before members");
+            return Err(Error::type_error(message));
+        }
         if is_member(class, &name, &value)? {
             class.remove(&name)?;
             let value = numbering.resolve(vm, &name, &value, given.len())?;
@@ -223,19 +228,24 @@ impl Numbering<'_> {
         if self.class.ancestry.native == &STR_ENUM {
             return vm.call_method(&name.into(), "lower", &[]);
         }
+        let reword = |error: Error, message: String| match error.is(&exc::TYPE_ERROR) {
+            true => Error::type_error(message),
+            false => error,
+        };
         while let Some(value) = self.earlier.get(self.compared) {
             self.compared += 1;
-            if self
+            let is_higher = self
                 .highest
                 .as_ref()
-                .map_or(Ok(true), |it| it.less_than(&value))?
-            {
+                .map_or(Ok(true), |it| it.less_than(&value));
+            if is_higher.map_err(|it| reword(it, "unable to sort non-numeric values".into()))? {
                 self.highest = Some(value);
             }
         }
-        match &self.highest {
-            Some(highest) => vm.binary(BinaryOp::Add, highest, &Value::Int(1)),
-            None => Ok(self.start.clone()),
-        }
+        let Some(highest) = &self.highest else {
+            return Ok(self.start.clone());
+        };
+        vm.binary(BinaryOp::Add, highest, &Value::Int(1))
+            .map_err(|error| reword(error, format!("unable to increment {highest:?}")))
     }
 }

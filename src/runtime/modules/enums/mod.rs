@@ -7,7 +7,9 @@ pub use members::make_members;
 
 use crate::runtime::prelude::*;
 use crate::runtime::types::class::TYPE;
+use crate::runtime::types::classes;
 use crate::runtime::types::int::INT;
+use crate::runtime::types::mapping_proxy::MappingProxy;
 use crate::runtime::types::str::STR;
 
 pub static MODULE: Module = Module {
@@ -129,13 +131,9 @@ pub fn has_member(class: &Class, name: &str) -> bool {
     roster(class).is_some_and(|roster| roster.by_name.get_str(name).is_some())
 }
 
-/// `__members__`, as a copy.
-pub fn names_and_members(class: &Class) -> Result<Option<Value>> {
-    let Some(roster) = roster(class) else {
-        return Ok(None);
-    };
-    let table = roster.by_name.borrow().try_clone()?;
-    Ok(Some(Dict::of_kind(DictKind::Plain, table).into()))
+/// `__members__`.
+pub fn names_and_members(class: &Class) -> Option<Value> {
+    roster(class).map(|roster| MappingProxy(roster.by_name.into()).into())
 }
 
 /// `Class[name]`.
@@ -175,7 +173,7 @@ pub fn call(vm: &mut Vm, class: &Class, args: Args) -> Result<Value> {
     let is_empty = members(class).is_none_or(|members| members.is_empty());
     let value = match (args.values, args.names) {
         ([Value::Str(name), names], []) if is_empty => {
-            let ancestry = crate::runtime::types::classes::ancestry_of(&class.clone().into())?;
+            let ancestry = classes::ancestry_of(&class.clone().into())?;
             return members::from_names(vm, ancestry, name, names, &Value::Int(1)).map(Value::from);
         }
         ([_], _) if is_empty => {

@@ -109,7 +109,7 @@ fn as_bytes(value: &Value) -> Result<&[u8]> {
 }
 
 fn new_string_io(initial: Option<&Value>, newline: NewlineMode) -> Result<File> {
-    let initial = match initial {
+    let initial = match initial.map(Value::plain) {
         None => "",
         Some(Value::Str(text)) => text,
         Some(other) => {

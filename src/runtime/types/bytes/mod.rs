@@ -66,7 +66,7 @@ fn new(
     encoding: Option<&str>,
     errors: Option<&str>,
 ) -> Result<Bytes> {
-    match (source, encoding) {
+    match (source.map(Value::plain), encoding) {
         (Some(Value::Str(text)), Some(encoding)) => {
             codecs::encode(text, encoding, errors.unwrap_or("strict"))
         }
@@ -249,7 +249,7 @@ impl Object for Bytes {
     }
 
     fn has_item(&self, _: &mut Vm, item: &Value) -> Result<Option<bool>> {
-        let needle = match item {
+        let needle = match item.plain() {
             Value::Bytes(needle) => needle,
             Value::Bool(_) | Value::Int(_) | Value::Big(_) => search::one_byte(item)?,
             _ => return Err(text::not_bytes(item)),
@@ -258,7 +258,7 @@ impl Object for Bytes {
     }
 
     fn get_item(&self, _: &mut Vm, _: &Value, key: &Value) -> Result<Value> {
-        match key {
+        match key.plain() {
             Value::Slice(key) => slice(self, key).map(Value::Bytes),
             Value::Big(_) => Err(text::oversized(&exc::INDEX_ERROR)),
             Value::Int(_) | Value::Bool(_) => sequence::position_of_key(key, self.len())

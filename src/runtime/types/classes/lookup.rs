@@ -6,6 +6,7 @@
 use std::rc::Rc;
 
 use super::descriptors::{self, Property};
+use crate::runtime::builtins;
 use crate::runtime::modules::{dataclasses, enums};
 use crate::runtime::prelude::*;
 use crate::runtime::types::sequence;
@@ -220,32 +221,42 @@ pub fn take_slots(vm: &mut Vm, class: &Class, given: &Value) -> Result<()> {
 }
 
 fn of_super(vm: &mut Vm, class: &Value, receiver: &Value, name: &Str) -> Result<Value> {
-    let Some(class) = class.downcast::<Class>() else {
+    if !class.is_class() {
         return Err(Error::type_error(format!(
-            "super() argument 1 must be a class of the program's, not {}",
-            class.repr()?
+            "super() argument 1 must be a type, not {}",
+            class.type_name()
         )));
-    };
-    let (owner, instance) = match receiver.downcast::<Class>() {
-        Some(owner) => (Some(owner), None),
-        None => (receiver.own_class(), Some(receiver)),
-    };
-    let Some(owner) = owner.filter(|owner| owner.extends(class)) else {
-        let given = match receiver.downcast::<Class>() {
-            Some(other) => format!("type {}", other.name),
-            None => format!("instance of {}", receiver.type_name()),
-        };
-        return Err(Error::type_error(format!(
-            "super(type, obj): obj ({given}) is not an instance or subtype of type ({}).",
-            class.name
-        )));
-    };
-    if let Some(member) = class.ancestry.parent.as_ref().and_then(|it| it.find(name)) {
-        return descriptors::bind(vm, member, name, instance, owner);
     }
-    let found = match instance {
-        Some(instance) => vm.native_attr(instance, name)?,
-        None => super::native_attribute(vm, owner, name)?,
+    let instance = Some(receiver).filter(|it| !it.is_class());
+    let owner = instance.map_or_else(|| receiver.clone(), Value::type_of);
+    if !builtins::issubclass(&owner, class)? {
+        let mut name_of = |class| vm.get_attr(class, "__name__")?.to_str();
+        return Err(Error::type_error(format!(
+            "super(type, obj): obj ({} {}) is not an instance or subtype of type ({}).",
+            instance.map_or("type", |_| "instance of"),
+            name_of(&owner)?,
+            name_of(class)?
+        )));
+    }
+    let found = match (class, class.downcast::<Class>(), owner.downcast::<Class>()) {
+        (_, Some(class), Some(owner)) => {
+            let parent = class.ancestry.parent.as_ref();
+            match (parent.and_then(|parent| parent.find(name)), instance) {
+                (Some(member), _) => Some(descriptors::bind(vm, member, name, instance, owner)?),
+                (None, Some(instance)) => vm.native_attr(instance, name)?,
+                (None, None) => super::native_attribute(vm, owner, name)?,
+            }
+        }
+        // As in `super(Exception, self).__init__(message)`.
+        (Value::Type(native), ..) => match find_member(native.base.unwrap_or(&OBJECT), name) {
+            Some((Member::Method, native, owner)) => Some(Value::Method(Counted::new(Method {
+                native,
+                owner,
+                receiver: instance.cloned(),
+            }))),
+            _ => None,
+        },
+        _ => None,
     };
     found.ok_or_else(|| Error::attribute_error(format!("'super' object has no attribute '{name}'")))
 }

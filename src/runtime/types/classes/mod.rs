@@ -255,7 +255,8 @@ impl Object for Class {
         match name {
             "__name__" => return Ok(Some((&self.name).into())),
             "__qualname__" => return Ok(Some((&self.qualified).into())),
-            "__members__" => return enums::names_and_members(self),
+            "__doc__" => return Ok(Some(self.own(name).into())),
+            "__members__" => return Ok(enums::names_and_members(self)),
             _ => {}
         }
         let name = Str::from(name);

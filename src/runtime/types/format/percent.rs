@@ -161,7 +161,7 @@ impl<'a> Percent<'a> {
     /// A width or a precision: digits, or `*` for the next value. CPython keeps it in a `c_type`.
     fn take_count(&mut self, name: &str, most: i64, c_type: &str) -> Result<i64> {
         if self.take('*') {
-            return match self.next_value()? {
+            return match self.next_value()?.plain() {
                 value @ (Value::Bool(_) | Value::Int(_) | Value::Big(_)) => value
                     .as_int()
                     .filter(|count| (!most..=most).contains(count))
@@ -270,7 +270,7 @@ impl<'a> Percent<'a> {
 
     fn character(&self, value: &Value) -> Result<char> {
         let code = value.as_int().unwrap_or(-1);
-        match (value, self.is_bytes) {
+        match (value.plain(), self.is_bytes) {
             (Value::Bool(_) | Value::Int(_) | Value::Big(_), false) => character(code),
             (Value::Bool(_) | Value::Int(_) | Value::Big(_), true) => u8::try_from(code)
                 .map(char::from)

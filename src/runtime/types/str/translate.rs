@@ -38,7 +38,7 @@ fn from_dict(given: &Value) -> Result<Dict> {
     meter::charge(given.len())?;
     let table = Dict::new();
     for (key, value) in given.borrow().iter() {
-        let key = match key {
+        let key = match key.plain() {
             Value::Bool(_) | Value::Int(_) | Value::Big(_) => key.clone(),
             Value::Str(text) => match text.parse::<char>() {
                 Ok(character) => u32::from(character).into(),
@@ -115,7 +115,7 @@ fn look_up(vm: &mut Vm, table: &Value, character: char) -> Result<Replacement> {
             found => Some(found?),
         },
     };
-    match found {
+    match found.map(|found| found.plain().clone()) {
         None => Ok(Replacement::One(character)),
         Some(Value::None) => Ok(Replacement::Nothing),
         Some(Value::Str(text)) => Ok(Replacement::Many(text)),

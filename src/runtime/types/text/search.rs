@@ -36,7 +36,7 @@ pub struct Needle<'a, T>(&'a [u8], PhantomData<T>);
 impl<'a, T: StrOrBytes> FromArg<'a> for Needle<'a, T> {
     #[inline]
     fn from_arg(value: &'a Value, place: Place) -> Result<Self> {
-        let bytes = match value {
+        let bytes = match value.plain() {
             Value::Bool(_) | Value::Int(_) | Value::Big(_) if T::IS_BYTES => one_byte(value)?,
             _ if T::IS_BYTES && T::of(value).is_none() => {
                 let name = value.type_name();
