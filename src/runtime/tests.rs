@@ -30,7 +30,7 @@ from a import b
 @c
 class D[E](f=-g):
     def h(i): assert {j: k[:].l + m() for n in [o for p in q]} < f"{r}"; s: t
-    with u: v = {}
+    with u: v = {1}
     try: raise
     except: pass
     if w: pass

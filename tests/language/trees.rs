@@ -3,7 +3,7 @@
 use crate::support::{Project, Ran};
 
 fn run(program: &str) -> Ran {
-    let limits = ["--max-steps", "5000000", "--max-memory", "64MiB"];
+    let limits = ["--max-steps", "1000000", "--max-memory", "64MiB"];
     let project = Project::new(&[("program.py", program)]);
     project.scantpy(&[&["run", "program.py"], &limits[..]].concat())
 }

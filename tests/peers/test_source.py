@@ -167,11 +167,13 @@ a\nfrom __future__ import annotations | 'a'\nfrom __future__ import annotations,
 from __future__ import braces | from __future__ import nope | __debug__ = 1 | del __debug__
 f(__debug__=1) | def f(__debug__): pass | a.__debug__ = 1 | *a | *a = b | *a, *b = c | a = *b
 [a := 1 for a in b] | [a for a in (b := c)] | class A: [b := 1 for a in c] | [b := 1 for a in c]
-def f[T, T](): pass | class A[T = int, U]: pass | def f(a, a): pass | f(a=1, a=2)
+def f[T, T](): pass | class A[T = int, U]: pass
 match a:\n case b: pass\n case 1: pass | match a:\n case _: pass\n case 1: pass
 match a:\n case b if c: pass\n case _: pass | match a:\n case [b, b]: pass | match a:\n case [b]|[c]: pass
 match a:\n case b|1: pass | match a:\n case [*b, *c]: pass | match a:\n case B(c=1, c=2): pass
-match a:\n case {1: b, 1: c}: pass
+match a:\n case {1: b, 1: c}: pass | [a for a in b if (c := 1) for c in d] | type A = (b := 1)
+def f():\n type A = (yield) | class A[T]((b := 1)): pass | def f[T](a=(b := 1)): pass
+from __future__ import annotations\ndef f(a: (b := 1)): pass | def f():\n a: (yield) = 1
 """
 
 
@@ -185,8 +187,9 @@ def attempt(source, with_message):
 """
     lines = MISPLACED.strip().splitlines()
     sources = [each.replace("\\n", "\n") for line in lines for each in line.split(" | ")]
-    by_parser = ("def f(a, a): pass", "f(a=1, a=2)")
-    agree((f"attempt({each!r}, {each not in by_parser})" for each in sources), prelude)
+    reworded = ("def f(a, a): pass", "f(a=1, a=2)", "match a:\n case *b: pass", "def f[T: (a := 1)](): pass")
+    sources += reworded
+    agree((f"attempt({each!r}, {each not in reworded})" for each in sources), prelude)
 
 
 def test_tokenize_takes_what_is_no_python(agree, rng):
@@ -215,6 +218,7 @@ def kind(compute):
         return compute()
     except Exception as error:
         return type(error)
+OLD = [ast.Str, ast.Bytes, ast.Num, ast.NameConstant, ast.Ellipsis, ast.Index]
 TEXT = "if é:\\r\\n\\tf('é',\\n  b)\\rc"
 """
     literals = [
@@ -237,6 +241,9 @@ ast.dump(ast.copy_location(ast.Pass(), ast.parse(TEXT).body[0]), include_attribu
 ast.Name("a", ast.Load(), 1)
 ast.Name("a", id="b")
 ast.Name().id
+[isinstance(ast.Constant(v), c) for v in ("", b"", 1, 1.0, True, None, ..., ()) for c in OLD]
+[ast.dump(n) for n in (ast.Str(s="a"), ast.Num(1), ast.Ellipsis(), ast.Index(ast.Pass()))]
+isinstance(ast.Str("a"), (ast.Num, ast.Str)), ast.Num(1).n, [c._fields for c in OLD], OLD
 list(ast.walk([]))
 ast.dump("a")
 ast.get_docstring(ast.Pass())

@@ -103,6 +103,8 @@ struct Descent<'a> {
     native: &'static Type,
     shape: Option<&'a Obj>,
     own: Option<&'a Class>,
+    /// The value that `isinstance` asks about.
+    instance: Option<&'a Value>,
 }
 
 impl<'a> Descent<'a> {
@@ -112,13 +114,17 @@ impl<'a> Descent<'a> {
             native: ancestry.map_or(native, |it| it.native),
             shape: ancestry.map_or(shape, |it| it.shape.as_ref()),
             own,
+            instance: None,
         }
     }
 
     /// Whether it extends a class, a union or any class of a tuple. `complaint` is for anything else.
     fn extends(self, classes: &Value, complaint: &str) -> Result<bool> {
         match classes {
-            Value::Type(class) => Ok(self.native.is_subtype(class)),
+            Value::Type(class) => {
+                Ok(self.native.is_subtype(class)
+                    || self.instance.is_some_and(|it| class.claims(it)))
+            }
             Value::Tuple(choices) => self.extends_any(choices, complaint),
             _ if let Some(class) = classes.downcast::<Class>() => match class.is_typed_dict() {
                 true => Err(Error::type_error(
@@ -151,10 +157,14 @@ impl<'a> Descent<'a> {
 #[inline]
 pub fn isinstance(value: &Value, classes: &Value) -> Result<bool> {
     if let Value::Type(class) = classes {
-        return Ok(value.is_instance(class));
+        return Ok(value.is_instance(class) || class.claims(value));
     }
     let shape = value.as_tuple().and_then(Tuple::named_class);
-    Descent::new(value.class(), shape, value.own_class()).extends(
+    let descent = Descent {
+        instance: Some(value),
+        ..Descent::new(value.class(), shape, value.own_class())
+    };
+    descent.extends(
         classes,
         "isinstance() arg 2 must be a type, a tuple of types, or a union",
     )

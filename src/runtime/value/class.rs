@@ -42,6 +42,11 @@ pub trait Family: Sync {
     fn construct(&self, args: Args) -> Result<Value>;
 
     fn attribute(&self, name: &str) -> Option<Value>;
+
+    /// Whether `isinstance` holds for a value although its class does not extend this one.
+    fn claims(&self, _: &Value) -> bool {
+        false
+    }
 }
 
 impl Type {
@@ -96,6 +101,12 @@ impl Type {
     /// Whether a program's class can extend it.
     pub fn is_extensible(&self) -> bool {
         self.lineage().any(|class| class.initializer.is_some())
+    }
+
+    /// See [`Family::claims`].
+    #[inline]
+    pub fn claims(&self, value: &Value) -> bool {
+        self.family.is_some_and(|family| family.claims(value))
     }
 
     /// `issubclass(self, other)`.

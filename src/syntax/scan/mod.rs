@@ -202,7 +202,7 @@ impl Scanner {
             return self.token();
         }
         self.is_past_margin = true;
-        self.has_statement = !matches!(self.rest(), [b'#' | b'\n' | b'\r', ..]);
+        self.has_statement = !matches!(self.rest(), [b'#' | b'\n', ..] | [b'\r', b'\n', ..]);
         if !self.has_statement || self.brackets > 0 {
             return Ok(None);
         }
@@ -279,7 +279,12 @@ impl Scanner {
         };
         let mut token = self.since(start, kind)?;
         if self.is_unended && self.rest().is_empty() {
-            token.text.clear();
+            let kept = if kind == TokenType::Newline {
+                token.text.len() - 1
+            } else {
+                0
+            };
+            token.text.truncate(kept);
         }
         Some(token)
     }

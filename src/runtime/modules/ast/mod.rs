@@ -3,6 +3,7 @@
 
 pub mod compile;
 mod constants;
+mod deprecated;
 mod dump;
 mod literal;
 mod node;
@@ -38,6 +39,13 @@ pub static MODULE: Module = Module {
     },
     values: natives! { "PyCF_ONLY_AST" => (|| compile::ONLY_AST)() },
     types: &[&visitor::VISITOR, &visitor::TRANSFORMER],
-    more: Some(|name| Kind::named(name).map(|kind| node::class_of(kind).into())),
+    more: Some(class_named),
     ..Module::named("ast")
 };
+
+fn class_named(name: &str) -> Option<Value> {
+    let class = Kind::named(name).map(node::class_of);
+    class
+        .or_else(|| deprecated::class_named(name))
+        .map(Value::Type)
+}

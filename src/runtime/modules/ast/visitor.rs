@@ -1,11 +1,11 @@
 //! `NodeVisitor` and `NodeTransformer`. They keep no state, so a program's class can extend them.
 
+use super::deprecated;
 use super::node::Node;
 use super::walk::iter_child_nodes;
 use crate::runtime::prelude::*;
 use crate::runtime::types::sequence;
 use crate::runtime::types::singleton::NO_ARGUMENTS;
-use crate::runtime::types::str::STR;
 
 pub static VISITOR: Type = Type {
     module: Some("ast"),
@@ -39,16 +39,10 @@ fn visit(vm: &mut Vm, visitor: &Value, node: &Value) -> Result<Value> {
 
 /// CPython 3.13 still calls the methods for the classes that `Constant` replaced.
 fn visit_constant(vm: &mut Vm, visitor: &Value, node: &Value) -> Result<Value> {
-    let value = vm.get_attr(node, "value")?;
-    let class = match value.type_name() {
-        "bool" | "NoneType" => "NameConstant",
-        "int" | "float" | "complex" => "Num",
-        "bytes" => "Bytes",
-        "ellipsis" => "Ellipsis",
-        _ if value.is_instance(&STR) => "Str",
-        _ => return vm.call_method(visitor, "generic_visit", std::slice::from_ref(node)),
-    };
-    dispatch(vm, visitor, class, node)
+    match deprecated::name_for(&vm.get_attr(node, "value")?) {
+        Some(class) => dispatch(vm, visitor, class, node),
+        None => vm.call_method(visitor, "generic_visit", std::slice::from_ref(node)),
+    }
 }
 
 fn generic_visit(vm: &mut Vm, visitor: &Value, node: Value) -> Result<()> {

@@ -6,8 +6,7 @@ use std::collections::VecDeque;
 use super::node::Node;
 use crate::runtime::meter::Held;
 use crate::runtime::prelude::*;
-
-static GENERATOR: Type = Type::named("generator");
+use crate::runtime::types::generator::GENERATOR;
 
 pub fn walk(root: Value) -> Iter {
     let (mut queue, mut held) = (VecDeque::from([root]), Held::default());

@@ -7,6 +7,7 @@ mod untokenize;
 use crate::runtime::meter::Held;
 use crate::runtime::prelude::*;
 use crate::runtime::types::codecs;
+use crate::runtime::types::generator::GENERATOR;
 use crate::syntax::SyntaxErrorKind;
 use crate::syntax::scan::{Lexeme, ScanError, Scanner, TokenType};
 
@@ -37,8 +38,6 @@ pub static TOKEN_INFO: Type = Type {
     getters: natives! { exact_type(self) },
     ..Type::named("TokenInfo")
 };
-
-static GENERATOR: Type = Type::named("generator");
 
 /// The run's `TokenInfo`.
 struct TokenClass(Obj);

@@ -72,6 +72,7 @@ pub fn compile(
         text,
         blocks: Vec::new(),
         may_import_future: true,
+        defers_annotations: false,
     };
     compiler.module(root)?;
     Ok(CheckedCode.into())
@@ -114,6 +115,7 @@ struct Verifier {
     /// The module, and each scope within it down to the current one.
     blocks: Vec<Block>,
     may_import_future: bool,
+    defers_annotations: bool,
 }
 
 /// The four numbers of a node's place.

@@ -52,6 +52,19 @@ impl Verifier {
         let _nested = meter::nest(" during compilation")?;
         meter::charge(8)?;
         let node = Node::of(value)?;
+        if let (Some(place), Kind::Yield | Kind::YieldFrom | Kind::Await) =
+            (self.block().typing, node.kind)
+        {
+            let word = if node.kind == Kind::Await {
+                "await"
+            } else {
+                "yield"
+            };
+            return self.fail(
+                node,
+                format!("{word} expression cannot be used within {place}"),
+            );
+        }
         if let Some(message) = self.misplaced(node, parent)? {
             return self.fail(node, message);
         }
@@ -80,10 +93,19 @@ impl Verifier {
             Kind::Name => self.note(node, "id", BOUND)?,
             Kind::alias if node.field("asname")?.truth() => self.note(node, "asname", IMPORTED)?,
             Kind::alias => self.note(node, "name", IMPORTED)?,
-            Kind::AnnAssign if node.field("simple")?.truth() => self.annotate(node)?,
+            Kind::AnnAssign => {
+                self.annotate(node)?;
+                self.fields(node, "target value")?;
+                return self.annotation(node, "annotation");
+            }
+            Kind::arg => return self.annotation(node, "annotation"),
             Kind::Try | Kind::TryStar => self.handlers(node)?,
             Kind::ImportFrom => self.import(node)?,
-            Kind::TypeAlias => self.type_params(node)?,
+            Kind::TypeAlias => {
+                self.type_params(node)?;
+                self.fields(node, "name")?;
+                return self.typed(Some("a type alias"), node, "value");
+            }
             Kind::Yield | Kind::YieldFrom => self.block().yields = true,
             Kind::Return if node.field("value")?.truth() => {
                 self.block().returned.get_or_insert(extent(node));
@@ -154,15 +176,33 @@ impl Verifier {
         Ok(())
     }
 
+    /// Checks fields that, if `place` names them, are types.
+    fn typed(&mut self, place: Option<&'static str>, node: &Node, fields: &str) -> Result<()> {
+        let outer = self.block().typing;
+        self.block().typing = place.or(outer);
+        self.fields(node, fields)?;
+        self.block().typing = outer;
+        Ok(())
+    }
+
+    fn annotation(&mut self, node: &Node, field: &str) -> Result<()> {
+        self.typed(
+            self.defers_annotations.then_some("an annotation"),
+            node,
+            field,
+        )
+    }
+
     fn definition(&mut self, node: &Node) -> Result<()> {
         if node.kind != Kind::Lambda {
             self.note(node, "name", BOUND)?;
             self.type_params(node)?;
         }
-        self.fields(
-            node,
-            "decorator_list type_params bases keywords args returns",
-        )?;
+        let is_generic = node.get("type_params").is_some_and(|it| it.truth());
+        let generic = is_generic.then_some("the definition of a generic");
+        self.fields(node, "decorator_list args")?;
+        self.typed(generic, node, "bases keywords")?;
+        self.annotation(node, "returns")?;
         self.within(node.kind, |this| {
             for params in nodes_in(node, "args")? {
                 let all = "posonlyargs args vararg kwonlyargs kwarg";
@@ -189,6 +229,7 @@ impl Verifier {
             }
             has_default |= !default.is_none();
             seen.insert(name, ())?;
+            self.typed(Some("a type parameter"), param, "bound default_value")?;
         }
         Ok(())
     }
@@ -222,6 +263,9 @@ impl Verifier {
     }
 
     fn annotate(&mut self, node: &Node) -> Result<()> {
+        if !node.field("simple")?.truth() {
+            return Ok(());
+        }
         let target = node.field("target")?;
         let target = Node::of(&target)?;
         let name = target.field("id")?.to_str()?;
@@ -255,6 +299,10 @@ impl Verifier {
         for alias in nodes_in(node, "names")? {
             let alias = Node::of(&alias)?;
             let message = match alias.field("name")?.to_str()?.as_str() {
+                "annotations" if is_future(node) => {
+                    self.defers_annotations = true;
+                    continue;
+                }
                 "braces" if is_future(node) => "not a chance".to_owned(),
                 name if is_future(node) && !FEATURES.split(' ').any(|it| it == name) => {
                     format!("future feature {name} is not defined")

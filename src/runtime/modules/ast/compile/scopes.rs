@@ -17,6 +17,8 @@ pub const GLOBAL: Uses = 16;
 pub const NONLOCAL: Uses = 32;
 /// Unlike any other binding, it may come before a declaration.
 pub const IMPORTED: Uses = 64;
+/// A `:=` in this comprehension binds it further out.
+pub const LENT: Uses = 128;
 
 /// A module, class, function or comprehension.
 pub struct Block {
@@ -29,6 +31,8 @@ pub struct Block {
     pub around: Vec<Kind>,
     /// How many iterables of comprehensions are around the current expression.
     pub iterables: usize,
+    /// The type or the annotation around it, in which nothing may yield, await or bind.
+    pub typing: Option<&'static str>,
     pub yields: bool,
     /// The first `return` that has a value.
     pub returned: Option<Extent>,
@@ -76,6 +80,7 @@ impl Verifier {
             own_nonlocals: Vec::new(),
             around: Vec::new(),
             iterables: self.blocks.last().map_or(0, |outer| outer.iterables),
+            typing: None,
             yields: false,
             returned: None,
         });
@@ -122,6 +127,13 @@ impl Verifier {
                 Some(Kind::Del) => self.fail(node, "cannot delete __debug__"),
                 _ => self.fail(node, "cannot assign to __debug__"),
             };
+        }
+        if uses == BOUND && self.block().uses(name) & LENT != 0 {
+            let what = format!("assignment expression target '{name}'");
+            return self.fail(
+                node,
+                format!("comprehension inner loop cannot rebind {what}"),
+            );
         }
         meter::charge_bytes(name.len())?;
         // `import a.b` binds `a`.
@@ -178,7 +190,7 @@ impl Verifier {
         let target = Node::of(&target)?;
         let name = target.field("id")?.to_str()?;
         let home = self.blocks.iter().rposition(|it| !it.is_comprehension());
-        let passed = self.blocks.split_off(home.unwrap_or(0) + 1);
+        let mut passed = self.blocks.split_off(home.unwrap_or(0) + 1);
         if passed.iter().any(|block| block.uses(&name) & BOUND != 0) {
             let what = format!("comprehension iteration variable '{name}'");
             return self.fail(
@@ -190,7 +202,17 @@ impl Verifier {
             let what = "assignment expression within a comprehension";
             return self.fail(target, format!("{what} cannot be used in a class body"));
         }
+        if let Some(place) = self.block().typing {
+            return self.fail(
+                node,
+                format!("named expression cannot be used within {place}"),
+            );
+        }
         self.note(target, "id", BOUND)?;
+        passed
+            .last_mut()
+            .into_iter()
+            .for_each(|it| it.note(&name, LENT));
         self.blocks.extend(passed);
         Ok(())
     }
