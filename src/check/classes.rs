@@ -23,7 +23,8 @@ const SETTINGS: [&str; 2] = ["__slots__", "__match_args__"];
 const ENUM_SETTINGS: [&str; 2] = ["_ignore_", "_order_"];
 
 /// The builtins and modules' members that can be extended, besides those that are named like exceptions.
-const BASES: &str = "object Enum IntEnum StrEnum NamedTuple TypedDict SimpleNamespace JSONEncoder NodeVisitor \
+const BASES: &str = "Dumper SafeDumper \
+    object Enum IntEnum StrEnum NamedTuple TypedDict SimpleNamespace JSONEncoder NodeVisitor \
     NodeTransformer error GeneratorExit KeyboardInterrupt StopAsyncIteration StopIteration SystemExit \
     UnsupportedOperation";
 

@@ -63,7 +63,7 @@ errors += map(caught, [lambda: json.loads(""), lambda: re.compile("("), b"\xff".
     "ParseResult": [urllib.parse.urlparse(""), urllib.parse.urldefrag(b"")],
     "TextWrapper": [textwrap.TextWrapper()], "Dialect": [csv.excel],
     "ConfigParser": [ini, ini["a"], *bad_ini], "YAMLError": [bad_yaml, bad_yaml.problem_mark],
-    "Element": [etree.Element("a")],
+    "Element": [etree.Element("a")], "Dumper": [yaml.Dumper],
     "ElementTree": [etree.ElementTree(), caught(lambda: etree.XML(""))],
     "DictReader": [csv.DictReader([]), csv.reader([])],
     "DictWriter": [csv.DictWriter(io.StringIO(), []), csv.writer(io.StringIO())],

@@ -142,6 +142,10 @@ fn what_cannot_be_done_as_in_python_is_an_error() {
         ),
         ("yaml.full_load('!!python/name:len')", "only plain data"),
         ("yaml.dump(collections.OrderedDict())", "make it a dict"),
+        (
+            "class D(yaml.Dumper):\n    def write_line_break(self): pass\nyaml.dump(1, Dumper=D)",
+            "not write_line_break",
+        ),
         ("yaml.dump(1, canonical=True)", "canonical="),
         (
             "ET.XML('<!DOCTYPE a [<!ATTLIST a b CDATA \"c\">]><a/>')",

@@ -50,12 +50,18 @@ LAYOUTS: dict[str, list[object]] = {
     "line_break": ["\r\n"],
 }
 DUMP = """
+class Tidy(yaml.SafeDumper):
+    def increase_indent(self, flow=False, indentless=False):
+        return super().increase_indent(flow, False)
+    def ignore_aliases(self, data):
+        return isinstance(data, list) or super().ignore_aliases(data)
 def attempt(value, options):
     day = datetime.date(2020, 1, 2)
     shared = [value, {"again": value, (1, 2): {3}, (): [day, day]}, (value,)]
     return each(
         lambda: yaml.safe_dump(value, **options),
         lambda: yaml.dump(shared, **options),
+        lambda: yaml.dump(shared, Dumper=Tidy, **options),
         lambda: yaml.safe_dump_all([value, shared, value], encoding="utf-8", **options),
     )
 """

@@ -12,6 +12,10 @@ impl Flow<'_> {
             flow.call_method(list, name, &Args::of(given.to_vec()), at)
         };
         Some(match (name, &args.positional[..]) {
+            // The `ignore_aliases` of a program's dumper is given the data.
+            ("yaml.dump", given) if given.len() > 2 || args.keyword("Dumper").is_some() => {
+                return None;
+            }
             // Any other argument may be a stream to write to.
             ("pprint.pprint" | "pprint.pp" | "pprint.pformat", [_, ..])
             | ("yaml.dump" | "yaml.safe_dump" | "shlex.join", [_, ..]) => {

@@ -1,5 +1,6 @@
 //! The exceptions of `configparser`. Each shows its `message`, and has its facts as `args` and by name.
 
+use super::interpolation::MAX_DEPTH;
 use crate::runtime::prelude::*;
 
 pub static ERROR: Type = Type {
@@ -36,10 +37,10 @@ classes! {
     DUPLICATE_SECTION "DuplicateSectionError" < ERROR = duplicate_section(section, source = None, lineno = None),
     DUPLICATE_OPTION "DuplicateOptionError" < ERROR = duplicate_option(section, option, source = None, lineno = None),
     INTERPOLATION "InterpolationError" < ERROR,
-    INTERPOLATION_DEPTH "InterpolationDepthError" < INTERPOLATION,
-    INTERPOLATION_MISSING "InterpolationMissingOptionError" < INTERPOLATION,
-    INTERPOLATION_SYNTAX "InterpolationSyntaxError" < INTERPOLATION,
-    PARSING "ParsingError" < ERROR,
+    INTERPOLATION_DEPTH "InterpolationDepthError" < INTERPOLATION = too_deep(option, section, rawval),
+    INTERPOLATION_MISSING "InterpolationMissingOptionError" < INTERPOLATION = missing(option, section, rawval, reference),
+    INTERPOLATION_SYNTAX "InterpolationSyntaxError" < INTERPOLATION = bad_reference(option, section, msg),
+    PARSING "ParsingError" < ERROR = bad_source(source),
     MISSING_HEADER "MissingSectionHeaderError" < PARSING,
     CONTINUATION "MultilineContinuationError" < PARSING,
 }
@@ -51,7 +52,7 @@ pub fn message(exception: &Exception) -> Option<Value> {
         .filter(|_| exception.kind().is_subtype(&ERROR))
 }
 
-pub fn new(class: &'static Type, message: String, facts: &[(&str, &Value)]) -> Exception {
+fn new(class: &'static Type, message: String, facts: &[(&str, &Value)]) -> Exception {
     let args: Tuple = facts.iter().map(|(_, value)| (*value).clone()).collect();
     let exception = Exception::new(class, args).with("message", message);
     facts.iter().fold(exception, |exception, (name, value)| {
@@ -124,6 +125,51 @@ fn repeated(
     Ok(format!(
         "While reading from {source}{line}: {kind} {subject} already exists"
     ))
+}
+
+pub fn bad_reference(option: &Value, section: &Value, message: &str) -> Exception {
+    let facts = [
+        ("option", option),
+        ("section", section),
+        ("msg", &message.into()),
+    ];
+    new(&INTERPOLATION_SYNTAX, message.to_owned(), &facts)
+}
+
+pub fn too_deep(option: &Value, section: &Value, stored: &Value) -> Result<Exception> {
+    let key = format!("which cannot be substituted in {MAX_DEPTH} steps");
+    let message = format!(
+        "Recursion limit exceeded in value substitution: {}",
+        about_key(option, section, stored, &key)?
+    );
+    let facts = [("option", option), ("section", section), ("rawval", stored)];
+    Ok(new(&INTERPOLATION_DEPTH, message, &facts))
+}
+
+pub fn missing(option: &Value, section: &Value, stored: &Value, name: &Value) -> Result<Exception> {
+    let key = format!("{} which is not a valid option name", name.repr()?);
+    let message = format!(
+        "Bad value substitution: {}",
+        about_key(option, section, stored, &key)?
+    );
+    let facts = [
+        ("option", option),
+        ("section", section),
+        ("rawval", stored),
+        ("reference", name),
+    ];
+    Ok(new(&INTERPOLATION_MISSING, message, &facts))
+}
+
+fn about_key(option: &Value, section: &Value, stored: &Value, key: &str) -> Result<String> {
+    let (option, section, stored) = (option.repr()?, section.repr()?, stored.repr()?);
+    Ok(format!(
+        "option {option} in section {section} contains an interpolation key {key}. Raw value: {stored}"
+    ))
+}
+
+fn bad_source(source: &Value) -> Result<Exception> {
+    bad_lines(source, Vec::new())
 }
 
 /// An error that ends the reading at one line.

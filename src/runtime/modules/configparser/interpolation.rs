@@ -232,61 +232,23 @@ struct Fault<'a> {
 }
 
 impl Fault<'_> {
-    fn error(self, class: &'static Type, message: String, more: &[(&str, &Value)]) -> Exception {
-        let facts = [
-            &[("option", self.option), ("section", &self.scope.section)],
-            more,
-        ]
-        .concat();
-        errors::new(class, message, &facts)
-    }
-
     fn syntax(self, message: String) -> Error {
-        self.error(
-            &errors::INTERPOLATION_SYNTAX,
-            message.clone(),
-            &[("msg", &message.into())],
-        )
-        .into()
+        errors::bad_reference(self.option, &self.scope.section, &message).into()
     }
 
-    /// `more` has the words after "an interpolation key", and any facts after the stored value.
-    fn about_key(
-        self,
-        class: &'static Type,
-        lead: &str,
-        more: (&str, &[(&str, &Value)]),
-    ) -> Result<Exception> {
-        let stored = self
+    fn stored(self) -> Result<Value> {
+        Ok(self
             .scope
             .stored(self.option)?
-            .unwrap_or_else(|| self.value.clone());
-        let message = format!(
-            "{lead}: option {} in section {} contains an interpolation key {}. Raw value: {}",
-            self.option.repr()?,
-            self.scope.section.repr()?,
-            more.0,
-            stored.repr()?
-        );
-        Ok(self.error(class, message, &[&[("rawval", &stored)], more.1].concat()))
+            .unwrap_or_else(|| self.value.clone()))
     }
 
     fn too_deep(self) -> Result<Exception> {
-        let words = format!("which cannot be substituted in {MAX_DEPTH} steps");
-        self.about_key(
-            &errors::INTERPOLATION_DEPTH,
-            "Recursion limit exceeded in value substitution",
-            (&words, &[]),
-        )
+        errors::too_deep(self.option, &self.scope.section, &self.stored()?)
     }
 
     fn missing(self, name: &Value) -> Result<Exception> {
-        let words = format!("{} which is not a valid option name", name.repr()?);
-        self.about_key(
-            &errors::INTERPOLATION_MISSING,
-            "Bad value substitution",
-            (&words, &[("reference", name)]),
-        )
+        errors::missing(self.option, &self.scope.section, &self.stored()?, name)
     }
 }
 

@@ -187,8 +187,7 @@ fn remove(node: &Node, child: Element) -> Result<()> {
     meter::charge(node.child_count() / 8)?;
     let child = Value::from(child);
     let position = node.children.borrow().iter().position(|it| it.is(&child));
-    let position =
-        position.ok_or_else(|| Error::value_error("Element.remove(x): element not found"))?;
+    let position = position.ok_or_else(|| Error::value_error("list.remove(x): x not in list"))?;
     node.children.borrow_mut().remove(position);
     Ok(())
 }

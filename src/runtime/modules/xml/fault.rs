@@ -232,6 +232,7 @@ fn stray(text: &str, start: usize, region: Region) -> (Problem, usize) {
         [quote @ (b'"' | b'\''), more @ ..] if !more.contains(quote) => {
             (Problem::UnclosedToken, start)
         }
+        [b'#', next, ..] if !next.is_ascii_alphabetic() => (Problem::InvalidToken, start + 1),
         _ if rest.starts_with(|c| "<>[](),|\"'#%".contains(c)) => (misplaced, start),
         _ if is_word
             && after_word

@@ -130,7 +130,7 @@ fn open_file<'a>(file: &'a Value, instead: &str) -> Result<&'a Value> {
 
 fn content(vm: &mut Vm, source: &Value) -> Result<Value> {
     let file = open_file(source, r#"parse(open_reader(path, "rb"))"#)?;
-    vm.call_method(file, "read", &[])
+    vm.call_method(file, "read", &[Value::Int(-1)])
 }
 
 /// The root of a file's document.

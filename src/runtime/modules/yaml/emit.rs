@@ -18,6 +18,8 @@ pub struct Layout {
     /// Past this column, a line is folded where it can be.
     pub width: usize,
     pub line_break: &'static str,
+    /// Whether a list is indented under its key.
+    pub indents_lists: bool,
     pub allows_unicode: bool,
     pub marks_start: bool,
     pub marks_end: bool,
@@ -29,6 +31,7 @@ impl Default for Layout {
             step: 2,
             width: 80,
             line_break: "\n",
+            indents_lists: false,
             allows_unicode: false,
             marks_start: false,
             marks_end: false,
@@ -172,7 +175,7 @@ impl Emitter {
         self.item_after(item, slot, false)
     }
 
-    /// A list that `follows_key` is not indented under it.
+    /// A list that `follows_key` is usually not indented under it.
     fn item_after(&mut self, item: &Item, slot: Slot, follows_key: bool) -> Result<()> {
         let _nested = meter::nest("")?;
         if let Some(anchor) = slot.anchor(item) {
@@ -204,6 +207,7 @@ impl Emitter {
         }
         let indent = match slot.indent {
             None => 0,
+            Some(_) if self.layout.indents_lists => deeper,
             Some(indent) if follows_key && !is_mapping && !self.is_in_margin => indent,
             Some(_) => deeper,
         };

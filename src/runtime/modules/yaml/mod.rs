@@ -6,6 +6,7 @@
 
 mod compose;
 mod construct;
+mod dumper;
 mod emit;
 mod events;
 mod quoting;
@@ -16,6 +17,7 @@ mod source;
 
 use self::compose::Composer;
 use self::construct::Schema;
+use self::dumper::{DUMPER, Dumper, SAFE_DUMPER};
 use self::emit::{Emitter, Layout};
 use self::quoting::Style;
 use self::represent::Preferences;
@@ -32,12 +34,12 @@ pub static MODULE: Module = Module {
         "full_load_all" => (|stream| load_all(stream, Schema::Python))(stream),
         load(vm, stream, Loader),
         load_all(stream, Loader),
-        "safe_dump" => (|vm, data, stream, options| dump(vm, data, stream, &SAFE_DUMPER, options))
+        "safe_dump" => (|vm, data, stream, options| dump(vm, data, stream, Value::Type(&SAFE_DUMPER), options))
             (vm, data, stream = None, **options),
-        "safe_dump_all" => (|vm, all, stream, options| dump_all(vm, all, stream, &SAFE_DUMPER, options))
+        "safe_dump_all" => (|vm, all, stream, options| dump_all(vm, all, stream, Value::Type(&SAFE_DUMPER), options))
             (vm, documents, stream = None, **options),
-        dump(vm, data, stream = None, Dumper = &DUMPER, **options),
-        dump_all(vm, documents, stream = None, Dumper = &DUMPER, **options),
+        dump(vm, data, stream = None, Dumper = Value::Type(&DUMPER), **options),
+        dump_all(vm, documents, stream = None, Dumper = Value::Type(&DUMPER), **options),
     },
     values: natives! {
         "composer" => (|| &COMPOSER_MODULE)(),
@@ -94,15 +96,13 @@ stages! {
     REPRESENTER_MODULE "yaml.representer": REPRESENTER_ERROR "RepresenterError" < ERROR,
 }
 
-// These classes only name a way to load or dump, and have no instances.
+// These classes only name a way to load, and have no instances.
 static BASE_LOADER: Type = Type::named("yaml.loader.BaseLoader");
 static SAFE_LOADER: Type = Type::named("yaml.loader.SafeLoader");
 static C_SAFE_LOADER: Type = Type::named("yaml.cyaml.CSafeLoader");
 static FULL_LOADER: Type = Type::named("yaml.loader.FullLoader");
 static LOADER: Type = Type::named("yaml.loader.Loader");
 static C_LOADER: Type = Type::named("yaml.cyaml.CLoader");
-static SAFE_DUMPER: Type = Type::named("yaml.dumper.SafeDumper");
-static DUMPER: Type = Type::named("yaml.dumper.Dumper");
 
 /// PyYAML meets Python's recursion limit a little before this. The parser's work for each token grows
 /// with the depth.
@@ -160,7 +160,7 @@ fn dump(
     vm: &mut Vm,
     data: &Value,
     stream: Option<&Value>,
-    dumper: &'static Type,
+    dumper: Value,
     options: Keywords,
 ) -> Result<Value> {
     dump_all(vm, Value::tuple([data]).iter()?, stream, dumper, options)
@@ -170,10 +170,11 @@ fn dump_all(
     vm: &mut Vm,
     documents: Iter,
     stream: Option<&Value>,
-    dumper: &'static Type,
+    dumper: Value,
     options: Keywords,
 ) -> Result<Value> {
-    let (preferences, layout, mut encoding) = read_options(dumper, options)?;
+    let (preferences, mut layout, mut encoding) = read_options(Dumper::of(vm, &dumper)?, options)?;
+    layout.indents_lists = preferences.dumper.indents_lists(vm)?;
     if let Some(stream) = stream
         && vm.try_attr(stream, "encoding")?.is_some()
     {
@@ -210,17 +211,12 @@ const OPTIONS: &str = "allow_unicode canonical default_flow_style default_style 
     explicit_end explicit_start indent line_break sort_keys tags version width";
 
 /// The last of the three is the encoding.
-fn read_options(dumper: &Type, options: Keywords) -> Result<(Preferences, Layout, Option<Str>)> {
-    if dumper != &DUMPER && dumper != &SAFE_DUMPER {
-        return Err(Error::type_error(
-            "Dumper must be yaml.SafeDumper or yaml.Dumper",
-        ));
-    }
+fn read_options(dumper: Dumper, options: Keywords) -> Result<(Preferences, Layout, Option<Str>)> {
     let mut preferences = Preferences {
         style: None,
         is_flow: Some(false),
         sorts_keys: true,
-        is_safe: dumper == &SAFE_DUMPER,
+        dumper,
     };
     let (mut layout, mut encoding) = (Layout::default(), None);
     let mut width = 0.0;

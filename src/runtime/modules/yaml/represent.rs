@@ -3,6 +3,7 @@
 
 use foldhash::HashMap;
 
+use super::dumper::Dumper;
 use super::quoting::Style;
 use super::scalars::Tag;
 use super::{REPRESENTER_ERROR, unsupported};
@@ -16,7 +17,7 @@ pub struct Preferences {
     /// `None` puts only the innermost collections in brackets.
     pub is_flow: Option<bool>,
     pub sorts_keys: bool,
-    pub is_safe: bool,
+    pub dumper: Dumper,
 }
 
 /// One document.
@@ -63,7 +64,8 @@ pub fn represent(vm: &mut Vm, data: &Value, preferences: &Preferences) -> Result
 
 struct Representer<'a> {
     preferences: &'a Preferences,
-    seen: foldhash::HashSet<usize>,
+    /// The values are kept, since a dumper's code could free one and so its identity.
+    seen: HashMap<usize, Value>,
     anchors: HashMap<usize, usize>,
     held: Held,
 }
@@ -78,10 +80,11 @@ impl Representer<'_> {
         self.held.grow(2 * size_of::<Item>())?;
         let (tag, mut style) = (self.tag_of(value)?, self.preferences.style);
         let is_collection = matches!(tag, Tag::Seq | Tag::Tuple | Tag::Map | Tag::Set);
-        let is_empty_tuple = value.as_tuple().is_some_and(|it| it.is_empty());
-        let identity =
-            (is_collection && !is_empty_tuple || tag == Tag::Timestamp).then(|| value.id());
-        let shape = if let Some(id) = identity.filter(|id| !self.seen.insert(*id)) {
+        let is_ignored = self.preferences.dumper.ignores_aliases(vm, value)?;
+        let identity = (!is_ignored).then(|| value.id());
+        let shape = if let Some(id) =
+            identity.filter(|id| self.seen.insert(*id, value.clone()).is_some())
+        {
             let number = self.anchors.len() + 1;
             self.anchors.entry(id).or_insert(number);
             Shape::Alias {
@@ -103,7 +106,7 @@ impl Representer<'_> {
     }
 
     fn tag_of(&self, value: &Value) -> Result<Tag> {
-        let is_safe = self.preferences.is_safe;
+        let is_safe = self.preferences.dumper.is_safe;
         Ok(match value {
             Value::None => Tag::Null,
             Value::Bool(_) => Tag::Bool,
