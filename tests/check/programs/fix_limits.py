@@ -1,6 +1,6 @@
-import glob, os, shutil, yaml
+import glob, os, shutil, toml
 from os import *
-config = yaml.safe_load(open("a.yml"))
+config = toml.load(open("a.toml"))
 os.chmod("run.sh", 0o755)
 shutil.which("git")
 glob.glob("*", root_dir="src")
