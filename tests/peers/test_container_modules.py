@@ -74,7 +74,9 @@ def outcome(value):
     """
     values = values.strip().replace("\n", ";").split(";")
     calls = [f"outcome({value})" for value in values]
-    calls.append("(memo := {}, copy.deepcopy([[1], (2,)], memo), len(memo), len(memo[id(memo)]))[2:]")
+    calls.append(
+        "(memo := {}, copy.deepcopy([[1], (2,)], memo), len(memo), len(memo[id(memo)]))[2:]"
+    )
     calls.append("(a := [1], copy.deepcopy([a], {id(a): 'other'}))")
     agree(calls, prelude, "--fix")
 
