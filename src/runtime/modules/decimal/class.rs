@@ -310,8 +310,4 @@ impl Object for Decimal {
             }
         }))
     }
-
-    fn duplicate(&self, _: &mut Vm, this: &Value, _: &mut Copier) -> Result<Value> {
-        Ok(this.clone())
-    }
 }
