@@ -10,6 +10,7 @@ use crate::engine::{Kit, Outcome, Plan, Program, RunError, RunOptions, Status};
 use crate::hook::OPT_OUT;
 use crate::run_log::{Request, log_run};
 use crate::sys::{Interrupt, replace_file};
+use crate::tools::Now;
 
 const TAKEN_BACK: &str =
     "the line failed, so its earlier edits were taken back: no files were changed";
@@ -32,7 +33,7 @@ pub struct Args {
     expect_changes: Option<usize>,
     /// The time that now() gives, like 2031-06-15T12:00:00Z; its offset is the local zone
     #[arg(long, value_name = "TIME")]
-    now: Option<crate::Now>,
+    now: Option<Now>,
     /// Leave out the summary, and the warnings but for a recovery
     #[arg(long, short)]
     quiet: bool,
