@@ -17,6 +17,7 @@ mod generator;
 mod items;
 mod operators;
 mod patterns;
+mod perform;
 mod text;
 mod variables;
 

@@ -2,6 +2,7 @@
 
 use super::Path;
 use crate::runtime::prelude::*;
+use crate::runtime::types::generator::GENERATOR;
 
 static PARENTS: Type = Type {
     module: Some("pathlib._local"),
@@ -13,8 +14,6 @@ static PARENTS: Type = Type {
     },
     ..Type::named("_PathParents")
 };
-
-static ITERATOR: Type = Type::named("generator");
 
 pub(super) struct Parents {
     path: Path,
@@ -38,7 +37,7 @@ impl Parents {
 
     fn at(&self, mut positions: impl Iterator<Item = usize> + 'static) -> Iter {
         let path = self.path.clone();
-        Iter::from_fn(&ITERATOR, move |_| {
+        Iter::from_fn(&GENERATOR, move |_| {
             Ok(positions
                 .next()
                 .map(|position| path.ancestor(position + 1).into()))
