@@ -37,8 +37,14 @@ pub fn ord(value: &Value) -> Result<u32> {
     })
 }
 
-/// The attributes like `__x__` that a program can read.
-const READABLE: [&str; 3] = ["__name__", "__qualname__", "__members__"];
+/// The attributes like `__x__` that exist here wherever they do in CPython.
+const EXACT: [&str; 5] = [
+    "__dataclass_fields__",
+    "__match_args__",
+    "__members__",
+    "__name__",
+    "__qualname__",
+];
 
 pub fn hasattr(vm: &mut Vm, value: &Value, name: &Value) -> Result<bool> {
     let Some(name) = name.as_str() else {
@@ -65,7 +71,7 @@ pub fn hasattr(vm: &mut Vm, value: &Value, name: &Value) -> Result<bool> {
             ]));
         }
         "__fspath__" => return Ok(value.object().path_text().is_some() && value.as_str().is_none()),
-        _ if name.starts_with("__") && name.ends_with("__") && !READABLE.contains(&name) => {
+        _ if name.starts_with("__") && name.ends_with("__") && !EXACT.contains(&name) => {
             return Err(Error::value_error(format!(
                 "hasattr() cannot ask for '{name}' here; test the type with isinstance()"
             )));

@@ -116,6 +116,7 @@ tree = Tree(Version(1), [Pair(Version(2), 0), (Version(3),)], collections.defaul
 print(dataclasses.asdict(tree), dataclasses.astuple(tree), dataclasses.asdict(tree)["seen"] is tree.seen, sep="\n")
 print(dataclasses.asdict(Version(1), dict_factory=list), dataclasses.astuple(Version(1), tuple_factory=list))
 print([dataclasses.is_dataclass(each) for each in (Tree, tree, Tagged, Pair, 1)])
+print([hasattr(each, "__dataclass_fields__") for each in (Tree, tree, Pair)], hasattr(Pair, "__match_args__"))
 attempt(lambda: dataclasses.asdict(Tree))
 attempt(lambda: dataclasses.fields(1))
 

@@ -1,7 +1,7 @@
-//! [`Encoder`], which is `json.JSONEncoder`, and the [`JsonWriter`] that writes one document with its
-//! options.
+//! [`Encoder`], the options of `json.dumps`, and the [`JsonWriter`] that writes one document with them.
 
 use super::Options;
+use super::encoder_class::ENCODER;
 use super::strings::write_quoted;
 use crate::runtime::meter::Held;
 use crate::runtime::prelude::*;
@@ -10,32 +10,7 @@ use crate::runtime::types::float;
 /// An escape can be six times as long as its character.
 const MOST_PER_BYTE: usize = 6;
 
-/// A program may extend it, so an instance keeps its options as attributes.
-pub(super) static ENCODER: Type = Type {
-    module: Some("json.encoder"),
-    initializer: Some(native!("JSONEncoder" => keep_options(vm, self, **options))),
-    methods: natives! {
-        "encode" => join_chunks(vm, self, o),
-        "iterencode" => (|vm: &mut Vm, this, o, _: bool| {
-            let encoder = Encoder::of_instance(vm, this)?;
-            Value::list([encode(vm, &encoder, o)?]).iter()
-        })(vm, self, o, _one_shot = false),
-        "default" => (|_: &Value, o| Err::<(), _>(not_serializable(o)))(self, o),
-    },
-    attributes: &[
-        "allow_nan",
-        "check_circular",
-        "ensure_ascii",
-        "indent",
-        "item_separator",
-        "key_separator",
-        "skipkeys",
-        "sort_keys",
-    ],
-    ..Type::named("JSONEncoder")
-};
-
-const NAMES: [&str; 8] = [
+pub(super) const NAMES: [&str; 8] = [
     "skipkeys",
     "ensure_ascii",
     "check_circular",
@@ -46,43 +21,8 @@ const NAMES: [&str; 8] = [
     "default",
 ];
 
-/// The options that were given, after the defaults of the others.
-pub(super) fn with_defaults(given: Keywords) -> Keywords {
-    let default = |name| match name {
-        "skipkeys" | "sort_keys" => false.into(),
-        "indent" | "separators" | "default" => Value::None,
-        _ => true.into(),
-    };
-    let absent = NAMES
-        .into_iter()
-        .filter(|name| given.iter().all(|(known, _)| &**known != *name));
-    let mut all: Keywords = absent.map(|name| (name.into(), default(name))).collect();
-    all.extend(given);
-    all
-}
-
-fn keep_options(vm: &mut Vm, this: &ClassInstance, given: Keywords) -> Result<()> {
-    let encoder = Encoder::new(vm, given.clone())?;
-    this.set("item_separator", encoder.item_separator)?;
-    this.set("key_separator", encoder.key_separator)?;
-    for (name, value) in with_defaults(given) {
-        match (&*name, &value) {
-            ("separators", _) | ("default", Value::None) => {}
-            _ => this.set(name, value)?,
-        }
-    }
-    Ok(())
-}
-
-fn join_chunks(vm: &mut Vm, this: &Value, value: &Value) -> Result<Value> {
-    let method = vm.get_attr(this, "iterencode")?;
-    let (values, names) = (&[value.clone(), true.into()], &["_one_shot".into()]);
-    let chunks = vm.call_with(&method, Args { values, names })?;
-    vm.call_method(&"".into(), "join", &[chunks])
-}
-
 #[cold]
-fn not_serializable(value: &Value) -> Error {
+pub(super) fn not_serializable(value: &Value) -> Error {
     let name = value.short_type_name();
     Error::type_error(format!("Object of type {name} is not JSON serializable"))
 }
@@ -94,26 +34,12 @@ pub(super) struct Encoder {
     allow_nan: bool,
     sort_keys: bool,
     indent: Option<Str>,
-    item_separator: Str,
-    key_separator: Str,
+    pub item_separator: Str,
+    pub key_separator: Str,
     default: Option<Value>,
 }
 
 impl Encoder {
-    /// The options of a `JSONEncoder`, with its `default` method.
-    fn of_instance(vm: &mut Vm, this: &Value) -> Result<Encoder> {
-        let mut options = Keywords::new();
-        for name in NAMES {
-            let mut read = |name| vm.get_attr(this, name);
-            let value = match name {
-                "separators" => (read("item_separator")?, read("key_separator")?).into(),
-                _ => read(name)?,
-            };
-            options.push((name.into(), value));
-        }
-        Encoder::new(vm, options)
-    }
-
     pub fn new(vm: &mut Vm, options: Keywords) -> Result<Encoder> {
         let options = Options::new(&ENCODER, &NAMES, options)?;
         let indent = match &options.get("indent") {

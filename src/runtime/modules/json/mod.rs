@@ -3,6 +3,7 @@
 
 mod decode;
 mod encode;
+mod encoder_class;
 mod strings;
 
 use self::decode::Decoder;
@@ -20,7 +21,7 @@ pub static MODULE: Module = Module {
         "detect_encoding" => (|bytes: &Bytes| encoding_of(bytes))(b),
     },
     values: natives! { "decoder" => (|| &DECODER_MODULE)() },
-    types: &[&DECODE_ERROR, &decode::DECODER, &encode::ENCODER],
+    types: &[&DECODE_ERROR, &decode::DECODER, &encoder_class::ENCODER],
     ..Module::named("json")
 };
 
@@ -137,7 +138,8 @@ fn load(vm: &mut Vm, fp: &Value, cls: Option<&Value>, options: Keywords) -> Resu
 
 /// `cls(**options)`. As in CPython, it is given every option.
 fn encoder_of(vm: &mut Vm, cls: &Value, options: Keywords) -> Result<Value> {
-    let (names, values): (Vec<_>, Vec<_>) = encode::with_defaults(options).into_iter().unzip();
+    let (names, values): (Vec<_>, Vec<_>) =
+        encoder_class::with_defaults(options).into_iter().unzip();
     let (values, names) = (&values, &names);
     vm.call_with(cls, Args { values, names })
 }
