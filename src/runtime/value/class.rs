@@ -30,10 +30,6 @@ pub struct Type {
     /// Attributes of the class, like `timezone.utc`. Each takes no argument, and runs at every use.
     pub constants: &'static [Native],
     /// The names that `Object::attribute` may answer, for the list of all attributes.
-    #[cfg_attr(
-        not(test),
-        expect(dead_code, reason = "a test compares them with the grammar")
-    )]
     pub attributes: &'static [&'static str],
 }
 
