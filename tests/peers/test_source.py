@@ -109,6 +109,7 @@ type A[T: int = str, *U = *tuple[int], **V = [int]] = list[T]
     'f"""a\n{x # b\n=}\n{y:\n}"""\nf"\\\n{x}"\n("a" # b\n f"{c}"\n)\n"a\\\nb"',
     "if a:\r\n  b # c\r\n\r\n  '''d\r\n'''\r\ne = \\\r\n 1",
     "\x0cif a:\n\tb\n\n  # c",
+    "def f():\n\\\n  a\n  \\\n b\n",
     "\ufeff# é\nx = 'é'; y\n",
     "",
 ]
@@ -187,7 +188,12 @@ def attempt(source, with_message):
 """
     lines = MISPLACED.strip().splitlines()
     sources = [each.replace("\\n", "\n") for line in lines for each in line.split(" | ")]
-    reworded = ("def f(a, a): pass", "f(a=1, a=2)", "match a:\n case *b: pass", "def f[T: (a := 1)](): pass")
+    reworded = (
+        "def f(a, a): pass",
+        "f(a=1, a=2)",
+        "match a:\n case *b: pass",
+        "def f[T: (a := 1)](): pass",
+    )
     sources += reworded
     agree((f"attempt({each!r}, {each not in reworded})" for each in sources), prelude)
 

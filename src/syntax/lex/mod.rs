@@ -122,6 +122,8 @@ impl<'s> Lexer<'s> {
     }
 
     fn logical_line(&mut self) -> Parsed<()> {
+        // A `\` in the first column leaves the margin to the next line.
+        while self.rest().len() > 2 && self.eat("\\\n") {}
         let start = self.at;
         let margin = self
             .rest()

@@ -290,7 +290,7 @@ impl Scanner {
     }
 
     fn operator(&mut self) -> Scanned<()> {
-        // As in CPython, a lone `\r` makes an operator of whatever follows it.
+        // A lone `\r` ends no line. It makes an operator of whatever follows it.
         self.eat("\r");
         let first = self.rest()[0];
         if self.starts_spec(first) {
