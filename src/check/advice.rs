@@ -123,6 +123,10 @@ pub fn dunder(name: &str) -> &'static str {
         "__init__" | "__post_init__" => {
             "only a `def` in a class defines it, and it is called as `super().__init__(...)`"
         }
+        "__cause__" | "__context__" | "__traceback__" => {
+            "keep the first exception in a variable, where it is caught"
+        }
+        "__mro__" | "__bases__" => "use `isinstance` or `issubclass`",
         "__all__" => "remove it, since nothing imports a program",
         "__file__" => "a program has no file; write paths relative to the root",
         "__import__" => "the modules are preloaded; write one's name, as in `json.loads`",
@@ -210,13 +214,35 @@ fn unfixable_attribute(module: Option<&str>, name: &str) -> Option<Help> {
         (None, "home" | "expanduser") | (Some("os.path"), "expanduser") => {
             "write paths relative to the root"
         }
-        (Some("os"), "system" | "popen") => return Some(modules::instead_of_process()),
+        (Some("os"), "system" | "popen") | (Some("sys"), "executable") => {
+            return Some(modules::instead_of_process());
+        }
         (Some("os"), "environ" | "getenv") => {
             let text = "a run has no environment; pass the value with ";
             return Some(Help::with(text, Remedy::Params));
         }
         (None | Some("os"), "chown" | "utime") => "no tool changes a file's owner or times",
         (Some("urllib"), "request" | "error") => modules::NO_NETWORK,
+        (Some("collections"), "abc") => {
+            "test for the types themselves: `dict` for `Mapping`, `(list, tuple, str)` for `Sequence`"
+        }
+        (Some("collections"), "UserDict" | "UserList" | "UserString") => {
+            "write a class without a base, and keep such a value in an attribute"
+        }
+        (Some("html"), "parser") => {
+            "that needs real Python; for well-formed markup, use `xml.etree.ElementTree`"
+        }
+        (Some("enum"), "Flag" | "IntFlag") => "use a set of an `Enum`'s members",
+        (Some("functools"), "total_ordering") => special("__lt__"),
+        (Some("os"), "getpid" | "getuid" | "cpu_count")
+        | (Some("sys"), "platform" | "version" | "version_info") => {
+            let text = "a run knows nothing of the machine; pass the value with ";
+            return Some(Help::with(text, Remedy::Params));
+        }
+        (Some("os"), "link" | "symlink") => "no tool makes a link, so do that outside the program",
+        (Some("os.path"), "getatime" | "getctime" | "getmtime") => {
+            "no tool tells a file's times, so do that outside the program"
+        }
         (Some("sys"), "path") => "nothing is imported, so remove this",
         _ => return None,
     }))

@@ -5,7 +5,7 @@ use super::checker::Checker;
 use super::classes::INITIALISERS;
 use super::names::{MOST_CANDIDATES, is_dunder};
 use super::tree::{Arguments, Expr, ExprKind, Predefined};
-use crate::base::{Span, suggest};
+use crate::base::{Diagnostic, Span, suggest};
 use crate::kit::{Grammar, Restriction};
 use crate::syntax::ast::{self, Label};
 
@@ -51,6 +51,7 @@ impl Checker<'_> {
             _ => self.boxed(object),
         };
         let owner = checked.predefined_path();
+        self.survey.lacks_module |= self.is_missing_module(object, owner.as_deref());
         let is_special = match &*name {
             "__name__" if is_type_call(&checked) => true,
             "__name__" | "__qualname__" => has_classes && self.module(owner.as_deref()).is_none(),
@@ -63,6 +64,23 @@ impl Checker<'_> {
         ExprKind::Attribute {
             object: checked,
             name,
+        }
+    }
+
+    /// Whether an attribute's object is like `subprocess` or `html.parser`, and has just been refused.
+    fn is_missing_module(&self, object: &ast::Expr, path: Option<&str>) -> bool {
+        let grammar = self.context.grammar;
+        match path.map(|path| path.rsplit_once('.')) {
+            Some(Some((module, member))) => {
+                grammar.has_module(module) && !grammar.has_member(module, member)
+            }
+            Some(None) => false,
+            None => {
+                object
+                    .as_name()
+                    .is_some_and(|it| self.resolution.name(it).is_none())
+                    && self.is_foreign(object)
+            }
         }
     }
 
@@ -128,10 +146,12 @@ impl Checker<'_> {
             return;
         }
         let advice = advice::attribute(module, name);
-        // It may be one of what the refused module would have given.
-        if module.is_none() && advice.is_none() && self.survey.lacks_module {
+        let is_doubtful = module.is_none() && advice.is_none();
+        if is_doubtful && !self.has_room_for_doubt() {
             return;
         }
+        // A class that a module lacks.
+        self.survey.lacks_module |= module.is_some() && name.starts_with(char::is_uppercase);
         let (message, known) = match module {
             Some(module) => (
                 format!("`{module}.{name}` is not in the language"),
@@ -153,7 +173,11 @@ impl Checker<'_> {
                 }
             }
         };
-        self.error("unknown-attribute", *span, message, help);
+        let error = Diagnostic::error("unknown-attribute", *span, message).with_help(help);
+        match is_doubtful {
+            true => self.doubt(error),
+            false => self.report(error),
+        }
     }
 
     /// All of a module that the author can use.

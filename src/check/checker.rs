@@ -23,6 +23,8 @@ pub(super) struct Checker<'a> {
     pub called: Vec<bool>,
     pub rewriting: Option<&'a dyn Rewriting>,
     diagnostics: Vec<Diagnostic>,
+    /// The unknown attributes that a value from a refused module could have.
+    doubts: Vec<Diagnostic>,
     expression_count: u32,
 }
 
@@ -53,6 +55,7 @@ pub(super) fn run(
             resolution,
             position: Position::default(),
             has_yielded: false,
+            doubts: Vec::new(),
             called: vec![false; context.tools.len()],
             rewriting,
             diagnostics: Vec::new(),
@@ -78,6 +81,16 @@ impl Checker<'_> {
 
     pub fn is_full(&self) -> bool {
         self.diagnostics.len() >= MOST_PROBLEMS
+    }
+
+    /// Whether to go on looking for what [`Self::doubt`] takes.
+    pub fn has_room_for_doubt(&self) -> bool {
+        self.doubts.len() < MOST_PROBLEMS
+    }
+
+    /// An error that is left out if it may only follow from another.
+    pub fn doubt(&mut self, error: Diagnostic) {
+        self.doubts.push(error);
     }
 
     pub fn report(&mut self, mut diagnostic: Diagnostic) {
@@ -149,6 +162,13 @@ impl Checker<'_> {
     }
 
     fn finish(mut self, body: Vec<Stmt>, depth: usize) -> Result<Checked, Vec<Diagnostic>> {
+        let is_explained = self.found_by_rewriting().iter().any(Diagnostic::is_error)
+            || self.survey.lacks_module && self.diagnostics.iter().any(Diagnostic::is_error);
+        if !is_explained {
+            for doubt in std::mem::take(&mut self.doubts) {
+                self.report(doubt);
+            }
+        }
         let is_cut = self.is_full();
         let mut diagnostics = std::mem::take(&mut self.diagnostics);
         let unfixed = self.found_by_rewriting().iter();

@@ -35,7 +35,9 @@ pub fn instead_of_module(name: &str) -> Option<Help> {
         "stat" => "write the mode in octal, as in `set_mode(path, 0o755)`",
         "glob" => "use `find_files(pattern, like=\"glob\")`, or `like=\"recursive-glob\"` for `**`",
         "shutil" => "use `copy_file`, `move_file` and `delete_dir`",
-        "typing" | "__future__" => "remove it, since annotations are ignored",
+        "typing" | "__future__" => {
+            "remove it, and any base like `Generic[T]` or `Protocol`, since annotations are not evaluated"
+        }
         "codecs" => {
             "use `str.encode`, `bytes.decode`, or the `encoding=` of `read_file` and `write_file`"
         }

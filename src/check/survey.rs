@@ -17,7 +17,7 @@ pub(super) struct Survey<'t> {
     pub foreign: HashSet<VarId>,
     /// Variables that may well hold a function: a `def`, a named `lambda` or a parameter.
     pub functions: HashSet<VarId>,
-    /// Whether it imports a module that no grammar has, whose values may have any attribute.
+    /// Whether it uses a module or a class that the language lacks, whose values may have any attribute.
     pub lacks_module: bool,
     /// The attributes that it assigns to, and the names that its class bodies bind.
     pub attributes: indexmap::IndexSet<&'t str>,

@@ -123,6 +123,20 @@ fn defining_an_attribute_brings_back_no_method_that_the_grammar_lacks() {
 }
 
 #[test]
+fn what_a_missing_module_would_have_given_is_not_reported_too() {
+    assert_eq!(codes("import app\napp.load().hue"), ["import"]);
+    assert_eq!(codes("x = app.load()\nx.hue"), ["unknown-name"]);
+    assert_eq!(
+        codes("x = html.parser.Parser()\nx.hue"),
+        ["unknown-attribute"]
+    );
+    assert_eq!(
+        codes("import re\ngiven.hue"),
+        ["import", "unknown-attribute"]
+    );
+}
+
+#[test]
 fn what_the_parser_crate_accepts_and_cpython_refuses_is_refused() {
     let programs = [
         "1 = given",

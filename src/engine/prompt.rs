@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::Kit;
 use crate::base::glob::Scope;
-use crate::kit::Signature;
+use crate::kit::{Grammar, Signature};
 use crate::tools;
 
 /// The whole prompt, ending in this sentence of strategy.
@@ -69,14 +69,21 @@ pub fn language(kit: &Kit) -> String {
     if grammar.allows_node("ClassDef") {
         text.push_str(" A class defines no __x__ method but __init__.");
     }
-    let mut modules: Vec<&str> = grammar
-        .modules()
-        .filter(|module| !["os", "json.decoder"].contains(module))
-        .collect();
-    modules.sort_unstable();
-    modules.extend(grammar.has_builtin("Path").then_some("Path"));
+    let mut modules: Vec<&str> = grammar.main_modules().collect();
+    if fix && grammar.modules().eq(Grammar::standard().modules()) {
+        // A model imports what it is used to, and the whole list would crowd out the tools.
+        text.push_str(
+            " Modules for text and data work, such as re, json, ast, csv, yaml and datetime.",
+        );
+        modules.clear();
+    } else {
+        modules.extend(grammar.has_builtin("Path").then_some("Path"));
+    }
     if !modules.is_empty() {
-        let _ = write!(text, " Preloaded: {}.", modules.join(", "));
+        let named = modules
+            .iter()
+            .map(|&it| if it == "os" { "os.path" } else { it });
+        let _ = write!(text, " Preloaded: {}.", Vec::from_iter(named).join(", "));
     }
     if fix && !kit.signatures().is_empty() {
         text.push_str(" open, pathlib, glob, os and shutil work on files, through the tools.");

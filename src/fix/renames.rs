@@ -13,7 +13,12 @@ impl Rewriter<'_> {
         let mut hiders = BTreeMap::new();
         for (block, name, span) in &self.needed {
             for variable in resolution.namesakes(*block, name) {
-                hiders.entry(variable).or_insert(*span);
+                // Until a class body binds a name, it reads the global: `re = re.compile(text)`.
+                let first = self.facts.uses(variable).mentions.first();
+                let is_later = || first.is_some_and(|it| it.start >= self.line_start(span.start));
+                if !(resolution.is_member(variable) && is_later()) {
+                    hiders.entry(variable).or_insert(*span);
+                }
             }
         }
         self.echoes.sort_unstable();

@@ -1,7 +1,7 @@
 import glob, os, shutil, toml
 from os import *
 config = toml.load(open("a.toml"))
-os.chmod("run.sh", 0o755)
+os.mkfifo("pipe")
 shutil.which("git")
 glob.glob("*", root_dir="src")
 os.remove(*["a.txt"])
