@@ -8,8 +8,8 @@ use crate::syntax::ast::{Annotated, Class, Expr, ExprKind, Label, StmtKind};
 use crate::syntax::error::{Parsed, invalid};
 use crate::syntax::{FieldKind, Symbol};
 
-/// Each private name repeats its class's, so a longer one could fill the memory.
-const LONGEST_NAME: usize = 1000;
+/// Each private name repeats its class's, of which more than this could fill the memory.
+const LONGEST_OWNER: usize = 100;
 
 /// What is collected from the statements of a class.
 pub(super) struct Body {
@@ -22,10 +22,6 @@ impl Lower {
     pub(super) fn class(&mut self, class: py::StmtClassDef, span: Span) -> Parsed<StmtKind> {
         let name = Symbol::from(class.name.as_str());
         let ident = self.ident_after(class.name, span.start);
-        if name.len() > LONGEST_NAME {
-            let message = format!("a class's name is longer than {LONGEST_NAME} bytes");
-            return invalid(ident.span, message);
-        }
         let decorators = self.exprs(class.decorator_list)?;
         let bases = self.exprs(class.bases)?;
         if let Some(base) = bases.iter().find(|base| expr::is_bare_generator(base)) {
@@ -34,7 +30,7 @@ impl Lower {
         let keywords = self.exprs(class.keywords.into_iter().map(|keyword| keyword.value))?;
         let owner = match name.trim_start_matches('_') {
             "" => String::new(),
-            stem => format!("_{stem}"),
+            stem => format!("_{}", &stem[..stem.floor_char_boundary(LONGEST_OWNER)]),
         };
         let inside = Body {
             level: self.level + 1,
