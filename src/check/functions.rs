@@ -83,7 +83,9 @@ pub(super) fn docstring(body: &[ast::Stmt]) -> Option<Symbol> {
     let text = expand_tabs(first.as_str()?);
     let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
     let lines = || text.split_inclusive('\n');
-    let filled = lines().skip(1).filter(|line| &line[indent(line)..] != "\n");
+    let filled = lines()
+        .skip(1)
+        .filter(|line| !matches!(&line[indent(line)..], "" | "\n"));
     let margin = filled.map(indent).min().unwrap_or(0);
     let widths = std::iter::once(usize::MAX).chain(std::iter::repeat(margin));
     let cut = lines()

@@ -152,6 +152,12 @@ impl<'t> Rewriter<'t> {
             }
             return Ok(None);
         }
+        let own_name = path.rsplit('.').next().unwrap_or_default();
+        if own_name != name && matches!(own_name, "ClassVar" | "InitVar" | "KW_ONLY") {
+            let message = format!("an annotation is known as `{own_name}` only by that name");
+            self.refuse(span, message, "import it without `as`");
+            return Err(Refused);
+        }
         let meaning = modules::usual_spelling(alias.meaning.to_string());
         let slot = self
             .facts

@@ -56,6 +56,10 @@ const STORIES: &[&str] = &[
     "class A:\n    n = 1\nclass B(A):\n    pass\na, b = A(), B()\n---\nclass B(A):\n    n = 2\n---\nprint(a.n, B.n, issubclass(B, type(a)))",
     "class A:\n    def f(self):\n        return 1\na = A()\n---\nprint(a.f())\nclass A:\n    def f(self):\n        return 2\nprint(a.f(), A().f())\n---\nprint(A().f())",
     "class A:\n    pass\nl = []\na = A()\na.l = l\n---\nl.append(1)\n---\nprint(a.l)",
+    "import ast\nclass V(ast.NodeVisitor):\n    seen = set()\n    def visit_Name(self, node):\n        self.seen.add(node.id)\n        self.last = node.id\nv, kind = V(), ast.Name\n---\nv.visit(ast.parse('a'))\n---\nprint(v.last, V.seen, kind is ast.Name)",
+    "import os\nclass K(str, enum.Enum):\n    A = 'a.txt'\nclass S:\n    __slots__ = ('k',)\n    ROOT = Path('.')\n    def there(self):\n        while 1:\n            return os.path.exists(self.ROOT / self.k)\ns = S()\ns.k = K.A\n---\nwrite_file(s.k, '')\n---\nprint(s.there(), s.k is K.A)",
+    "class A:\n    pass\nfirst = A()\ndef f(a=first):\n    return a\n---\nA\n---\nprint(f() is first, type(f()) is A)",
+    "class A:\n    pass\nfirst = A()\nfor _ in range(20_000):\n    new = A()\n    new.next, first = first, new\n---\nprint(type(first.next.next))",
     "x = []\nfor _ in range(50_000):\n    x = [x]\n---\nprint(len(x))",
 ];
 
@@ -253,6 +257,24 @@ fn a_name_that_was_not_kept_says_why() {
         (
             "max = urllib.parse.urlsplit('a')",
             "holds the library's named tuple `SplitResult`",
+        ),
+        ("max = [ast.parse('a')]", "holds an object of the type"),
+        ("max = hashlib.md5()", "is an object of the type"),
+        (
+            "max = configparser.ConfigParser()",
+            "is an object of the type",
+        ),
+        (
+            "max = xml.etree.ElementTree.Element('a')",
+            "is an object of the type",
+        ),
+        (
+            "@functools.cache\ndef max():\n    pass",
+            "is an object of the type",
+        ),
+        (
+            "class E(Exception):\n    pass\nmax = E()",
+            "is an object of the type",
         ),
         ("class max:\n    n = print()", REMADE),
         ("n = 1\nclass max:\n    m = n\nn = 2", REMADE),
