@@ -1,5 +1,5 @@
-//! How tight grades are, and what happens at the edges of their budgets. Most cases are in `footprints.txt`
-//! and `computed.txt`.
+//! How tight grades are, and what happens at the edges of their budgets. Most cases are in `footprints.txt`,
+//! `computed.txt` and `objects.txt`.
 
 use scantpy::{Grade, Kit, Program, Severity};
 
@@ -24,7 +24,11 @@ fn codes(grade: &Grade) -> Vec<&str> {
 #[test]
 fn each_case_has_its_grade() {
     let mut wrong = Vec::new();
-    let files = [include_str!("footprints.txt"), include_str!("computed.txt")];
+    let files = [
+        include_str!("footprints.txt"),
+        include_str!("computed.txt"),
+        include_str!("objects.txt"),
+    ];
     for case in files.iter().flat_map(|file| file.split("\n=== ").skip(1)) {
         let (title, case) = case.split_once('\n').unwrap();
         let mut parts = case.split("\n--- ");

@@ -14,4 +14,3 @@ mod soundness;
 #[cfg(feature = "cli")]
 #[path = "../support/mod.rs"]
 mod support;
-mod texts;

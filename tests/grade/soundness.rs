@@ -145,6 +145,11 @@ fn no_program_leaves_its_grade() {
 }
 
 #[test]
+fn no_object_leaves_its_grade() {
+    prove(generator::object_program);
+}
+
+#[test]
 fn no_jump_leaves_its_grade() {
     prove(generator::control_flow);
 }
@@ -214,7 +219,19 @@ fn a_program_does_the_same_in_a_folder_below_the_root() {
 #[test]
 fn a_planted_fault_is_caught() {
     let bench = Bench::new();
-    let faults: [(&str, Generate, &str, &str); 5] = [
+    let faults: [(&str, Generate, &str, &str); 7] = [
+        (
+            "a method cannot set an attribute",
+            generator::object_program,
+            "path): self.path = path",
+            "path): pass",
+        ),
+        (
+            "what is sent to a generator is lost",
+            generator::object_program,
+            "held = (yield held) or held",
+            "yield held",
+        ),
         (
             "appending is missed",
             generator::program,
