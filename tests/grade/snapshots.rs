@@ -6,7 +6,8 @@ use crate::command::{DOCS, jobs};
 use crate::support::Project;
 
 const EARLIER: &str = include_str!("snapshot-v1.toml");
-const SAMPLE: &str = include_str!("snapshot-v2.toml");
+const SECOND: &str = include_str!("snapshot-v2.toml");
+const SAMPLE: &str = include_str!("snapshot-v3.toml");
 const COMPARE: [&str; 4] = ["grade", "jobs", "--snapshot", "grades.toml"];
 const UPDATE: [&str; 5] = ["grade", "jobs", "--snapshot", "grades.toml", "--update"];
 
@@ -62,7 +63,7 @@ fn a_snapshot_says_which_program_got_wider() {
 fn an_update_mends_a_damaged_snapshot_and_spares_any_other_file() {
     let project = jobs();
     for (other, reason) in [
-        (SAMPLE.replace("version = 2", "version = 3"), "upgrade"),
+        (SAMPLE.replace("version = 3", "version = 4"), "upgrade"),
         ("[package]\n".to_owned(), "some other file"),
     ] {
         project.write("grades.toml", &other);
@@ -181,4 +182,21 @@ fn a_snapshot_of_version_1_passes_until_a_program_gets_wider() {
     project.write("grades.toml", EARLIER);
     project.write("jobs/docs.py", DOCS.replace("(p,", "(p.upper(),"));
     project.scantpy(&COMPARE).exits(1).says("got wider");
+}
+
+#[test]
+fn a_snapshot_of_version_2_passes_a_tighter_footprint_but_not_a_new_tool() {
+    let project = jobs();
+    project.write("grades.toml", SECOND);
+    project.scantpy(&COMPARE).exits(0).omits("earlier release");
+    let wide = SECOND.replace("writes = [\"docs/*.md\"]", "writes = [\"**\"]");
+    project.write("grades.toml", wide);
+    project.scantpy(&COMPARE).exits(0).says("earlier release");
+    project.write(
+        "k.toml",
+        "name = 'k'\nextends = 'edit'\n[tool.test]\ncommand = ['pytest']",
+    );
+    grade(&project, "--kit k.toml")
+        .exits(1)
+        .says("the tool test");
 }

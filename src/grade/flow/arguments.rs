@@ -113,6 +113,7 @@ impl<'a> Flow<'a> {
             match &keyword.name {
                 Some(name) => args.keywords.push((name, value)),
                 None => {
+                    let value = self.as_mappings(&value, at);
                     args.mappings = Some(
                         self.heap
                             .bounded(args.mappings.take().unwrap_or_default().or(&value), at.span),

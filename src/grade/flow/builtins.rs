@@ -76,7 +76,7 @@ impl Flow<'_> {
                 let (name, owners) = (
                     name.exact()?,
                     object.filter(
-                        |atom| matches!(atom, Atom::Object(it) if self.has_attributes(*it)),
+                        |atom| matches!(atom, Atom::Object(it) if self.heap.has_attributes(*it)),
                     ),
                 );
                 self.attribute(&owners, &name, at);

@@ -2,6 +2,7 @@
 //! `if name.isidentifier()` makes one name of any string.
 
 use super::heap::{Hazard, Kind};
+use super::instances::class_test;
 use super::loss::Sort;
 use super::value::{Atom, MAX_ATOMS, Value};
 use super::{At, Flow, matches};
@@ -113,7 +114,7 @@ impl<'a> Flow<'a> {
             .insert((self.frame, at.expression), operand.clone());
     }
 
-    fn operand(&self, test: &Expr) -> Option<Value> {
+    pub(super) fn operand(&self, test: &Expr) -> Option<Value> {
         self.operands.get(&(self.frame, test.id.0)).cloned()
     }
 
@@ -122,6 +123,9 @@ impl<'a> Flow<'a> {
         let (may_assume, mut outcomes) = (self.test(test), Vec::new());
         let mut result = Value::Empty;
         for (arm, is_true) in arms.into_iter().zip([true, false]) {
+            if is_true && self.is_never_true(test) {
+                continue;
+            }
             let start = self.variables.mark();
             if may_assume {
                 self.assume(test, is_true);
@@ -141,6 +145,9 @@ impl<'a> Flow<'a> {
     pub(super) fn assume(&mut self, test: &'a Expr, is_true: bool) {
         self.descend(test.span, |flow| match &test.kind {
             _ if flow.is_coarse => {}
+            _ if is_true && let Some(arguments) = class_test(test) => {
+                _ = flow.assume_instance(arguments)
+            }
             ExprKind::Unary {
                 op: UnaryOp::Not,
                 operand,

@@ -273,9 +273,21 @@ impl Flow<'_> {
         }
     }
 
+    /// A value where a mapping is wanted. Python takes anything with a method `keys` for one.
+    pub(super) fn as_mappings(&mut self, value: &Value, at: At) -> Value {
+        let mut mappings = value.clone();
+        for object in value.objects() {
+            if self.heap.has_attributes(object) && !self.member(object, "keys", None, at).is_empty()
+            {
+                mappings.join(&self.call_unknown(&Args::of(vec![Atom::Object(object).into()]), at));
+            }
+        }
+        mappings
+    }
+
     /// `dict.update(source)`, where the source is a mapping or holds pairs.
     pub(super) fn merge(&mut self, dict: usize, source: &Value, at: At) {
-        for atom in source.atoms() {
+        for atom in self.as_mappings(source, at).atoms() {
             if let Atom::Object(object) = *atom
                 && self.heap.kind(object).is_mapping()
             {

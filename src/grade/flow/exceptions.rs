@@ -3,7 +3,7 @@
 
 use super::arguments::Args;
 use super::heap::{Hazard, Kind, Table};
-use super::loss::{Cause, Sort};
+use super::loss::Cause;
 use super::value::{Atom, Value};
 use super::{At, Flow};
 use crate::base::Span;
@@ -55,8 +55,7 @@ impl Flow<'_> {
 
     /// The exception that a handler names. It has `classes`, as the value of `written`.
     pub(super) fn catch(&mut self, written: Option<&Expr>, classes: &Value, at: At) -> Value {
-        let tuples = self.heap.those(classes, |kind| kind == Kind::Tuple);
-        let classes = (classes.filter(|atom| !tuples.covers(atom))).or(&self.elements(&tuples, at));
+        let classes = self.each_class(classes, at);
         let own = self.own_exceptions();
         if written.is_some() && self.heap.those(&classes, |kind| kind == Kind::Class) == classes {
             return self.instances_among(&own.or(&at.input()), &classes);
@@ -69,30 +68,6 @@ impl Flow<'_> {
         let carried = self.heap.slot(table, CARRIED);
         self.heap.fill(caught, CARRIED, &carried, at.span);
         (Value::unknown(at.span, Cause::Input).or(&own)).or(&Atom::Object(caught).into())
-    }
-
-    /// Those of some values that may be instances of these classes of the program's.
-    pub(super) fn instances_among(&mut self, values: &Value, classes: &Value) -> Value {
-        let mut found = Vec::new();
-        for class in classes.objects() {
-            for object in values.objects() {
-                if self
-                    .heap
-                    .class_of(object)
-                    .is_some_and(|own| self.derives(own, class))
-                {
-                    found.push(Value::from(Atom::Object(object)));
-                }
-            }
-            self.heap.work += values.atoms().len();
-            // An unknown value is no instance of a class that has not escaped.
-            let exposure = self
-                .heap
-                .exposure(class)
-                .filter(|_| values.loss().is_some());
-            found.extend(exposure.map(|loss| loss.giving(Sort::Any)));
-        }
-        found.into_iter().collect()
     }
 
     /// An attribute of a built-in exception.

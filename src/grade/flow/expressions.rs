@@ -1,6 +1,7 @@
 //! [`Flow::eval`]: the value of each kind of expression.
 
 use super::heap::Kind;
+use super::instances::class_test;
 use super::value::{Atom, Value};
 use super::{At, Flow, Place, Reached, modelled};
 use crate::check::{
@@ -112,6 +113,13 @@ impl<'a> Flow<'a> {
             ExprKind::Slice { .. } => {
                 self.slice_bounds(expr);
                 at.unmodelled()
+            }
+            ExprKind::Call { .. } if let Some(arguments) = class_test(expr) => {
+                for argument in arguments {
+                    let value = self.eval(argument);
+                    self.remember_operand(&value, argument.into());
+                }
+                Value::NUMBER
             }
             ExprKind::Call { callee, args } => self.call_expression(callee, args, at),
             ExprKind::ToolCall { tool, args } => {

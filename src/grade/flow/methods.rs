@@ -46,7 +46,7 @@ impl Flow<'_> {
                 }
                 self.function_attribute(name, at)
             }
-            (&Atom::Object(object), _) if self.has_attributes(object) => {
+            (&Atom::Object(object), _) if self.heap.has_attributes(object) => {
                 self.member(object, name, None, at)
             }
             _ if let Some((wrapper, role)) = self.role(atom) => {
@@ -118,7 +118,7 @@ impl Flow<'_> {
                 }
                 Atom::Date | Atom::Hash => self.stamp_method(atom, name, args, at),
                 &Atom::Object(object) => match self.heap.kind(object) {
-                    _ if self.has_attributes(object) => {
+                    _ if self.heap.has_attributes(object) => {
                         Some(self.member(object, name, Some(args), at))
                     }
                     Kind::Generator => self.generator_method(object, name, args, at),

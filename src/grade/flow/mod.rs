@@ -31,6 +31,7 @@ mod expressions;
 mod formats;
 mod generators;
 mod heap;
+mod instances;
 mod library;
 mod loss;
 mod matches;

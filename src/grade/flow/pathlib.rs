@@ -83,6 +83,7 @@ impl Flow<'_> {
                     any => self.collection(&Value::of_texts(any, Atom::Path, at.span), at),
                 }
             }
+            _ if self.lacks(&["Path"], name) => Value::Empty,
             _ => at.unmodelled(),
         }
     }

@@ -141,11 +141,7 @@ impl<'a> Flow<'a> {
                 keywords,
             } => {
                 let (at, classes) = (At::from(class), flow.eval(class));
-                let is_own = flow.heap.those(&classes, |kind| kind == Kind::Class) == classes;
-                let instances = match is_own {
-                    true => flow.instances_among(subject, &classes),
-                    false => subject.clone(),
-                };
+                let instances = flow.instances_among(subject, &classes);
                 let values = flow.positional_parts(&classes, &instances, positional.len(), at);
                 let mut parts = Vec::from_iter(positional.iter().zip(values));
                 for (name, pattern) in keywords {

@@ -15,6 +15,8 @@ pub(super) const DELETER: &str = "deleter";
 const RECEIVER: &str = "receiver";
 /// What a cache has returned, or what `with` binds.
 const RESULT: &str = "result";
+/// The slot, among the attributes of functions, for what `wraps` may have put under any name.
+const COPIED: &str = "(copied)";
 
 impl<'a> Flow<'a> {
     /// Evaluates a `def` or a `class` with its decorators.
@@ -104,12 +106,11 @@ impl<'a> Flow<'a> {
             ("functools.wraps", [wrapped]) => {
                 if wrapped.any(|atom| !matches!(atom, Atom::Closure(_))) {
                     let functions = self.heap.table(Table::Functions);
-                    self.heap
-                        .fill(functions, "__name__", &at.unmodelled(), at.span);
+                    self.heap.fill(functions, COPIED, &at.unmodelled(), at.span);
                 }
                 // It copies attributes, which only functions share.
                 let is_apart =
-                    |atom: &Atom| matches!(atom, Atom::Object(it) if self.has_attributes(*it));
+                    |atom: &Atom| matches!(atom, Atom::Object(it) if self.heap.has_attributes(*it));
                 return (!wrapped.any(is_apart))
                     .then(|| modelled::named("functools.wraps()", at.span));
             }
@@ -283,7 +284,7 @@ impl<'a> Flow<'a> {
     /// An attribute of one of the program's functions.
     pub(super) fn function_attribute(&mut self, name: &str, at: At) -> Value {
         let functions = self.heap.table(Table::Functions);
-        let given = self.heap.attribute(functions, name);
+        let given = (self.heap.attribute(functions, name)).or(&self.heap.slot(functions, COPIED));
         match name {
             "__name__" => given.or(&Atom::Str(Text::name()).into()),
             "__doc__" | "__qualname__" => given.or(&at.unmodelled()),

@@ -16,8 +16,10 @@ use crate::cli::{Exit, code, console, usage};
 use crate::engine::{Kit, Program, RunError, Status};
 use entry::{Entry, program_change, tool_change};
 
-/// The version of the format that is written. Version 1 pinned no tool.
-const VERSION: i64 = 2;
+/// The version of the format that is written. It goes up when footprints get tighter.
+const VERSION: i64 = 3;
+/// The first version that pinned tools.
+const PINS_TOOLS: i64 = 2;
 const HEADER: &str =
     "# What each program can touch. `scantpy grade --snapshot FILE --update` rewrites this file.";
 
@@ -119,7 +121,7 @@ impl<'a> Stored<'a> {
             }
         }
         let changed_programs = changes.len();
-        if old.version == VERSION || update {
+        if old.version >= PINS_TOOLS || update {
             let names = BTreeSet::from_iter(old.tools.keys().chain(new.tools.keys())).into_iter();
             changes
                 .extend(names.filter_map(|name| {

@@ -28,11 +28,6 @@ fn is_native_method(name: &str) -> bool {
 }
 
 impl Flow<'_> {
-    pub(in crate::grade::flow) fn has_attributes(&self, object: usize) -> bool {
-        self.heap.class_of(object).is_some()
-            || matches!(self.heap.kind(object), Kind::Instance | Kind::Class)
-    }
-
     /// What a class and its bases have under a name, and whether the search is sure to end in them.
     /// `with_defaults` says whether the defaults of fields count.
     pub(super) fn inherited(
@@ -265,7 +260,7 @@ impl Flow<'_> {
     /// Sets an attribute without asking the class.
     fn set_own(&mut self, receiver: &Atom, name: &str, value: &Value, at: At) {
         match *receiver {
-            Atom::Object(object) if self.has_attributes(object) => {
+            Atom::Object(object) if self.heap.has_attributes(object) => {
                 self.heap.fill(object, name, value, at.span)
             }
             Atom::Closure(_) => {

@@ -12,7 +12,6 @@ use crate::grade::flow::heap::Kind;
 use crate::grade::flow::value::{Atom, Value};
 use crate::grade::flow::{At, Flow};
 use crate::grade::text::Text;
-use crate::kit::Grammar;
 
 /// What else an enum's members are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -209,12 +208,9 @@ impl Flow<'_> {
 
     /// Whether an attribute is one that only the member has, of which this atom may be the shadow.
     pub(in crate::grade::flow) fn shadow_lacks(&mut self, atom: &Atom, name: &str) -> bool {
-        if !self.classes.has_mixed || !matches!(atom, Atom::Str(_) | Atom::Int(_)) {
-            return false;
-        }
-        self.heap.toil += 64;
-        let mut attributes = Grammar::standard().methods();
-        !attributes.any(|(owner, own)| own == name && matches!(owner, "str" | "bytes" | "int"))
+        self.classes.has_mixed
+            && matches!(atom, Atom::Str(_) | Atom::Int(_))
+            && self.lacks(&["str", "bytes", "int"], name)
     }
 
     /// A value in which the members of enums have become what `str` makes of them.

@@ -75,12 +75,18 @@ impl Heap {
     }
 
     fn release(&mut self, index: usize, mut loss: Loss) {
-        let object = &mut self.objects[index];
-        let (kind, class, changes, span) = (object.kind, object.class, object.changes, loss.span);
-        let has_attributes = class.is_some() || matches!(kind, Kind::Instance | Kind::Class);
-        if has_attributes && loss.cause == Cause::Escaped {
+        let held = &self.cells[self.objects[index].all.0].value;
+        // A copy of a list of instances would not keep them from escaping.
+        if loss.cause == Cause::Escaped
+            && held
+                .objects()
+                .chain([index])
+                .any(|it| self.has_attributes(it))
+        {
             loss.cause = Cause::Exposed;
         }
+        let object = &mut self.objects[index];
+        let (kind, class, changes, span) = (object.kind, object.class, object.changes, loss.span);
         object.escaped = Some(loss);
         let mut cells = vec![object.keys, object.all];
         if !kind.is_mapping() {

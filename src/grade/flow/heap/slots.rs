@@ -42,6 +42,11 @@ impl Heap {
         self.objects[object].class
     }
 
+    /// Whether it is a class or an instance.
+    pub fn has_attributes(&self, object: usize) -> bool {
+        self.class_of(object).is_some() || matches!(self.kind(object), Kind::Instance | Kind::Class)
+    }
+
     /// What the followed code puts in a slot.
     pub fn slot(&mut self, object: usize, name: &str) -> Value {
         let cell = self.field(object, name);
