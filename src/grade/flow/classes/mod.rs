@@ -20,6 +20,7 @@
 mod attributes;
 mod copies;
 mod enums;
+mod fields;
 mod records;
 mod visitors;
 
@@ -34,7 +35,7 @@ use super::value::{Atom, Value};
 use super::{At, Flow, modelled};
 use crate::check::{Class, Expr, StmtKind, TargetKind};
 use enums::Mixin;
-use records::{Column, Options};
+use fields::{Column, Options};
 
 /// The built-in class that a line of bases ends in.
 #[derive(Clone, Copy, PartialEq, Eq)]
