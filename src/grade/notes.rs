@@ -86,7 +86,7 @@ fn why(cause: Cause, tool: &str) -> String {
 /// A change to the program that narrows its grade.
 fn advice(loss: &Loss) -> Option<Help> {
     const MAKE_A_NAME: &str = r#"it may hold `..`, whatever text is around it; if it stands for one name, put it in a variable and check that with `assert re.fullmatch(r"\w[\w.-]*", name)`, or make it one with `re.sub(r"[^\w-]", "_", name)`"#;
-    const TEST_A_PATH: &str = r#"test the path with `if path in find_files("docs/**"):`, or with `assert re.fullmatch(r"docs/\w[\w.-]*", path)`"#;
+    const TEST_A_PATH: &str = r#"test the path, in a variable of its own, with `if path in find_files("docs/**"):`, or with `assert re.fullmatch(r"docs/\w[\w.-]*", path)`"#;
     Some(match loss.cause {
         Cause::Input if loss.is_part => Help::with(format!("{MAKE_A_NAME}, or pass it with "), Remedy::Params),
         Cause::Unmodelled if loss.is_part => MAKE_A_NAME.into(),

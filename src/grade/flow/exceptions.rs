@@ -70,6 +70,13 @@ impl Flow<'_> {
         (Value::unknown(at.span, Cause::Input).or(&own)).or(&Atom::Object(caught).into())
     }
 
+    /// Notes that a value may lack an attribute, and so be the `obj` of the error.
+    pub(super) fn inspect(&mut self, value: &Value, at: At) {
+        if value.any(Atom::is_reference) && self.heap.has_hazard(Hazard::Inspecting) {
+            self.heap.escape(value, at.span);
+        }
+    }
+
     /// An attribute of a built-in exception.
     pub(super) fn open_caught(&mut self, caught: usize, name: &str, span: Span) {
         if matches!(name, "args" | "code" | "value") {

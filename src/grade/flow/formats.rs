@@ -129,7 +129,7 @@ impl<'a> Flow<'a> {
         if let Some(pieces) = format_pieces(template, args, keyword, at) {
             return self.concat_all(&pieces, at);
         }
-        // `{0.name}` may run a property.
+        // `{0.name}` may run a property, or raise an error that holds the value.
         let mut fields = template.split('{').skip(1);
         let is_dotted = |field: &str| {
             field
@@ -137,7 +137,9 @@ impl<'a> Flow<'a> {
                 .next()
                 .is_some_and(|name| name.contains('.'))
         };
-        if fields.any(is_dotted) && self.heap.has_hazard(Hazard::Computing) {
+        if fields.any(is_dotted)
+            && (self.heap.has_hazard(Hazard::Computing) || self.heap.has_hazard(Hazard::Inspecting))
+        {
             self.call_unknown(args, at);
         }
         at.unmodelled_text()

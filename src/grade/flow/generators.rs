@@ -3,7 +3,6 @@
 
 use super::arguments::Args;
 use super::heap::{Birthplace, Kind};
-use super::loss::Sort;
 use super::value::{Atom, Value};
 use super::{At, Flow};
 use crate::base::Span;
@@ -36,10 +35,7 @@ impl Flow<'_> {
         let generator = self.generator(self.frame);
         self.heap.add(generator, value, span);
         let sent = self.heap.slot(generator, SENT).or(&Value::NONE);
-        match self.heap.exposure(generator) {
-            Some(loss) => sent.or(&loss.giving(Sort::Any)),
-            None => sent,
-        }
+        sent.or(&self.heap.exposure(generator))
     }
 
     /// `yield from source`.

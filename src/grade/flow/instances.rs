@@ -4,7 +4,6 @@
 //! method `rename` of its own. Each arm must then see only its own values.
 
 use super::heap::Kind;
-use super::loss::Sort;
 use super::value::{Atom, Value};
 use super::{At, Flow};
 use crate::check::{Element, Expr, ExprKind, Predefined};
@@ -74,7 +73,7 @@ impl Flow<'_> {
         }
         // An unknown value is no instance of a class that has not escaped.
         if values.loss().is_some() {
-            found.extend(self.heap.exposure(class).map(|loss| loss.giving(Sort::Any)));
+            found.push(self.heap.exposure(class));
         }
         found.into_iter().collect()
     }

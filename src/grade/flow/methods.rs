@@ -26,6 +26,7 @@ const DICT_METHODS: [&str; 11] = [
 
 impl Flow<'_> {
     pub(super) fn attribute(&mut self, object: &Value, name: &str, at: At) -> Value {
+        self.inspect(object, at);
         let of_one = |atom: &Atom| match (atom, name) {
             (Atom::Unknown(loss), _) => lost_attribute(*loss, name, at),
             (Atom::None, _) => Value::Empty,
@@ -40,12 +41,7 @@ impl Flow<'_> {
                 Value::NUMBER
             }
             _ if self.shadow_lacks(atom, name) => Value::Empty,
-            (Atom::Closure(_), _) => {
-                if self.heap.has_hazard(Hazard::Inspecting) {
-                    self.heap.escape(&atom.clone().into(), at.span);
-                }
-                self.function_attribute(name, at)
-            }
+            (Atom::Closure(_), _) => self.function_attribute(name, at),
             (&Atom::Object(object), _) if self.heap.has_attributes(object) => {
                 self.member(object, name, None, at)
             }
@@ -137,6 +133,10 @@ impl Flow<'_> {
     }
 
     fn lost_method(&mut self, loss: Loss, name: &str, args: &Args, at: At) -> Value {
+        // It may fill in the fields of an instance that has escaped.
+        if name == "__init__" {
+            self.heap.raise_hazard(Hazard::Meddling, at.span);
+        }
         let modelled = match (loss.sort, name) {
             (Sort::Text, _) => self.str_method(Subject::Lost(loss), name, args, at),
             (Sort::Path, "as_posix") => Some(loss.giving(Sort::Text)),

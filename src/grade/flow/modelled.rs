@@ -16,7 +16,7 @@ const MODELLED: &[&str] = &[
     "bisect.insort_right", "bool", "callable", "collections", "collections.Counter",
     "collections.OrderedDict", "collections.defaultdict", "collections.deque",
     "collections.namedtuple", "contextlib.closing", "contextlib.nullcontext", "copy", "copy.copy",
-    "copy.deepcopy", "copy.replace", "dataclasses.asdict", "dataclasses.astuple",
+    "copy.deepcopy", "dataclasses.asdict", "dataclasses.astuple",
     "dataclasses.fields", "dataclasses.is_dataclass", "dataclasses.replace", "datetime",
     "datetime.date", "datetime.date.fromisoformat", "datetime.date.fromtimestamp",
     "datetime.datetime", "datetime.datetime.combine", "datetime.datetime.fromisoformat",

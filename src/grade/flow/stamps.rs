@@ -39,7 +39,10 @@ impl Flow<'_> {
         };
         // `file_digest` calls its second argument, and returns what that made.
         let maker = self.argument(args, Some(1), Some("digest"), &Value::Empty, at);
-        let is_named = |atom: &Atom| matches!(atom, Atom::Str(_) | Atom::Builtin(_));
+        let is_named = |atom: &Atom| match atom {
+            Atom::Builtin(builtin) => builtin.name.starts_with("hashlib."),
+            _ => matches!(atom, Atom::Str(_)),
+        };
         if name == "hashlib.file_digest" && !maker.atoms().iter().all(is_named) {
             return None;
         }

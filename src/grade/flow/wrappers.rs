@@ -176,7 +176,8 @@ impl<'a> Flow<'a> {
                 // A call may give the very list that another one made.
                 let result = self.call(&function, args, at);
                 self.heap.fill(wrapper, RESULT, &result, at.span);
-                self.heap.slot(wrapper, RESULT).or(&result)
+                let earlier = self.heap.slot(wrapper, RESULT);
+                earlier.or(&self.heap.exposure(wrapper))
             }
             Role::Manager => {
                 let generators = self.call(&function, args, at);

@@ -176,6 +176,8 @@ pub const SLY_STATEMENTS: &[&str] = &[
     "del hidden(<o>).<y>",
     "<Y>.name = hidden(property(lambda self: self.replace(<P>)))",
     "hidden(g0).send(<P>)",
+    "hidden(<o>).__init__(<P>)",
+    "\n@functools.cache\ndef fresh(): return [<P>]\nhidden(fresh)().append(<P>)\n<p> = fresh()[-1]",
     "hidden(<f>).count = <P>; <p> = <f>.count",
     "K1 = hidden(dataclasses.dataclass)(K0)",
     r#"operator.methodcaller("replace", <P>)(<o>)"#,

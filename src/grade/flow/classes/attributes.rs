@@ -113,6 +113,10 @@ impl Flow<'_> {
                     let got = self.call(&getter, &Args::of(vec![itself.clone()]), at);
                     if role == Role::CachedProperty {
                         self.set_own(receiver, name, &got, at);
+                        // Unmodelled code may have been the first to read it.
+                        for object in itself.objects() {
+                            lookup.plain.join(&self.heap.exposure(object));
+                        }
                     }
                     lookup.plain.join(&got);
                     if !may_be_class {
@@ -138,9 +142,7 @@ impl Flow<'_> {
 
     fn look_up(&mut self, object: usize, name: &str, at: At) -> Lookup {
         let receiver = Atom::Object(object);
-        if self.heap.has_hazard(Hazard::Inspecting) {
-            self.heap.escape(&receiver.clone().into(), at.span);
-        }
+        self.inspect(&receiver.clone().into(), at);
         let is_class = self.heap.kind(object) == Kind::Class;
         let Some(class) = self.heap.class_of(object).or(is_class.then_some(object)) else {
             return Lookup {
@@ -250,9 +252,7 @@ impl Flow<'_> {
         name: &str,
         at: At,
     ) -> Value {
-        if self.heap.has_hazard(Hazard::Inspecting) {
-            self.heap.escape(receivers, at.span);
-        }
+        self.inspect(receivers, at);
         let lookup = self.look_above(classes, receivers, name, at);
         self.as_value(lookup, at)
     }

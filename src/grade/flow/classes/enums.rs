@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::{Members, Root};
 use crate::check::{Class, ExprKind, StmtKind, TargetKind, VarId};
 use crate::grade::flow::arguments::Args;
-use crate::grade::flow::heap::Kind;
+use crate::grade::flow::heap::{Hazard, Kind};
 use crate::grade::flow::value::{Atom, Value};
 use crate::grade::flow::{At, Flow};
 use crate::grade::text::Text;
@@ -95,6 +95,10 @@ impl Flow<'_> {
             }));
         let (has_aliases, mut earlier) = (distinct.len() < constants.len(), Value::Empty);
         self.classes.has_mixed |= mixin != Mixin::None;
+        // It is a base, maybe of enums that are not followed.
+        if constants.is_empty() && matches!(mixin, Mixin::Str | Mixin::StrEnum) {
+            self.heap.raise_hazard(Hazard::Impostor, at.span);
+        }
         for (index, (name, value)) in constants.iter().enumerate() {
             let member = self.apart(at, index, |flow| {
                 flow.make_member(object, mixin, name, value, at)

@@ -97,9 +97,7 @@ impl Flow<'_> {
                 }
                 Atom::Object(field).into()
             }
-            ("dataclasses.replace" | "copy.replace" | "typing.NamedTuple._replace", _)
-                if is_alone =>
-            {
+            ("dataclasses.replace" | "typing.NamedTuple._replace", _) if is_alone => {
                 let replace = |atom: &Atom| self.replaced(atom, args, at);
                 first?.atoms().iter().map(replace).collect()
             }

@@ -26,7 +26,7 @@ impl Flow<'_> {
         while let Some(class) = next {
             names.extend(self.heap.slot_names(class));
             // Unmodelled code may have added methods.
-            if self.heap.exposure(class).is_some() {
+            if !self.heap.exposure(class).is_empty() {
                 self.heap.escape(&Atom::Object(visitor).into(), at.span);
             }
             next = self.shape(class).base;

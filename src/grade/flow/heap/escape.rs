@@ -116,9 +116,9 @@ impl Heap {
         self.write(changes, &unknown, span);
     }
 
-    /// Why unmodelled code holds an object that is no mapping, if it does.
-    pub fn exposure(&mut self, object: usize) -> Option<Loss> {
-        self.read(self.objects[object].changes).loss()
+    /// An unknown value if unmodelled code holds this object, which is no mapping, and else nothing.
+    pub fn exposure(&mut self, object: usize) -> Value {
+        self.read(self.objects[object].changes)
     }
 
     /// Lets what the containers hold escape, but not the containers.

@@ -139,7 +139,7 @@ impl Heap {
             content.spoilings += u32::from(content.spoilt != self.pass);
             content.spoilt = self.pass;
         }
-        self.escape(&dropped, span);
+        self.escape_for(&dropped, Loss::new(span, Cause::Budget));
     }
 
     /// The value itself, or a wider and smaller one if it is over the budget.
@@ -150,7 +150,7 @@ impl Heap {
             return value;
         }
         let (value, dropped) = widened(&value, span);
-        self.escape(&dropped, span);
+        self.escape_for(&dropped, Loss::new(span, Cause::Budget));
         value
     }
 

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::{Birthplace, Hazard, Heap, Kind};
 use crate::base::Span;
 use crate::grade::flow::calls::MODULE;
-use crate::grade::flow::loss::{Cause, Sort};
+use crate::grade::flow::loss::Cause;
 use crate::grade::flow::value::{Atom, Value};
 
 /// The sets of slots of which a program has one each.
@@ -71,14 +71,10 @@ impl Heap {
     /// What any code puts in a slot.
     pub fn attribute(&mut self, object: usize, name: &str) -> Value {
         let (own, strays) = (self.slot(object, name), self.table(Table::Strays));
-        match self.exposure(object) {
-            Some(loss)
-                if !self.slot(strays, name).is_empty() || self.has_hazard(Hazard::Meddling) =>
-            {
-                own.or(&loss.giving(Sort::Any))
-            }
-            _ => own,
-        }
+        let exposure = self.exposure(object);
+        let may_change = !exposure.is_empty()
+            && (!self.slot(strays, name).is_empty() || self.has_hazard(Hazard::Meddling));
+        if may_change { own.or(&exposure) } else { own }
     }
 
     /// Notes that an attribute of this name may change on any object that has escaped.
