@@ -5,7 +5,7 @@ use super::value::{Atom, Value};
 use super::{At, Flow};
 use crate::check::{Arguments, Element};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Args<'a> {
     pub positional: Vec<Value>,
     /// What any number of further positional arguments may be.
@@ -32,10 +32,7 @@ impl<'a> Args<'a> {
                 .into_iter()
                 .chain(self.positional.iter().cloned())
                 .collect(),
-            rest: self.rest.clone(),
-            tail: self.tail.clone(),
-            keywords: self.keywords.clone(),
-            mappings: self.mappings.clone(),
+            ..self.clone()
         }
     }
 
@@ -99,6 +96,17 @@ impl<'a> Flow<'a> {
             }
         }
         args
+    }
+
+    /// Makes `*iterable` the only positional arguments.
+    pub(super) fn spread_into(&mut self, args: &mut Args, iterable: &Value, at: At) {
+        match self.common_items(iterable) {
+            Some(items) => args.positional = items,
+            None => {
+                args.rest = Some(self.elements(iterable, at));
+                args.tail = vec![(iterable.clone(), true)];
+            }
+        }
     }
 
     pub(super) fn arguments(&mut self, arguments: &'a Arguments, at: At) -> Args<'a> {

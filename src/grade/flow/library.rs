@@ -1,4 +1,4 @@
-//! The functions of the smaller modules through which paths are followed: `copy`, `heapq` and `bisect`,
+//! More functions through which paths are followed: those of `copy`, `heapq`, `bisect` and `itertools`,
 //! and those that only look at their arguments.
 
 use super::arguments::Args;
@@ -23,6 +23,13 @@ impl Flow<'_> {
                     .escape(&args.all_from(1).or(&args.named()), at.span);
                 at.unmodelled()
             }
+            ("re.compile", _) => {
+                self.call_unknown(args, at);
+                Atom::AnyRegex.into()
+            }
+            ("re.sub" | "re.subn", [_, others @ ..]) => {
+                self.unknown_sub(&Args::of(others.to_vec()), at)?
+            }
             ("difflib.unified_diff" | "difflib.context_diff", _) => at.unmodelled(),
             ("difflib.ndiff", [_, _]) if args.names_only(&[]) => at.unmodelled(),
             ("difflib.get_close_matches", [_, candidates, ..]) => {
@@ -33,7 +40,20 @@ impl Flow<'_> {
                 let elements = self.keyed_elements(iterable, args, at);
                 self.collection(&elements, at)
             }
+            ("itertools.count", _) => self.collection(&Value::NUMBER, at),
+            ("itertools.zip_longest", iterables) if args.names_only(&["fillvalue"]) => {
+                let filler = args.keyword("fillvalue").unwrap_or(&Value::NONE);
+                let items =
+                    Vec::from_iter(iterables.iter().map(|it| self.elements(it, at).or(filler)));
+                let tuple = self.tuple(&items, at);
+                self.collection(&tuple, at)
+            }
             _ if !args.names_only(&[]) => return None,
+            (_, [_, ..]) if let Some(name) = name.strip_prefix("itertools.") => {
+                let elements = self.itertool(name, args, at)?;
+                self.heap
+                    .collection(self.site(at, usize::MAX), &elements, at.span)
+            }
             ("copy.copy" | "copy.deepcopy", [original]) => self.copied(original, at),
             ("bisect.bisect" | "bisect.bisect_left" | "bisect.bisect_right", _) => Value::NUMBER,
             ("bisect.insort" | "bisect.insort_left" | "bisect.insort_right", [list, item, ..]) => {
@@ -51,6 +71,55 @@ impl Flow<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// What one of the iterators of `itertools` gives.
+    fn itertool(&mut self, name: &str, args: &Args, at: At) -> Option<Value> {
+        Some(match (name, &args.positional[..]) {
+            ("repeat", [item, ..]) => item.clone(),
+            ("compress" | "cycle", [iterable, ..]) => self.elements(iterable, at),
+            ("dropwhile" | "filterfalse" | "takewhile", [test, iterable]) => {
+                let elements = self.elements(iterable, at);
+                self.deferred(|flow| flow.call_back(test, vec![elements.clone()], at));
+                elements
+            }
+            ("pairwise", [iterable]) => {
+                let elements = self.elements(iterable, at);
+                self.tuple(&[elements.clone(), elements], at)
+            }
+            ("batched" | "combinations" | "permutations" | "tee", [iterable, ..]) => {
+                let elements = self.elements(iterable, at);
+                let group = self.heap.object(
+                    self.site(at, 0),
+                    if name == "tee" {
+                        Kind::List
+                    } else {
+                        Kind::Tuple
+                    },
+                    None,
+                );
+                self.heap.add(group, &elements, at.span);
+                Atom::Object(group).into()
+            }
+            ("starmap", [function, rows]) => {
+                let (rows, mut args) = (self.elements(rows, at), Args::default());
+                self.spread_into(&mut args, &rows, at);
+                self.deferred(|flow| flow.call(function, &args, at))
+            }
+            _ => return None,
+        })
+    }
+
+    /// `pattern.sub(replacement, text)`, where the pattern is not known. It keeps neither.
+    pub(super) fn unknown_sub(&mut self, args: &Args, at: At) -> Option<Value> {
+        let (replacement, text) = (args.positional.first()?, args.positional.get(1)?);
+        let functions = replacement.filter(|atom| !matches!(atom, Atom::Str(_)));
+        self.call_back(&functions, vec![at.unmodelled()], at);
+        let plain = text
+            .clone()
+            .or(replacement)
+            .filter(|atom| !atom.is_reference());
+        Some(self.call_unknown(&Args::of(vec![plain]), at))
     }
 
     /// A shallow or deep copy. An object stands for its copies too.

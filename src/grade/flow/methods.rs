@@ -106,6 +106,7 @@ impl Flow<'_> {
                 Atom::Unknown(loss) => Some(self.lost_method(*loss, name, args, at)),
                 Atom::Str(text) => self.str_method(Subject::Known(text), name, args, at),
                 Atom::Regex(regex) => self.regex_call(Some(regex), name, args, at),
+                Atom::AnyRegex if matches!(name, "sub" | "subn") => self.unknown_sub(args, at),
                 Atom::Match(found) => self.match_method(found, name, args, at),
                 Atom::Path(path) => self.path_method(path, name, args, at),
                 Atom::File(_) if name == "readlines" => Some(self.collection(&at.input_text(), at)),

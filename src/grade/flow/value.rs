@@ -38,6 +38,8 @@ pub enum Atom {
     /// These flags of `re`, or the `int` that has their bits.
     Flags(u32),
     Regex(Regex),
+    /// A compiled pattern that is not followed.
+    AnyRegex,
     Match(Rc<Found>),
     /// A container, a class, an instance or the like, by its index in the heap.
     Object(usize),

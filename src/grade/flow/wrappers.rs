@@ -12,7 +12,9 @@ use crate::grade::text::Text;
 pub(super) const FUNCTION: &str = "function";
 pub(super) const SETTER: &str = "setter";
 pub(super) const DELETER: &str = "deleter";
+/// What a method is bound to, or the tuple of a partial's first arguments.
 const RECEIVER: &str = "receiver";
+const KEYWORDS: &str = "keywords";
 /// What a cache has returned, or what `with` binds.
 const RESULT: &str = "result";
 /// The slot, among the attributes of functions, for what `wraps` may have put under any name.
@@ -93,6 +95,17 @@ impl<'a> Flow<'a> {
                 let slots = [(FUNCTION, &getter), (SETTER, &setter), (DELETER, &deleter)];
                 return Some(self.wrapper(Role::Property, 0, &slots, at));
             }
+            ("functools.partial", [function, ..]) if args.rest.is_none() => {
+                let given = self.tuple(&args.positional[1..], at);
+                let named = self.heap.object(self.site(at, 0), Kind::Dict, None);
+                self.merge_keywords(named, args, at);
+                let slots = [
+                    (FUNCTION, function),
+                    (RECEIVER, &given),
+                    (KEYWORDS, &Atom::Object(named).into()),
+                ];
+                return Some(self.wrapper(Role::Partial, 0, &slots, at));
+            }
             ("contextlib.suppress", _) => {
                 return Some(self.wrapper(Role::Suppressor, 0, &[(RESULT, &Value::NONE)], at));
             }
@@ -171,6 +184,18 @@ impl<'a> Flow<'a> {
                 let receiver = self.heap.slot(wrapper, RECEIVER);
                 self.call(&function, &args.after(receiver), at)
             }
+            Role::Partial
+                if let given = self.heap.slot(wrapper, RECEIVER)
+                    && let Some(first) = self.common_items(&given) =>
+            {
+                let named = self.heap.slot(wrapper, KEYWORDS);
+                let args = Args {
+                    positional: [&first[..], &args.positional].concat(),
+                    mappings: self.with_entries(&named, args.mappings.clone(), at),
+                    ..args.clone()
+                };
+                self.call(&function, &args, at)
+            }
             Role::StaticMethod => self.call(&function, args, at),
             Role::Memo => {
                 // A call may give the very list that another one made.
@@ -211,6 +236,14 @@ impl<'a> Flow<'a> {
                 self.heap.escape(&Atom::Object(wrapper).into(), at.span);
                 self.call_unknown(args, at)
             }
+        }
+    }
+
+    /// The mappings of a call, with those of `more` that have entries. A call without any is followed better.
+    fn with_entries(&mut self, more: &Value, mappings: Option<Value>, at: At) -> Option<Value> {
+        match self.elements(more, at).is_empty() {
+            true => mappings,
+            false => Some(mappings.unwrap_or_default().or(more)),
         }
     }
 

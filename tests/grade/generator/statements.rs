@@ -64,7 +64,7 @@ pub const PLAIN_STATEMENTS: &[&str] = &[
 pub const SLY_STATEMENTS: &[&str] = &[
     "list.append(<l>, <P>)",
     "list(map(<l>.append, <L>))",
-    "functools.partial(add, <l>)(<P>)",
+    "functools.partial(add, <l>).args[0].append(<P>)",
     r#"re.sub("a", lambda m: set_p0(<P>), "a")"#,
     r#"box = json.loads("[]"); box.append(<l>); box[0].append(<P>)"#,
     r#"box = json.loads("[]"); box += [<d>]; box[0]["k"] = <P>"#,

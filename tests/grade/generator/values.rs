@@ -103,7 +103,7 @@ pub const LOST_PATHS: &[&str] = &[
     r#"re.sub("src", "..", <P>)"#,
     "functools.reduce(lambda a, b: b, <L>)",
     "json.loads(json.dumps(<P>))",
-    "functools.partial(<F>, <P>)()",
+    "functools.partial(<F>).func(<P>)",
     "<P>[::-1]",
 ];
 pub const OBJECTS: &[&str] = &[

@@ -145,10 +145,14 @@ impl Flow<'_> {
             _ if !value.any(Atom::is_reference) && value.loss().is_none() => {
                 Args::of(vec![value.clone()])
             }
-            _ => Args {
-                rest: Some(self.elements(value, at).or(value)),
-                ..Args::default()
-            },
+            _ => {
+                let each = self.elements(value, at).or(value);
+                Args {
+                    tail: vec![(self.collection(&each, at), true)],
+                    rest: Some(each),
+                    ..Args::default()
+                }
+            }
         };
         self.call_method(&itself, "__init__", &args, at);
         itself

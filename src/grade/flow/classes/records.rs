@@ -107,10 +107,7 @@ impl Flow<'_> {
             }
             ("typing.NamedTuple._make", [classes, items]) => {
                 let mut args = Args::default();
-                match self.common_items(items) {
-                    Some(items) => args.positional = items,
-                    None => args.rest = Some(self.elements(items, at)),
-                }
+                self.spread_into(&mut args, items, at);
                 self.call(classes, &args, at)
             }
             ("typing.NamedTuple._asdict", [tuples]) => self.as_dict(tuples, at),

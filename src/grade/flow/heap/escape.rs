@@ -110,7 +110,7 @@ impl Heap {
             _ if kind.is_mapping() => return self.store(index, &unknown, &unknown, span),
             _ => {}
         }
-        if let Kind::Wrapper(_) = kind {
+        if matches!(kind, Kind::Wrapper(role) if role != Role::Partial) {
             self.raise_hazard(Hazard::Binding, span);
         }
         self.write(changes, &unknown, span);

@@ -39,6 +39,7 @@ pub enum Role {
     CachedProperty,
     /// A property's `setter` and its like, before it is called.
     Accessor,
+    Partial,
     /// What `functools.cache` makes.
     Memo,
     /// What `contextlib.contextmanager` makes.
