@@ -223,8 +223,8 @@ fn a_planted_fault_is_caught() {
         (
             "a method cannot set an attribute",
             generator::object_program,
-            "path): self.path = path",
-            "path): pass",
+            "path): self.path = path\n",
+            "path): pass\n",
         ),
         (
             "what is sent to a generator is lost",

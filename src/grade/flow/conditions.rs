@@ -145,8 +145,8 @@ impl<'a> Flow<'a> {
     pub(super) fn assume(&mut self, test: &'a Expr, is_true: bool) {
         self.descend(test.span, |flow| match &test.kind {
             _ if flow.is_coarse => {}
-            _ if is_true && let Some(arguments) = class_test(test) => {
-                _ = flow.assume_instance(arguments)
+            _ if let Some(arguments) = class_test(test) => {
+                _ = flow.assume_instance(arguments, is_true)
             }
             ExprKind::Unary {
                 op: UnaryOp::Not,

@@ -79,6 +79,7 @@ impl Flow<'_> {
             base::Value::Str(text) => return (import.text)(text, span),
             // A session spells a kept `Path` so.
             base::Value::Opaque(path) if !path.is_empty() => {
+                self.heap.raise_hazard(Hazard::Pure, span);
                 return Value::of_texts(paths::normal(&path.as_str().into()), Atom::Path, span);
             }
             base::Value::Bytes(_) => return Value::unknown(span, Cause::Input),

@@ -3,7 +3,7 @@
 //! `fix` writes `move_file(x, y) if isinstance(x, Path) else x.rename(y)` for a program that has a
 //! method `rename` of its own. Each arm must then see only its own values.
 
-use super::heap::Kind;
+use super::heap::{Hazard, Kind};
 use super::value::{Atom, Value};
 use super::{At, Flow};
 use crate::check::{Element, Expr, ExprKind, Predefined};
@@ -49,7 +49,7 @@ impl Flow<'_> {
                 Atom::Object(class) if self.heap.kind(class) == Kind::Class => {
                     self.own_instances(values, class)
                 }
-                Atom::Builtin(builtin) if builtin.name == "Path" => {
+                Atom::Builtin(builtin) if matches!(builtin.name, "Path" | "PurePath") => {
                     values.filter(|atom| matches!(atom, Atom::Path(_) | Atom::Unknown(_)))
                 }
                 Atom::Builtin(builtin) if builtin.name == "str" => {
@@ -78,14 +78,40 @@ impl Flow<'_> {
         found.into_iter().collect()
     }
 
-    /// Narrows a variable, given that the `isinstance` which has just been evaluated was true.
-    pub(super) fn assume_instance(&mut self, [subject, classes]: [&Expr; 2]) -> Option<()> {
+    /// Those of some values that may be instances of none of the classes that are written out here.
+    fn others_among(&mut self, values: &Value, classes: &Expr) -> Value {
+        let names = match &classes.kind {
+            ExprKind::Tuple(classes) => {
+                Vec::from_iter(classes.iter().map(|it| it.value.predefined_path()))
+            }
+            _ => vec![classes.predefined_path()],
+        };
+        let has = |wanted: &str| names.iter().any(|name| name.as_deref() == Some(wanted));
+        let has_paths = has("PurePath") || (has("Path") && !self.heap.has_hazard(Hazard::Pure));
+        self.heap.work += values.atoms().len();
+        values.filter(|atom| match atom {
+            Atom::Str(text) => !(has("str") && text.is_never_bytes()),
+            Atom::Path(_) => !has_paths,
+            _ => true,
+        })
+    }
+
+    /// Narrows a variable, given the outcome of the `isinstance` that has just been evaluated.
+    pub(super) fn assume_instance(
+        &mut self,
+        [subject, classes]: [&Expr; 2],
+        is_true: bool,
+    ) -> Option<()> {
         let ExprKind::Name(name) = subject.kind else {
             return None;
         };
-        let (now, classes) = (self.own_value(name)?, self.operand(classes)?);
-        let classes = self.each_class(&classes, subject.into());
-        let narrowed = self.instances_among(&now, &classes);
+        let now = self.own_value(name)?;
+        let narrowed = if is_true {
+            let classes = self.each_class(&self.operand(classes)?, subject.into());
+            self.instances_among(&now, &classes)
+        } else {
+            self.others_among(&now, classes)
+        };
         if narrowed != now {
             self.variables.set(name.variable, narrowed);
         }

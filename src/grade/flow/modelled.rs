@@ -9,7 +9,7 @@ use crate::check::Predefined;
 
 #[rustfmt::skip]
 const MODELLED: &[&str] = &[
-    "Exception", "Exception.__init__", "Exception.add_note", "Path", "Path.cwd", "abs", "all",
+    "Exception", "Exception.__init__", "Exception.add_note", "Path", "Path.cwd", "PurePath", "abs", "all",
     "any", "ast", "ast.NodeVisitor", "ast.NodeVisitor.__init__", "ast.NodeVisitor.generic_visit",
     "ast.NodeVisitor.visit", "ast.NodeVisitor.visit_Constant", "bin", "bisect", "bisect.bisect",
     "bisect.bisect_left", "bisect.bisect_right", "bisect.insort", "bisect.insort_left",
@@ -80,7 +80,7 @@ pub(super) fn named(name: &str, span: Span) -> Value {
         "os.pardir" | "os.path.pardir" => return "..".into(),
         "sys.argv" | "sys.stdin" => return Value::unknown(span, Cause::Input),
         _ if let Some(flag) = name.strip_prefix("re.").and_then(regex::flag) => return flag.into(),
-        "PurePath" | "PurePosixPath" => "Path",
+        "PurePosixPath" => "PurePath",
         "ast.NodeTransformer" => "ast.NodeVisitor",
         // These have no attribute but `args`.
         "ArithmeticError"

@@ -1,7 +1,7 @@
 //! `Path` with its attributes and methods, and the functions of `os.path`.
 
 use super::arguments::Args;
-use super::heap::Kind;
+use super::heap::{Hazard, Kind};
 use super::loss::{Loss, Sort};
 use super::operators::join_path;
 use super::value::{Atom, Value};
@@ -137,6 +137,9 @@ impl Flow<'_> {
     }
 
     pub(super) fn path_function(&mut self, name: &str, args: &Args, at: At) -> Option<Value> {
+        if name == "PurePath" {
+            self.heap.raise_hazard(Hazard::Pure, at.span);
+        }
         let mut apply = |path: &Value, operation: fn(&Text) -> Texts| {
             self.map_text(path, operation, Atom::Str, at)
         };
@@ -146,7 +149,7 @@ impl Flow<'_> {
             None => path.clone(),
         };
         Some(match (name, &args.positional[..]) {
-            ("Path", _) if args.named().is_empty() => self.join_paths(
+            ("Path" | "PurePath", _) if args.named().is_empty() => self.join_paths(
                 Atom::Path(".".into()).into(),
                 (args, 0),
                 join_path,

@@ -190,6 +190,14 @@ impl Text {
         self.parts().iter().any(|part| part.is(".."))
     }
 
+    /// Whether it holds text of the program's or of a listing. Any other may be made of unknown `bytes`.
+    pub fn is_never_bytes(&self) -> bool {
+        // These are what cutting and padding leave.
+        let is_own = |text: &str| text.contains(|c| !matches!(c, '.' | '0' | ' '));
+        let has_own = |part: &Part| is_own(part.beginning()) || is_own(part.ending());
+        self.is_literal() || self.parts().iter().any(has_own)
+    }
+
     /// Whether its last character may be a newline, before which `$` matches too.
     pub fn may_end_a_line(&self) -> bool {
         let last = self.parts().pop();

@@ -67,6 +67,8 @@ pub const PATHS: &[&str] = &[
     "<Y>.name",
     "<Y>.get(<o>)",
     "type(<o>)(<P>).path",
+    "(lambda a: 'o/o/<n>' if isinstance(a, Path) else str(a))([PurePath(<P>), <O>, <P>][turn[0] % 3])",
+    "(lambda a: [a] if isinstance(a, (str, Path)) else list(a))([<P>, <L>][flip()])[0]",
     "(<P> if isinstance(<o>, <Y>) else <P>)",
     "(lambda a: a.path if isinstance(a, (<Y>, Row)) else str(a))([<I>, <O>][flip()])",
     "(lambda a: str(a) if isinstance(a, (Path, str)) else a.get())([<I>, <E>, <O>][turn[0] % 3])",

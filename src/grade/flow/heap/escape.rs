@@ -17,8 +17,10 @@ pub enum Hazard {
     Impostor,
     /// It may be the `obj` of an `AttributeError`, which is whatever lacked an attribute.
     Inspecting,
-    /// Reading an attribute may run a property. This one needs no escape.
+    /// The rest need no escape. Reading an attribute may run a property.
     Computing,
+    /// A known path may be a `PurePath`, which is no instance of `Path`.
+    Pure,
 }
 
 impl Heap {
