@@ -40,7 +40,6 @@ impl Flow<'_> {
                 let elements = self.keyed_elements(iterable, args, at);
                 self.collection(&elements, at)
             }
-            ("itertools.count", _) => self.collection(&Value::NUMBER, at),
             ("itertools.zip_longest", iterables) if args.names_only(&["fillvalue"]) => {
                 let filler = args.keyword("fillvalue").unwrap_or(&Value::NONE);
                 let items =
@@ -76,8 +75,7 @@ impl Flow<'_> {
     /// What one of the iterators of `itertools` gives.
     fn itertool(&mut self, name: &str, args: &Args, at: At) -> Option<Value> {
         Some(match (name, &args.positional[..]) {
-            ("repeat", [item, ..]) => item.clone(),
-            ("compress" | "cycle", [iterable, ..]) => self.elements(iterable, at),
+            ("compress", [iterable, ..]) => self.elements(iterable, at),
             ("dropwhile" | "filterfalse" | "takewhile", [test, iterable]) => {
                 let elements = self.elements(iterable, at);
                 self.deferred(|flow| flow.call_back(test, vec![elements.clone()], at));
