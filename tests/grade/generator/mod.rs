@@ -57,24 +57,31 @@ struct Generator {
 
 /// A program that takes the parameter `param`.
 pub fn program(seed: u64) -> String {
-    statements(Generator::new(seed, false), PRELUDE.to_owned())
-}
-
-/// The same, with classes, generators, decorators and `match`.
-pub fn object_program(seed: u64) -> String {
-    let generator = Generator {
-        has_objects: true,
-        ..Generator::new(seed, false)
-    };
-    statements(generator, [PRELUDE, objects::PRELUDE].concat())
-}
-
-fn statements(mut generator: Generator, mut text: String) -> String {
+    let mut generator = Generator::new(seed, false);
+    let mut text = PRELUDE.to_owned();
     for _ in 0..generator.rng.usize(0..8) {
         text += &(generator.statement(2) + "\n");
     }
     for _ in 0..generator.rng.usize(1..4) {
         text += &(guarded(&generator.expand("<W>", 3)) + "\n");
+    }
+    text
+}
+
+/// The same, with classes, generators, decorators and `match`.
+pub fn object_program(seed: u64) -> String {
+    let mut generator = Generator {
+        has_objects: true,
+        ..Generator::new(seed, false)
+    };
+    let mut text = [PRELUDE, objects::PRELUDE].concat();
+    for _ in 0..generator.rng.usize(1..8) {
+        text += &(generator.statement(1 + seed as usize % 2) + "\n");
+    }
+    // Plain accesses show what the statements did, where a deep one would mostly raise.
+    for _ in 0..4 {
+        let probe = generator.pick(objects::PROBES);
+        text += &(guarded(&generator.expand(probe, 2)) + "\n");
     }
     text
 }

@@ -227,6 +227,18 @@ pub const ACCESSES: &[&str] = &[
     r#"[attempt(lambda: write_file(a(), "")) for a in [lambda: <o>.path, lambda: <o>.name, lambda: <o>.value]]"#,
 ];
 
+/// What a program ends with.
+pub const PROBES: &[&str] = &[
+    r#"write_file(o0.path, "")"#,
+    r#"write_file(o1.path, "")"#,
+    r#"write_file(<o>.<y>, "")"#,
+    r#"write_file(<o>.get(), "")"#,
+    r#"write_file(<p>, "")"#,
+    r#"write_file(<l>[-1], "")"#,
+    r#"next(g0); write_file(g0.send(<p>), "")"#,
+    "<W>",
+];
+
 /// What a symbol stands for.
 pub fn choices(symbol: u8) -> Option<&'static [&'static str]> {
     Some(match symbol {
