@@ -13,7 +13,9 @@ impl Flow<'_> {
         };
         Some(match (name, &args.positional[..]) {
             // The `ignore_aliases` of a program's dumper is given the data.
-            ("yaml.dump", given) if given.len() > 2 || args.keyword("Dumper").is_some() => {
+            ("yaml.dump", given)
+                if given.len() > 2 || args.keyword("Dumper").is_some() || !args.is_plain() =>
+            {
                 return None;
             }
             // Any other argument may be a stream to write to.
