@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::documents::Holders;
+use super::holders::Holders;
 use super::params::Params;
 use super::{helpers, modules};
 use crate::base::Span;
@@ -40,7 +40,7 @@ pub struct Facts<'t> {
     pub changes_folder: bool,
     /// What `__file__` is.
     pub file: Option<&'t str>,
-    holders: Holders<'t>,
+    pub holders: Holders<'t>,
     /// Every call, and how many are of each function that has a rule.
     all_calls: Vec<&'t Call>,
     counts: HashMap<String, usize>,
@@ -225,7 +225,7 @@ impl<'t> Facts<'t> {
     /// What a call calls, if there is a rule for its name with `suffix` after it.
     pub fn callee(&self, call: &'t Call, suffix: &str) -> Option<Callee<'t>> {
         let (name, receiver) = match self.meaning(&call.callee) {
-            _ if let Some(document) = self.holders.rule(self, call) => document,
+            _ if let Some(document) = self.document_rule(call) => document,
             Some(meaning) => (meaning, None),
             None => self
                 .reader_method(call)

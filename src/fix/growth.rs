@@ -1,38 +1,18 @@
 //! [`Growth`] finds the loops whose list may grow under them. The language ends such a loop with an
-//! error, so the [`Rewriter`] has it go by position instead, for as many turns as a `while` gets.
+//! error, so `loops` has it go by position instead, for as many turns as a `while` gets.
 //!
 //! It goes by names alone. Rewriting a loop that did not need it changes nothing, and one that is
 //! missed raises.
 
 use foldhash::HashMap;
 
-use super::edits::EditPiece;
-use super::helpers::Helper;
-use super::rewriter::Rewriter;
 use crate::base::Span;
 use crate::syntax::BinaryOp;
-use crate::syntax::ast::{Expr, ExprKind, Loop, Module, Stmt, StmtKind};
+use crate::syntax::ast::{Expr, ExprKind, Module, Stmt, StmtKind};
 use crate::syntax::visit::{self, Visitor};
 
 /// Of the functions that add to one name, only so many are looked for in a loop.
 const MOST_GROWERS: usize = 16;
-
-const GROWING: &Helper = &Helper::new(
-    "growing",
-    &["isinstance", "list", "range", "len", "RuntimeError"],
-    r#"def growing(items):
-    if not isinstance(items, list):
-        yield from items
-        return
-    for index in range(10**9):
-        if index >= len(items):
-            return
-        yield items[index]
-    raise RuntimeError("this loop over a growing list did not end in 10**9 turns")
-
-
-"#,
-);
 
 /// Each name is the last of a dotted one, and each list of offsets is sorted.
 #[derive(Default)]
@@ -67,7 +47,7 @@ impl<'t> Growth<'t> {
         }
     }
 
-    fn grows_in(&self, name: &str, body: Span) -> bool {
+    pub fn grows_in(&self, name: &str, body: Span) -> bool {
         let is_in_body = |offsets: Option<&Vec<u32>>| {
             let offsets = offsets.map_or(&[][..], Vec::as_slice);
             let first = offsets.partition_point(|&at| at < body.start);
@@ -111,22 +91,5 @@ impl<'t> Visitor<'t> for Growth<'t> {
             }
         }
         visit::walk_expr(self, expr);
-    }
-}
-
-impl Rewriter<'_> {
-    pub fn follow_growth(&mut self, it: &Loop) {
-        let list = match it.subject.as_call() {
-            Some(call) if call.callee.last_name() == "enumerate" => call.args.first(),
-            _ => Some(&it.subject),
-        };
-        let (Some(list), Some(first), Some(last)) = (list, it.body.first(), it.body.last()) else {
-            return;
-        };
-        if (self.growth).grows_in(list.last_name(), first.span.cover(last.span)) {
-            self.include(GROWING, list.span);
-            let pieces = vec!["growing(".into(), EditPiece::Copy(list.span), ")".into()];
-            self.edits.replace(list.span, pieces);
-        }
     }
 }

@@ -1,6 +1,7 @@
-//! The [`Rewriter`]'s `while`, which becomes a `for` that raises when it runs out of turns.
+//! The [`Rewriter`]'s loops. A `while`, or a `for` over a list that grows, raises when it runs out of turns.
 
 use super::edits::EditPiece;
+use super::helpers::Helper;
 use super::rewriter::Rewriter;
 use crate::base::Span;
 use crate::syntax::Constant;
@@ -9,7 +10,39 @@ use crate::syntax::ast::{ExprKind, Loop, Stmt};
 const TURNS: &str = "10**9";
 const OUT_OF_TURNS: &str = r#"raise RuntimeError("this while loop did not end in 10**9 turns")"#;
 
+const GROWING: &Helper = &Helper::new(
+    "growing",
+    &["isinstance", "list", "range", "len", "RuntimeError"],
+    r#"def growing(items):
+    if not isinstance(items, list):
+        yield from items
+        return
+    for index in range(10**9):
+        if index >= len(items):
+            return
+        yield items[index]
+    raise RuntimeError("this loop over a growing list did not end in 10**9 turns")
+
+
+"#,
+);
+
 impl Rewriter<'_> {
+    pub fn follow_growth(&mut self, it: &Loop) {
+        let list = match it.subject.as_call() {
+            Some(call) if call.callee.last_name() == "enumerate" => call.args.first(),
+            _ => Some(&it.subject),
+        };
+        let (Some(list), Some(first), Some(last)) = (list, it.body.first(), it.body.last()) else {
+            return;
+        };
+        if (self.growth).grows_in(list.last_name(), first.span.cover(last.span)) {
+            self.include(GROWING, list.span);
+            let pieces = vec!["growing(".into(), EditPiece::Copy(list.span), ")".into()];
+            self.edits.replace(list.span, pieces);
+        }
+    }
+
     pub fn bound_loop(&mut self, span: Span, it: &Loop) {
         let (Some(first), Some(last)) = (it.body.first(), it.body.last()) else {
             return;

@@ -10,6 +10,7 @@ mod edits;
 mod facts;
 mod growth;
 mod helpers;
+mod holders;
 mod imports;
 mod loops;
 mod modules;

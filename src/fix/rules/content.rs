@@ -1,7 +1,6 @@
 //! The rules for reading and writing a file's content: `open`, and its shorthands on `Path`.
 
-use super::TEXT_OPTIONS;
-use super::rule::{Rule, Written};
+use super::rule::{Rule, TEXT_OPTIONS, Written};
 use crate::base::Diagnostic;
 use crate::fix::call_site::{CallSite, Obstacle};
 use crate::fix::facts::Callee;

@@ -16,8 +16,6 @@ mod temporary;
 use super::params::Params;
 pub use rule::Rule;
 
-const TEXT_OPTIONS: &[&str] = &["encoding", "errors", "newline"];
-
 static INDEX: std::sync::LazyLock<foldhash::HashMap<&str, &Rule>> =
     std::sync::LazyLock::new(|| {
         let rules = [

@@ -5,6 +5,8 @@ use crate::fix::params::Params;
 use crate::fix::rewriter::Rewriter;
 use crate::fix::template::CallTemplate;
 
+pub const TEXT_OPTIONS: &[&str] = &["encoding", "errors", "newline"];
+
 pub type Written = Result<CallTemplate, Obstacle>;
 
 pub struct Rule {

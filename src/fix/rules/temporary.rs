@@ -3,7 +3,7 @@
 //! It is a pending write like any other, so it never reaches the disk under its first name. The
 //! "descriptor" that `mkstemp` gives is its path.
 
-use super::rule::{Rule, Written};
+use super::rule::{Rule, TEXT_OPTIONS, Written};
 use crate::fix::call_site::{CallSite, Obstacle};
 use crate::fix::helpers::Helper;
 use crate::fix::rewriter::Rewriter;
@@ -32,7 +32,7 @@ pub const RULES: &[Rule] = &[
             } else {
                 r#""w+b""#
             };
-            let (path, options) = (new_file(rewriter, site)?, site.forward(super::TEXT_OPTIONS));
+            let (path, options) = (new_file(rewriter, site)?, site.forward(TEXT_OPTIONS));
             Ok(CallTemplate::new(format!("open_writer({path}, {mode}{options})")).with(NEW_FILE))
         },
     },
@@ -53,7 +53,7 @@ pub const RULES: &[Rule] = &[
             if !site.text("mode").is_some_and(|it| it.starts_with('w')) {
                 return Err(Obstacle::NotTemporary);
             }
-            let options = site.forward(super::TEXT_OPTIONS);
+            let options = site.forward(TEXT_OPTIONS);
             // A descriptor is not emptied by opening it, and stands at the end of what it has written.
             let text = format!(r#"open_writer($fd, "a" + $(mode)[1:]{options})"#);
             on_descriptor(rewriter, site, CallTemplate::new(text))
