@@ -1,4 +1,4 @@
-//! Unicode 15.1.0 as CPython has it. Made by `generate.py`: do not edit.
+//! Unicode 15.1.0 as CPython has it. Made by `generate_properties.py`: do not edit.
 
 pub const VERSION: &str = "15.1.0";
 

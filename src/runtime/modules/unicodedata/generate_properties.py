@@ -1,6 +1,6 @@
 """Prints tables.rs from the Unicode database of the CPython that runs it.
 
-Usage: python3.13 generate.py > tables.rs
+Usage: python3.13 generate_properties.py > tables.rs
 """
 
 import sys
@@ -41,7 +41,7 @@ def print_table(doc: str, declaration: str, items: Iterable[str]) -> None:
 
 def main() -> None:
     version = unicodedata.unidata_version
-    print(f"//! Unicode {version} as CPython has it. Made by `generate.py`: do not edit.")
+    print(f"//! Unicode {version} as CPython has it. Made by `generate_properties.py`: do not edit.")
     print(f'\npub const VERSION: &str = "{version}";')
     each = [kind(c) for c in CHARACTERS]
     kinds = sorted(set(each))
