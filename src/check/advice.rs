@@ -127,6 +127,14 @@ pub fn dunder(name: &str) -> &'static str {
             "keep the first exception in a variable, where it is caught"
         }
         "__mro__" | "__bases__" => "use `isinstance` or `issubclass`",
+        "__setattr__" => {
+            "assign to the attribute; for a frozen data class, compute the value in a `@property`, or before the object is made"
+        }
+        "__annotations__" | "__dataclass_fields__" | "__slots__" => {
+            "use `dataclasses.fields(x)` or a named tuple's `_fields`, or keep the names in a tuple"
+        }
+        "__wrapped__" | "__func__" => "keep the function in a variable before it is decorated",
+        "__next__" => "write `lambda: next(x)`",
         "__all__" => "remove it, since nothing imports a program",
         "__file__" => "a program has no file; write paths relative to the root",
         "__import__" => "the modules are preloaded; write one's name, as in `json.loads`",
@@ -142,7 +150,7 @@ pub fn special(name: &str) -> &'static str {
     match name.trim_matches('_') {
         "init" | "post_init" => "define it with `def`",
         "repr" | "str" | "format" => {
-            "name it `describe`, and call that wherever the object is printed or formatted"
+            "name it `describe`, and call that wherever the object is printed or formatted; an exception passes its text to `super().__init__`"
         }
         "eq" | "ne" | "hash" => {
             "use `@dataclass(frozen=True)`, which compares and hashes by the fields, or compare a key: `a.key() == b.key()`"
@@ -160,7 +168,8 @@ pub fn special(name: &str) -> &'static str {
         "bool" | "len" => {
             "write a plain method and call it, also where the object is tested: `if x:` is true for any object"
         }
-        "getitem" | "setitem" | "delitem" | "contains" | "missing" if name.starts_with("__") => {
+        "missing" => "use `collections.defaultdict`, or the dict's `get`",
+        "getitem" | "setitem" | "delitem" | "contains" => {
             "use the list or the dict that the object holds, or write a plain method and call it"
         }
         "getattr" | "getattribute" | "setattr" | "delattr" | "get" | "set" | "delete" => {
@@ -243,6 +252,12 @@ fn unfixable_attribute(module: Option<&str>, name: &str) -> Option<Help> {
         (Some("os.path"), "getatime" | "getctime" | "getmtime") => {
             "no tool tells a file's times, so do that outside the program"
         }
+        (None, "_member_names_" | "_member_map_" | "_value2member_map_") => {
+            "use the class's `__members__`, or test `value in TheClass`"
+        }
+        (Some("functools"), "singledispatch") => "test the type with `isinstance` or `match`",
+        (Some("contextlib"), "ExitStack") => "nest the `with` blocks, or write `try` and `finally`",
+        (Some("copy"), "replace") => "use `dataclasses.replace`, or a named tuple's `_replace`",
         (Some("sys"), "path") => "nothing is imported, so remove this",
         _ => return None,
     }))

@@ -44,6 +44,18 @@ fn what_cannot_be_done_exactly_is_an_error() {
         ("class B: pass\nclass C(str, B): pass", "one base"),
         ("class C(enum.IntEnum): A = 2 ** 64", "fit 64 bits"),
         (
+            "class C(enum.Enum): A = enum.auto(); B = str(A)",
+            "no value here",
+        ),
+        (
+            "class C(enum.Enum): A = enum.auto(); B = A == 1",
+            "no value here",
+        ),
+        (
+            "class C(enum.Enum): A = enum.auto(); B = A + 1",
+            "no value here",
+        ),
+        (
             "@dataclasses.dataclass\nclass C(enum.Enum): pass",
             "no enumeration",
         ),
@@ -108,5 +120,21 @@ fn classes_and_instances_are_charged() {
         );
         let ran = project.run(&program, &["--max-steps", "200000"]);
         ran.exits(5).says("max_steps");
+    }
+}
+
+#[test]
+fn a_key_that_is_compared_by_its_own_container_is_an_error() {
+    let class = "@dataclasses.dataclass(unsafe_hash=True)\nclass K:\n    to: object = dataclasses.field(hash=False)";
+    let project = Project::new(&[]);
+    for change in [
+        "s = set(); s.add(K(s)); s.add(K(set()))",
+        "s = set(); s.add(K(s)); s.discard(K({}.keys()))",
+        "d = {}; d[K(d)] = 1; d[K({})] = 2",
+        "d = {}; d[K(d.keys())] = 1; d.setdefault(K(set()))",
+        "d = {}; d[K(d.items())] = 1; del d[K({}.items())]",
+    ] {
+        let ran = project.run(&format!("{class}\n{change}"), &[]);
+        ran.exits(1).says("RuntimeError").says("compare=False");
     }
 }

@@ -1,5 +1,5 @@
-//! The two names of `typing` that make classes. As in CPython each is a function, which a `class`
-//! statement can also name as its base. The rest of the module is for annotations, which are ignored.
+//! `cast`, and the two names of `typing` that make classes. As in CPython each is a function, which a
+//! `class` statement can also name as its base. The rest of the module is for annotations, which are ignored.
 
 use super::collections::named_tuple;
 use crate::runtime::prelude::*;
@@ -11,6 +11,7 @@ pub static MODULE: Module = Module {
     functions: natives! {
         "NamedTuple" => named_tuple_of(vm, typename, fields?, /),
         "TypedDict" => typed_dict(typename, fields?, /, *, total = true),
+        "cast" => (|_: &Value, value: Value| value)(typ, val),
     },
     ..Module::named("typing")
 };

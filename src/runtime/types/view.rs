@@ -161,6 +161,10 @@ impl Object for View {
         if !self.is_like_set() || other_view.is_none() && !matches!(other, Value::Set(_)) {
             return Ok(None);
         }
+        let is_changing = |view: &View| Value::from(view.dict.clone()).is_changing();
+        if is_changing(self) || other_view.is_some_and(is_changing) {
+            return Err(Value::held_by_key());
+        }
         let sizes = self.dict.len().cmp(&other.length()?);
         let is_inner = !matches!(op, Comparison::Gt | Comparison::Ge);
         Ok(Some(

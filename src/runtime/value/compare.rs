@@ -85,6 +85,25 @@ impl Value {
         }
     }
 
+    /// Whether it is a dict or a set that is looking for a key, in order to change. Comparing the keys
+    /// can lead back to it, through a field that a data class compares but does not hash.
+    #[inline]
+    pub fn is_changing(&self) -> bool {
+        match self {
+            Value::Dict(dict) => dict.is_changing(),
+            Value::Set(set) => set.is_changing(),
+            _ => false,
+        }
+    }
+
+    /// The error for comparing a value that [`Value::is_changing`].
+    #[cold]
+    pub fn held_by_key() -> Error {
+        Error::runtime_error(
+            "a dict or a set cannot change while its keys are compared by a field that holds it; give that field `compare=False`",
+        )
+    }
+
     /// `self < other`.
     #[inline]
     pub fn less_than(&self, other: &Value) -> Result<bool> {
@@ -141,6 +160,7 @@ fn compare_others(left: &Value, op: Comparison, right: &Value) -> Result<Option<
         (Bytes(left), Bytes(right)) => op.holds(order_bytes(left, right)),
         (Tuple(left), Tuple(right)) => op.of_sequences(left, right)?,
         (List(left), List(right)) => op.of_sequences(&left.borrow(), &right.borrow())?,
+        _ if left.is_changing() || right.is_changing() => return Err(Value::held_by_key()),
         (Set(left), Set(right)) => compare_sets(left, op, right)?,
         (Dict(a), Dict(b)) if a.kind() == DictKind::Counter && b.kind() == DictKind::Counter => {
             return ask_objects(left, op, right);

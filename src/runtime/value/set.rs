@@ -57,6 +57,11 @@ impl Set {
         self.0.table.borrow_mut()
     }
 
+    /// Whether it is borrowed for a change.
+    pub(super) fn is_changing(&self) -> bool {
+        self.0.table.try_borrow().is_err()
+    }
+
     /// The set's identity.
     pub fn id(&self) -> usize {
         Rc::as_ptr(&self.0).addr()

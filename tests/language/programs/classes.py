@@ -341,3 +341,12 @@ class Movie(typing.TypedDict, total=False):
     name: str
 print(Movie(name="x"), type(Movie()), typing.TypedDict("Book", {"name": str})(name="y"))
 attempt(lambda: isinstance({}, Movie))
+
+
+class Pieces:
+    def write(self, text):
+        print(repr(text))
+
+
+print(1, "", "b", sep="-", file=Pieces())
+print(typing.cast(int, "kept"), typing.cast("list[int]", val=[]))

@@ -109,3 +109,11 @@ try:
         A = 1
 except TypeError as error:
     print(error)
+
+
+class Part(enum.StrEnum):
+    body = "the body"
+    title = "the title"
+
+
+print(Part.body.title(), Part.title.title(), repr(Part.title), repr(Part.title.body))

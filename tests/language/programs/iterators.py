@@ -74,3 +74,10 @@ ahead, behind = itertools.tee(doubled())
 print(some(ahead))
 ahead, behind = itertools.tee(n for _ in "x" for n in behind)
 attempt(next, ahead)
+
+# A list may grow until its first item is taken.
+for lazy in (iter, enumerate, lambda it: (x for x in it), lambda it: map(str, it), lambda it: zip(it, it)):
+    for growing in ([], [1]):
+        waiting = lazy(growing)
+        growing.append(2)
+        print(list(waiting), list(waiting))

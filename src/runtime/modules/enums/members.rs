@@ -31,9 +31,27 @@ impl Object for Auto {
         &AUTO
     }
 
+    fn repr(&self, _: &mut Repr) -> Result<()> {
+        Err(too_early())
+    }
+
+    fn compare(&self, _: Comparison, _: &Value) -> Result<Option<bool>> {
+        Err(too_early())
+    }
+
+    fn binary(&self, _: &mut Vm, _: BinaryOp, _: &Value, _: &Value) -> Result<Option<Value>> {
+        Err(too_early())
+    }
+
     fn drop_values(&self) {
         self.0.take();
     }
+}
+
+fn too_early() -> Error {
+    Error::type_error(
+        "auto() has no value here until the body of its enumeration has run; write the value out",
+    )
 }
 
 /// `Enum("Color", "RED GREEN")`. The names can also be a list, pairs or a dict.

@@ -11,6 +11,7 @@ use crate::runtime::types::classes;
 use crate::runtime::types::int::INT;
 use crate::runtime::types::mapping_proxy::MappingProxy;
 use crate::runtime::types::str::STR;
+use crate::runtime::vm::find_member;
 
 pub static MODULE: Module = Module {
     functions: natives! { unique(enumeration) },
@@ -129,6 +130,17 @@ pub fn members(class: &Class) -> Option<List> {
 
 pub fn has_member(class: &Class, name: &str) -> bool {
     roster(class).is_some_and(|roster| roster.by_name.get_str(name).is_some())
+}
+
+/// Whether a member has the name of an attribute that all members have, like `value` or a text's
+/// `title`. Only the class gives that member.
+#[inline]
+pub fn is_hidden_from_members(class: &Class, name: &str) -> bool {
+    let native = class.ancestry.native;
+    let has_it = |owner| find_member(owner, name).is_some();
+    is_enum(native)
+        && (has_it(native) || native.mixin.is_some_and(has_it))
+        && has_member(class, name)
 }
 
 /// `__members__`.

@@ -124,22 +124,30 @@ pub fn print(
     if matches!(target, Value::None) {
         return Ok(());
     }
-    let mut line = streams.line.take();
-    line.clear();
-    for (position, value) in values.iter().enumerate() {
-        if position > 0 {
-            meter::reserve(line.len() + sep.len())?;
-            line.push_str(sep);
+    if let Some(file) = target.downcast::<File>().filter(|file| file.is_text()) {
+        let mut line = streams.line.take();
+        line.clear();
+        for (position, value) in values.iter().enumerate() {
+            if position > 0 {
+                meter::reserve(line.len() + sep.len())?;
+                line.push_str(sep);
+            }
+            value.write_str(&mut line)?;
         }
-        value.write_str(&mut line)?;
-    }
-    line.push_str(end);
-    match target.downcast::<File>() {
-        Some(file) if file.is_text() => file.write_text(vm, target, &line)?,
-        _ => drop(vm.call_method(target, "write", &[line.as_str().into()])?),
-    }
-    if line.capacity() <= KEPT_CAPACITY {
-        streams.line.set(line);
+        line.push_str(end);
+        file.write_text(vm, target, &line)?;
+        if line.capacity() <= KEPT_CAPACITY {
+            streams.line.set(line);
+        }
+    } else {
+        // The program's own `write` can tell how the line is cut.
+        for (position, value) in values.iter().enumerate() {
+            if position > 0 {
+                vm.call_method(target, "write", &[sep.into()])?;
+            }
+            vm.call_method(target, "write", &[value.to_str()?.into()])?;
+        }
+        vm.call_method(target, "write", &[end.into()])?;
     }
     if flush {
         vm.call_method(target, "flush", &[])?;

@@ -95,12 +95,7 @@ pub fn get(vm: &mut Vm, this: &Value, name: &Str) -> Result<Option<Value>> {
         return Ok(Some(stored));
     }
     match class.zip(member) {
-        // An enumeration may have a member called `name` or `value`, and each member has its own.
-        Some((class, _))
-            if matches!(&**name, "name" | "value") && enums::has_member(class, name) =>
-        {
-            Ok(None)
-        }
+        Some((class, _)) if enums::is_hidden_from_members(class, name) => Ok(None),
         Some((class, member)) => descriptors::bind(vm, member, name, Some(this), class).map(Some),
         None => Ok(None),
     }

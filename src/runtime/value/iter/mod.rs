@@ -82,7 +82,7 @@ impl Value {
         Ok(Some(match self {
             Value::Iter(iter) => iter.clone(),
             Value::Range(range) => Iter::counting(range.start, range.step, range.count()),
-            Value::List(list) => Iter::over(Source::List(list.clone()), list.len()),
+            Value::List(list) => Iter::over(Source::List(list.clone()), 0),
             Value::Tuple(tuple) => Iter::over(Source::Tuple(tuple.clone()), tuple.len()),
             Value::Str(text) => Iter::over(Source::Str(text.clone()), text.char_len()),
             Value::Bytes(bytes) => Iter::over(Source::Bytes(bytes.clone()), bytes.len()),
@@ -163,7 +163,7 @@ impl Iter {
             ..
         } = &*self.0;
         if let Source::List(list) = source
-            && !matches!(remaining.get(), 0 | FINISHED)
+            && (!matches!(remaining.get(), 0 | FINISHED) || self.0.begin(list))
             && let Some(item) = list.borrow().get(position.get() as usize)
         {
             position.set(position.get() + 1);
@@ -184,6 +184,7 @@ impl Iter {
         match (&self.0.source, self.0.remaining.get()) {
             (Source::Range { .. }, count) => count as usize,
             (_, FINISHED) => 0,
+            (Source::List(list), _) if self.0.position.get() == 0 => list.len(),
             (_, count) => count as usize,
         }
     }
@@ -239,6 +240,16 @@ impl Iter {
 }
 
 impl Cursor {
+    /// Takes a list's bound, if this is the first item. Till then the list may grow.
+    #[inline(always)]
+    fn begin(&self, list: &List) -> bool {
+        let is_first = self.position.get() == 0 && self.remaining.get() == 0;
+        if is_first {
+            self.remaining.set(list.len() as u64);
+        }
+        is_first
+    }
+
     #[inline(always)]
     fn next_of_range(&self) -> Option<i64> {
         let Source::Range { step } = self.source else {
