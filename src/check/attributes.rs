@@ -52,6 +52,10 @@ impl Checker<'_> {
         };
         let owner = checked.predefined_path();
         self.survey.lacks_module |= self.is_missing_module(object, owner.as_deref());
+        if &*name == "__doc__" && self.survey.undocumented.contains(object.last_name()) {
+            let message = "this class has no docstring, and none is made of its fields here";
+            self.error("dunder", label.span, message, "give the class a docstring");
+        }
         let is_special = match &*name {
             "__name__" if is_type_call(&checked) => true,
             "__name__" | "__qualname__" => has_classes && self.module(owner.as_deref()).is_none(),

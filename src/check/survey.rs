@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use super::functions::docstring;
 use super::modules::{is_rewritten, module_of};
 use crate::kit::Grammar;
 use crate::syntax::ast::{Call, Class, Expr, ExprKind, Function, Ident, Module, Stmt, StmtKind};
@@ -25,6 +26,8 @@ pub(super) struct Survey<'t> {
     has_open_attributes: bool,
     /// The last name of each class, of each base, and of each method's first parameter.
     initialisable: HashSet<&'t str>,
+    /// The classes for which Python would write a docstring, from their fields' annotations.
+    pub undocumented: HashSet<&'t str>,
     /// The fields of the program's named tuples.
     fields: HashSet<&'t str>,
     /// Whether some named tuple's fields are computed, so that any attribute may exist.
@@ -172,6 +175,13 @@ impl<'t> Visitor<'t> for Surveyor<'_, 't> {
             .map(Expr::last_name)
             .filter(|it| !it.is_empty());
         (self.survey.initialisable).extend(receivers.chain(bases).chain([&*class.name]));
+        let makers = class.decorators.iter().chain(&class.bases);
+        let mut makers = makers.map(|it| it.as_call().map_or(it, |call| &call.callee).last_name());
+        if makers.any(|it| matches!(it, "dataclass" | "NamedTuple"))
+            && docstring(&class.body).is_none()
+        {
+            self.survey.undocumented.insert(&class.name);
+        }
         self.block(&class.body);
     }
 

@@ -138,3 +138,19 @@ fn a_key_that_is_compared_by_its_own_container_is_an_error() {
         ran.exits(1).says("RuntimeError").says("compare=False");
     }
 }
+
+#[test]
+fn the_hash_of_an_instance_is_no_address() {
+    let program =
+        "class C: pass\nc = C()\nprint([hash(it) == id(it) for it in (c, C, lambda: 1, len)])";
+    let ran = Project::new(&[]).run(program, &[]).exits(0);
+    assert_eq!(ran.stdout, "[True, True, True, True]\n");
+}
+
+#[test]
+fn a_chain_of_bound_methods_is_charged_for_its_arguments() {
+    let program =
+        "class C: pass\nC.f = max\nfor i in range(3000):\n    C.f = classmethod(C.f)\nC.f()";
+    let ran = Project::new(&[]).run(program, &["--max-memory", "16MiB"]);
+    ran.exits(5).says("max_memory");
+}

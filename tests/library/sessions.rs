@@ -285,6 +285,26 @@ fn a_name_that_was_not_kept_says_why() {
         ),
         ("class max:\n    n = 1\ndel max.n", REMADE),
         (
+            "class max:\n    l = []\n    def f(self, to=l):\n        pass",
+            REMADE,
+        ),
+        (
+            "class max:\n    @staticmethod\n    def f():\n        pass\nmax.f.n = 1",
+            REMADE,
+        ),
+        (
+            "class max:\n    n: int\nmax = dataclasses.dataclass(max)",
+            REMADE,
+        ),
+        (
+            "class A:\n    n = 1\nA.n = 2\n@dataclasses.dataclass\nclass max(A):\n    n: int",
+            REMADE,
+        ),
+        (
+            "class max(enum.Enum):\n    A = 1\nmax.A._value_ = 2",
+            REMADE,
+        ),
+        (
             "class A:\n    n = 1\nclass max:\n    m = A.n\nA.n = 2",
             REMADE,
         ),

@@ -103,6 +103,20 @@ pub fn id(vm: &mut Vm, value: &Value) -> Result<usize> {
         .0)
 }
 
+/// A value that is hashed by its address gives its `id`, which is the same in every run.
+pub fn hash(vm: &mut Vm, value: &Value) -> Result<i64> {
+    use Value::{Builtin, Exception, Function, Iter, Module, Object, Type};
+    let code = value.hash()?;
+    match value {
+        Builtin(_) | Exception(_) | Function(_) | Iter(_) | Module(_) | Object(_) | Type(_)
+            if value.object().hash_code()?.is_none() =>
+        {
+            id(vm, value).map(|number| number as i64)
+        }
+        _ => Ok(code),
+    }
+}
+
 /// A class as far as subclass tests go: a static type, and the classes that extend it.
 #[derive(Clone, Copy)]
 struct Descent<'a> {

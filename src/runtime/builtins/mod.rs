@@ -31,7 +31,7 @@ pub static FUNCTIONS: &[Native] = natives! {
     "exit" => (sys::exit_with_code)(code = Value::None),
     "format" => (format::format)(value, format_spec = "", /),
     "hasattr" => (inspect::hasattr)(vm, obj, name, /),
-    "hash" => (Value::hash)(obj, /),
+    "hash" => (inspect::hash)(vm, obj, /),
     "hex" => (|number| int::prefixed(number, 16))(number, /),
     "id" => (inspect::id)(vm, obj, /),
     "isinstance" => (inspect::isinstance)(obj, class_or_tuple, /),

@@ -7,6 +7,7 @@ use super::freeze::{Freezer, Refusal, shell};
 use super::{InputUse, Item, Kind, Same};
 use crate::runtime::modules::enums;
 use crate::runtime::prelude::*;
+use crate::runtime::types::classes::descriptors;
 use crate::runtime::types::classes::generated::HASH;
 
 /// A tuple that nests deeper is not taken for a constant, so that the test stays quick.
@@ -61,6 +62,10 @@ fn is_repeatable(class: &Class, inputs: &[(&Value, InputUse)]) -> Result<bool> {
         if attributes.len() != 2 || hooks.iter().any(|it| class.inherited(it).is_some()) {
             return Ok(false);
         }
+        let found = enums::by_value(class, &attributes[0].1)?;
+        if !found.is_some_and(|it| it.is(&member)) {
+            return Ok(false);
+        }
         constants.extend(attributes.into_iter().map(|(_, value)| value));
     }
     for value in &constants {
@@ -68,13 +73,18 @@ fn is_repeatable(class: &Class, inputs: &[(&Value, InputUse)]) -> Result<bool> {
             return Ok(false);
         }
     }
-    let has_attributes = |(_, member): &(Str, Value)| matches!(member, Value::Function(it) if !it.attributes().borrow().is_empty());
+    // A default can be a list that the class holds, of which a later run would have two.
+    let has_state = |(_, member): &(Str, Value)| match descriptors::unmarked(member) {
+        Value::Function(it) => {
+            !it.attributes().borrow().is_empty() || it.defaults.iter().any(|it| shell(it).is_some())
+        }
+        _ => false,
+    };
     let can_be_set = |name: &Value| {
         name.as_str()
             .is_some_and(|it| !is_special(it) && class.own(it).is_some())
     };
-    Ok(class.changed.borrow().keys().all(can_be_set)
-        && !class.entries()?.iter().any(has_attributes))
+    Ok(class.changed.borrow().keys().all(can_be_set) && !class.entries()?.iter().any(has_state))
 }
 
 /// The names and values of the members that the statement might not give again.

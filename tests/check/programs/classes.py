@@ -24,3 +24,7 @@ def decorated():
 match Point(1):
     case Point(__dict__=fields) | read_file(fields):
         pass
+@dataclasses.dataclass(order=True)
+class Bare:
+    size: int
+print(Bare.__doc__)

@@ -56,6 +56,9 @@ pub fn dataclass(vm: &mut Vm, target: Option<&Value>, given: Keywords) -> Result
     };
     let class = suitable(target)?;
     let all = gather(vm, class, kw_only)?;
+    if !is_repeatable(vm, class, &all)? {
+        class.start.set(None);
+    }
     check_frozen(class, frozen)?;
     if order && !eq {
         return Err(Error::value_error("eq must be true if order is true"));
@@ -93,6 +96,17 @@ pub fn dataclass(vm: &mut Vm, target: Option<&Value>, given: Keywords) -> Result
         (false, true) => Err(Error::type_error("weakref_slot is True but slots is False")),
         (false, false) => Ok(target.clone()),
     }
+}
+
+/// Whether a session gets these fields by repeating the `class` statement. It does not if that has
+/// ended and bound its name, or if a default may come from a base that has changed since its own.
+fn is_repeatable(vm: &Vm, class: &Class, fields: &[Value]) -> Result<bool> {
+    meter::charge(vm.globals().len() + fields.len())?;
+    let has_changed = |field: &Field| {
+        (class.lineage()).any(|it| it.changed.borrow().get_text(&field.name).is_some())
+    };
+    let is_bound = vm.globals().iter().any(|it| it.downcast() == Some(class));
+    Ok(!is_bound && !each(fields).any(has_changed))
 }
 
 /// As in CPython it is a new class, which no longer holds the defaults.

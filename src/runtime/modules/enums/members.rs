@@ -72,6 +72,7 @@ pub(super) fn from_names(
     };
     let class = Class::new(name.clone(), name.clone(), ancestry)?;
     for item in sequence::items_of(vm, &items)? {
+        meter::charge(1)?;
         let pair = match item.as_text() {
             Some(name) => vec![name.into(), Auto::default().into()],
             None => sequence::items_of(vm, &item)?,
@@ -134,6 +135,7 @@ pub fn make_members(vm: &mut Vm, class: &Class, start: &Value) -> Result<()> {
     };
     let (mut given, mut has_auto) = (Vec::new(), false);
     for (name, value) in class.entries()? {
+        meter::charge(1)?;
         has_auto |= value.downcast::<Auto>().is_some();
         if has_auto && &*name == NEXT_VALUE {
             let message = format!("{NEXT_VALUE} must be defined before members");
@@ -152,6 +154,7 @@ pub fn make_members(vm: &mut Vm, class: &Class, start: &Value) -> Result<()> {
     };
     class.set(ROSTER, roster.clone())?;
     for (name, value) in given {
+        meter::charge(1)?;
         let made = new_member(vm, class, &name, value)?;
         let value = super::stored(&made, VALUE);
         let member = match super::by_value(class, &value)? {

@@ -43,6 +43,11 @@ pub fn is_descriptor(member: &Value) -> bool {
         || member.downcast::<Property>().is_some()
 }
 
+/// The function under `staticmethod` or its kin, or else the member itself.
+pub fn unmarked(member: &Value) -> &Value {
+    member.downcast().map_or(member, |it: &Marked| &it.function)
+}
+
 fn compute_once(vm: &mut Vm, function: &Value, instance: &Value, name: &Str) -> Result<Value> {
     let Some(holder) = Holder::of(instance) else {
         return Err(Error::type_error(format!(

@@ -25,6 +25,9 @@ use crate::runtime::vm::{Member, find_member};
 /// The member that maps each annotated name to its `FieldKind`, as a number.
 pub const ANNOTATIONS: &str = "__annotations__";
 
+/// So many fit on the stack, with the receiver among them.
+const FEW_ARGUMENTS: usize = 6;
+
 /// What a `class` statement calls, once its body has run. See `compiler::classes`.
 pub static DEFINE: Native =
     native!("class" => define(vm, start, qualified, bases, fields, body, /));
@@ -103,7 +106,13 @@ pub fn call_with_receiver(
     receiver: &Value,
     args: Args,
 ) -> Result<Value> {
-    let values: SmallVec<[Value; 6]> = std::iter::once(receiver)
+    // In a chain of bound methods, each link copies one more.
+    let mut held = meter::Held::default();
+    if args.values.len() >= FEW_ARGUMENTS {
+        meter::charge(args.values.len())?;
+        held.grow(size_of_val(args.values))?;
+    }
+    let values: SmallVec<[Value; FEW_ARGUMENTS]> = std::iter::once(receiver)
         .chain(args.values)
         .cloned()
         .collect();
