@@ -160,6 +160,7 @@ def test_yaml_that_libyaml_reads_otherwise(agree_on):
         "a: |+\n  b\n  ",
         "!",
     ]
+    texts += [">\n   \n \tb", "a: >#\n  b"]
     texts += ["\ufeffa: 1", "\uff21: 1", "a: 'b\t' # \t", "&a [*a]", "&a {<<: *a, b: 1}", "[a!, b]"]
     agree_on(VERDICT, [(text,) for text in texts])
 

@@ -132,7 +132,9 @@ fn indentation(text: &str, error: &libyaml_safer::Error, outer: u64) -> Option<F
         .checked_sub(outer)
         .filter(|depth| (1..=9).contains(depth))?;
     let digit = char::from_digit(depth as u32, 10)?;
-    (blanks.trim().is_empty() && !has_digit).then_some(Finding::Missing(digit, start + 1))
+    let is_blank = |line: &str| line.len() as u64 <= tab.column && line.trim().is_empty();
+    (blanks.split(is_break).all(is_blank) && !has_digit)
+        .then_some(Finding::Missing(digit, start + 1))
 }
 
 fn tab_outside_comments(gap: &str) -> Option<usize> {
