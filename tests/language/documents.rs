@@ -140,6 +140,13 @@ fn what_cannot_be_done_as_in_python_is_an_error() {
             "yaml.safe_load('\"a\\\\')",
             "found unexpected end of stream",
         ),
+        ("yaml.safe_load('[!tag, @]')", "character '@'"),
+        ("yaml.safe_load('[!tag,\\t@]')", "character '\\t'"),
+        ("yaml.safe_load('a:\\n\\ufeffb: 1')", "character '\\ufeff'"),
+        (
+            "ET.XML('<!DOCTYPE a [<!ENTITY e \"%p;\">]><a/>')",
+            "ParseError",
+        ),
         ("yaml.full_load('!!python/name:len')", "only plain data"),
         ("yaml.dump(collections.OrderedDict())", "make it a dict"),
         (
@@ -192,4 +199,20 @@ with open("a.yml", "w") as file:
     assert_eq!(project.read("a.xml"), "\u{feff}<a>\r\n  <b>é!</b>\r\n</a>");
     assert_eq!(project.read("a.ini"), "\u{feff}[a]\r\nb = é!\r\n\r\n");
     assert_eq!(project.read("a.yml"), "\u{feff}a: é\r\nb: 2\r\n");
+}
+
+#[test]
+fn another_encoding_takes_nothing_of_the_old_form() {
+    for (encoding, start) in [("utf-16-le", "<\0?\0"), ("latin-1", "<?")] {
+        let project = Project::new(&[("a.xml", "\u{feff}<a>\r\n</a>")]);
+        let program = format!(
+            "import xml.etree.ElementTree as ET\nET.parse('a.xml').write('a.xml', '{encoding}')"
+        );
+        project.run(&program, &["--fix"]).exits(0);
+        let written = project.read("a.xml");
+        assert!(
+            written.starts_with(start) && !written.contains('\r'),
+            "{written:?}"
+        );
+    }
 }

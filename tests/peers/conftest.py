@@ -16,7 +16,7 @@ IMPORTS = (
     "import base64, collections, csv, fnmatch, html, io, itertools, json, math, os, re, string, "
     "binascii, datetime, decimal, hashlib, statistics, zlib, "
     "configparser, xml.etree.ElementTree, yaml, "
-    "dataclasses, functools, "
+    "copy, dataclasses, functools, "
     "textwrap, tomllib; from pathlib import Path"
 )
 SHOW = """

@@ -55,13 +55,18 @@ class Tidy(yaml.SafeDumper):
         return super().increase_indent(flow, False)
     def ignore_aliases(self, data):
         return isinstance(data, list) or super().ignore_aliases(data)
+class Swapped(yaml.Dumper):
+    def increase_indent(self, flow=False, indentless=False):
+        return super().increase_indent(not flow, flow)
 def attempt(value, options):
     day = datetime.date(2020, 1, 2)
-    shared = [value, {"again": value, (1, 2): {3}, (): [day, day]}, (value,)]
+    shared = [value, {"again": value, (1, 2): {3}, (): [day, day, copy.copy(day)]}, (value,)]
     return each(
         lambda: yaml.safe_dump(value, **options),
         lambda: yaml.dump(shared, **options),
         lambda: yaml.dump(shared, Dumper=Tidy, **options),
+        lambda: yaml.dump_all([value, copy.deepcopy([shared, day]), day], None, Swapped, **options),
+        lambda: yaml.dump([day, copy.deepcopy([day, day])], **options),
         lambda: yaml.safe_dump_all([value, shared, value], encoding="utf-8", **options),
     )
 """
@@ -206,6 +211,7 @@ def attempt(text, keeps, options):
         lambda: ET.tostring(root, **options),
         lambda: ET.indent(root, " ", 1) or ET.tostring(root),
         lambda: [(name, it.tag if ET.iselement(it) else it) for name, it in events],
+        lambda: events.root.tag,
     )
 """
 
@@ -263,9 +269,16 @@ def test_a_slip_in_xml_is_reported(agree_on, rng):
     agree_on(attempt, [(slip(),) for _ in range(1500)])
 
 
+def test_a_prolog_is_read(agree_on):
+    texts = [f'<?xml{gap}version="1.0" encoding="latin-1"?><a>é</a>' for gap in " \t\n\r"]
+    texts += [f'<!DOCTYPE a [<!ENTITY e "{it}">]><a b="&e;">é</a>' for it in ["\f", "\ufffe"]]
+    attempt = "attempt = lambda data: xml.etree.ElementTree.XML(data).text"
+    agree_on(attempt, [(text.encode(),) for text in texts])
+
+
 DIALECTS: dict[str, list[object]] = {
     "allow_no_value": [True],
-    "delimiters": [("=",), (":=", ":")],
+    "delimiters": [("=",), (":=", ":"), (" ", "=")],
     "comment_prefixes": [("//",), None],
     "inline_comment_prefixes": [(";", "#")],
     "strict": [False],

@@ -85,28 +85,21 @@ const OPEN_XML: &Helper = &Helper::new(
 "#,
 );
 
+/// Only UTF-8 is written as text, since a file's byte order mark and line endings would corrupt any other.
 const WRITE_XML: &Helper = &Helper::new(
     "write_xml",
-    &[
-        "hasattr",
-        "isinstance",
-        "os",
-        "str",
-        "write_file",
-        "xml",
-        "UnicodeDecodeError",
-    ],
+    &["hasattr", "isinstance", "os", "str", "write_file", "xml"],
     r#"def write_xml(tree, file, folder="", **options):
     if hasattr(file, "write") or not isinstance(tree, xml.etree.ElementTree.ElementTree):
         return tree.write(file, **options)
     path = os.path.join(folder, file)
     data = xml.etree.ElementTree.tostring(tree.getroot(), **options)
-    try:
+    encoding = (options.get("encoding") or "ascii").lower().replace("_", "-")
+    if encoding in ("ascii", "us-ascii", "utf-8", "utf8", "utf-8-sig", "unicode"):
         text = data if isinstance(data, str) else data.decode()
-    except UnicodeDecodeError:
-        write_file(path, data, parents=False)
-    else:
         write_file(path, text, encoding="utf-8", parents=False)
+    else:
+        write_file(path, data, parents=False)
 
 
 "#,

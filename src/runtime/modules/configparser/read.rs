@@ -55,19 +55,17 @@ impl Dialect {
         line[..end].trim_end_matches(is_space)
     }
 
-    /// The parts around the first delimiter.
+    /// The parts around the first delimiter. One that is white space gives way to a later one in its gap.
     fn split<'a>(&self, content: &'a str) -> Option<(&'a str, Option<&'a str>)> {
-        let found = self
-            .delimiters
-            .iter()
-            .filter_map(|it| content.split_once(it.as_str()));
-        match found.min_by_key(|(name, _)| name.len()) {
-            Some((name, value)) => Some((
-                name.trim_end_matches(is_space),
-                Some(value.trim_start_matches(is_space)),
-            )),
-            None => self.allows_no_value.then_some((content, None)),
-        }
+        let delimiters = || self.delimiters.iter().map(Str::as_str);
+        let Some(first) = delimiters().filter_map(|it| content.find(it)).min() else {
+            return self.allows_no_value.then_some((content, None));
+        };
+        let gap_end = content.len() - content[first..].trim_start_matches(is_space).len();
+        let mut starts = (first..=gap_end).rev().filter_map(|at| content.get(at..));
+        let value = starts.find_map(|rest| delimiters().find_map(|it| rest.strip_prefix(it)))?;
+        let name = content[..first].trim_end_matches(is_space);
+        Some((name, Some(value.trim_start_matches(is_space))))
     }
 }
 

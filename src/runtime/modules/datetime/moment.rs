@@ -252,6 +252,11 @@ impl Object for Moment {
         strftime::format(None, self, spec).map(Some)
     }
 
+    /// A new object, or else YAML would write the copy as an alias.
+    fn duplicate(&self, _: &mut Vm, _: &Value, _: &mut Copier) -> Result<Value> {
+        Ok(self.clone().into())
+    }
+
     fn hash_code(&self) -> Result<Option<i64>> {
         Value::Int(self.instant()).hash().map(Some)
     }

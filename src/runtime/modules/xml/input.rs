@@ -29,7 +29,10 @@ fn decode(bytes: &Bytes, encoding: Option<&str>) -> Result<Str> {
         .utf8_chunks()
         .next()
         .map_or("", |chunk| chunk.valid());
-    let encoding = match (&bytes[..], encoding, Tokenizer::from(head).next()) {
+    let head = head.split_inclusive('>').next().unwrap_or_default();
+    // The tokenizer knows a declaration only by a space after its name.
+    let spaced = head.replacen(['\t', '\n', '\r', ' '], " ", 1);
+    let encoding = match (&bytes[..], encoding, Tokenizer::from(&*spaced).next()) {
         ([0xff, 0xfe, ..] | [1..=0x7f, 0, ..], ..) => "utf-16-le",
         ([0xfe, 0xff, ..] | [0, 1..=0x7f, ..], ..) => "utf-16-be",
         (_, Some(encoding), _) => encoding,

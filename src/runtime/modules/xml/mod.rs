@@ -5,6 +5,7 @@
 
 mod element;
 mod entities;
+mod events;
 mod fault;
 mod input;
 mod parse;
@@ -18,7 +19,6 @@ use self::element::Element;
 use self::parse::Keep;
 use self::tree::Tree;
 use crate::runtime::prelude::*;
-use crate::runtime::types::iterator;
 
 pub static MODULE: Module = Module {
     values: natives! { "etree" => (|| &ETREE)() },
@@ -35,7 +35,7 @@ static ELEMENT_TREE: Module = Module {
         "parse" => (|vm, source, parser| read(vm, source, parser).map(|root| Tree::of(Some(root))))
             (vm, source, parser = None),
         fromstring(text, parser = None),
-        iterparse(vm, source, events = None, parser = None),
+        "iterparse" => (events::iterparse)(vm, source, events = None, parser = None),
         "tostring" => (write::tostring)(
             vm, element, encoding = None, method = None, *, xml_declaration = None,
             default_namespace = None, short_empty_elements = true
@@ -84,6 +84,7 @@ static PARSER: Type = Type {
         Parser { keep: target.map(|it| it.0).unwrap_or_default(), encoding: encoding.cloned() }
     })(*, target = None, encoding = None)),
     ),
+    getters: natives! { "target" => (|parser: &Parser| Builder(parser.keep))(self) },
     ..Type::named("xml.etree.ElementTree.XMLParser")
 };
 
@@ -145,46 +146,6 @@ fn fromstring(text: &Value, parser: Option<&Parser>) -> Result<Element> {
 fn build(text: &Value, parser: Option<&Parser>, listen: parse::Listener) -> Result<Element> {
     let text = input::text_of(text, parser.and_then(|it| it.encoding.as_deref()))?;
     parse::parse(&text, parser.map(|it| it.keep).unwrap_or_default(), listen)
-}
-
-/// The whole document is read at once. An error still comes after the events before it.
-fn iterparse(
-    vm: &mut Vm,
-    source: &Value,
-    events: Option<Iter>,
-    parser: Option<&Parser>,
-) -> Result<Iter> {
-    let mut wanted = Vec::new();
-    for event in events.map_or_else(|| Ok(vec!["end".into()]), |events| events.collect(vm))? {
-        let mut known = ["start", "end", "start-ns", "end-ns", "comment", "pi"].into_iter();
-        let Some(name) = known.find(|name| event.as_str() == Some(name)) else {
-            return Err(Error::value_error(format!(
-                "unknown event {}",
-                event.repr()?
-            )));
-        };
-        if !wanted.contains(&name) {
-            wanted.push(name);
-        }
-    }
-    let heard = List::new();
-    let outcome = build(&content(vm, source)?, parser, &mut |event, subject| {
-        if wanted.contains(&event) {
-            heard.push((event, subject).into())
-        } else {
-            Ok(())
-        }
-    });
-    let mut failure = outcome.err().map(Error::into_exception).transpose()?;
-    let heard = Value::from(heard).iter()?;
-    Ok(Iter::from_fn(&iterator::GENERATOR, move |vm| {
-        match heard.next(vm)? {
-            None => failure
-                .take()
-                .map_or(Ok(None), |failure| Err(failure.into())),
-            event => Ok(event),
-        }
-    }))
 }
 
 fn dump(vm: &mut Vm, subject: &Value) -> Result<()> {

@@ -19,9 +19,11 @@ pub static SAFE_DUMPER: Type = Type::extending("yaml.dumper.SafeDumper", &HOOKS)
 pub static DUMPER: Type = Type::extending("yaml.dumper.Dumper", &HOOKS);
 
 /// Where the inherited `increase_indent` notes what it was asked for.
+const FLOW: &str = "__flow__";
 const INDENTLESS: &str = "__indentless__";
 
-fn increase_indent(this: &ClassInstance, _flow: bool, is_indentless: bool) -> Result<()> {
+fn increase_indent(this: &ClassInstance, is_flow: bool, is_indentless: bool) -> Result<()> {
+    this.set(FLOW, is_flow)?;
     this.set(INDENTLESS, is_indentless)
 }
 
@@ -30,6 +32,35 @@ fn has_no_alias(data: &Value) -> bool {
         Value::Tuple(items) => items.is_empty(),
         Value::None | Value::Bool(_) | Value::Int(_) | Value::Big(_) | Value::Float(_) => true,
         _ => matches!(data, Value::Str(_) | Value::Bytes(_)),
+    }
+}
+
+/// Whether what is inside a node stands one step deeper.
+#[derive(Clone, Copy)]
+pub struct Indents {
+    pub at_root: bool,
+    pub below_root: bool,
+}
+
+pub struct Indentation {
+    pub block: Indents,
+    /// Also of a scalar's further lines.
+    pub flow: Indents,
+    /// Of a block list that follows its key.
+    pub keyed_list: Indents,
+}
+
+impl Default for Indentation {
+    fn default() -> Indentation {
+        let indents = |at_root, below_root| Indents {
+            at_root,
+            below_root,
+        };
+        Indentation {
+            block: indents(false, true),
+            flow: indents(true, true),
+            keyed_list: indents(false, false),
+        }
     }
 }
 
@@ -68,29 +99,30 @@ impl Dumper {
         })
     }
 
-    /// Whether a list is indented under its key. The class is asked once, and not for each list.
-    pub fn indents_lists(&self, vm: &mut Vm) -> Result<bool> {
+    /// The class is asked once for each kind of place, and not for each collection.
+    pub fn indentation(&self, vm: &mut Vm) -> Result<Indentation> {
+        let mut answers = Indentation::default();
         let Some(instance) = &self.instance else {
-            return Ok(false);
+            return Ok(answers);
         };
-        let (values, names) = (
-            [false.into(), true.into()],
-            ["flow".into(), "indentless".into()],
-        );
         let method = vm.get_attr(instance, "increase_indent")?;
-        vm.call_with(
-            &method,
-            Args {
-                values: &values,
-                names: &names,
-            },
-        )?;
-        match vm.try_attr(instance, INDENTLESS)? {
-            Some(is_indentless) => Ok(!is_indentless.truth()),
-            None => Err(unsupported(
-                "increase_indent must call super().increase_indent".to_owned(),
-            )),
+        for answer in [
+            &mut answers.block,
+            &mut answers.flow,
+            &mut answers.keyed_list,
+        ] {
+            let args = Args {
+                values: &[answer.at_root.into(), (!answer.below_root).into()],
+                names: &["flow".into(), "indentless".into()],
+            };
+            vm.call_with(&method, args)?;
+            let noted = (vm.try_attr(instance, FLOW)?).zip(vm.try_attr(instance, INDENTLESS)?);
+            let (is_flow, is_indentless) = noted.ok_or_else(|| {
+                unsupported("increase_indent must call super().increase_indent".to_owned())
+            })?;
+            (answer.at_root, answer.below_root) = (is_flow.truth(), !is_indentless.truth());
         }
+        Ok(answers)
     }
 
     pub fn ignores_aliases(&self, vm: &mut Vm, data: &Value) -> Result<bool> {

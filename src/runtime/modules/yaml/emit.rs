@@ -3,6 +3,7 @@
 //! libyaml's emitter would not do: it folds double-quoted text at other places, escapes emoji in spite
 //! of `allow_unicode`, and draws the line for `? key` elsewhere.
 
+use super::dumper::{Indentation, Indents};
 use super::is_break;
 use super::quoting::{Style, Traits};
 use super::represent::{Item, Outline, Shape};
@@ -18,8 +19,7 @@ pub struct Layout {
     /// Past this column, a line is folded where it can be.
     pub width: usize,
     pub line_break: &'static str,
-    /// Whether a list is indented under its key.
-    pub indents_lists: bool,
+    pub indentation: Indentation,
     pub allows_unicode: bool,
     pub marks_start: bool,
     pub marks_end: bool,
@@ -31,7 +31,7 @@ impl Default for Layout {
             step: 2,
             width: 80,
             line_break: "\n",
-            indents_lists: false,
+            indentation: Indentation::default(),
             allows_unicode: false,
             marks_start: false,
             marks_end: false,
@@ -171,6 +171,11 @@ impl Emitter {
         Ok(())
     }
 
+    fn indent_inside(&self, slot: Slot, indents: Indents) -> usize {
+        let is_deeper = slot.indent.map_or(indents.at_root, |_| indents.below_root);
+        slot.indent.unwrap_or(0) + if is_deeper { self.layout.step } else { 0 }
+    }
+
     fn item(&mut self, item: &Item, slot: Slot) -> Result<()> {
         self.item_after(item, slot, false)
     }
@@ -186,7 +191,6 @@ impl Emitter {
             };
             self.word(&format!("{sign}{anchor}"));
         }
-        let deeper = slot.indent.unwrap_or(0) + self.layout.step;
         let (items, is_flow) = match &item.shape {
             Shape::Alias { .. } => return Ok(()),
             Shape::Scalar(text, style) => return self.scalar(&item.tag, text, *style, slot),
@@ -197,6 +201,7 @@ impl Emitter {
         }
         let is_mapping = matches!(item.tag, Tag::Map | Tag::Set);
         if is_flow || slot.in_flow || items.is_empty() {
+            let deeper = self.indent_inside(slot, self.layout.indentation.flow);
             let inside = Slot {
                 indent: Some(deeper),
                 in_flow: true,
@@ -205,11 +210,9 @@ impl Emitter {
             };
             return self.flow(items, is_mapping, inside, deeper);
         }
-        let indent = match slot.indent {
-            None => 0,
-            Some(_) if self.layout.indents_lists => deeper,
-            Some(indent) if follows_key && !is_mapping && !self.is_in_margin => indent,
-            Some(_) => deeper,
+        let indent = match follows_key && !is_mapping && !self.is_in_margin {
+            true => self.indent_inside(slot, self.layout.indentation.keyed_list),
+            false => self.indent_inside(slot, self.layout.indentation.block),
         };
         let inside = Slot {
             indent: Some(indent),
@@ -315,7 +318,7 @@ impl Emitter {
         if style != Style::Plain && *tag != Tag::Str {
             self.word(&format!("!!{}", tag.short_name()));
         }
-        let indent = slot.indent.unwrap_or(0) + self.layout.step;
+        let indent = self.indent_inside(slot, self.layout.indentation.flow);
         self.styled(text, style, (!slot.is_short_key).then_some(indent))?;
         self.is_open_ended |= style == Style::Plain && slot.indent.is_none();
         Ok(())

@@ -60,9 +60,7 @@ impl Events {
         // The parser searches all the directives for each one, and for each tag.
         let directives = source.text.matches("%TAG").count();
         meter::charge(directives.saturating_mul(source.text.len() / 8))?;
-        let stop = screen(&mut source)?;
-        let end = stop.as_ref().map_or(source.text.len(), |stop| stop.at);
-        let parsed = source.text.slice(0..end);
+        let (parsed, stop) = screen(&mut source)?;
         let mut parser = Parser::new();
         parser.set_encoding(Encoding::Utf8);
         parser.set_input(input(parsed.clone()));

@@ -174,7 +174,7 @@ fn dump_all(
     options: Keywords,
 ) -> Result<Value> {
     let (preferences, mut layout, mut encoding) = read_options(Dumper::of(vm, &dumper)?, options)?;
-    layout.indents_lists = preferences.dumper.indents_lists(vm)?;
+    layout.indentation = preferences.dumper.indentation(vm)?;
     if let Some(stream) = stream
         && vm.try_attr(stream, "encoding")?.is_some()
     {

@@ -3,6 +3,7 @@
 //! | text | libyaml | PyYAML | so here |
 //! |---|---|---|---|
 //! | a tab, other than in a comment or in quoted or block text | white space | an error | a [`Stop`] |
+//! | a byte order mark that starts a later line | indentation | text | a [`Stop`] |
 //! | `[a?b]`, or `>#` | accepted | an error | a [`Stop`] |
 //! | `[!tag, a]` | the crate panics | an unknown tag | a [`Stop`] |
 //! | `{a:[b]}` | an error | `{a: [b]}` | the space is added |
@@ -28,16 +29,26 @@ enum Finding {
     Nothing,
 }
 
-pub fn screen(source: &mut Source) -> Result<Option<Stop>> {
+/// The text to give the parser, and why it ends early.
+pub fn screen(source: &mut Source) -> Result<(Str, Option<Stop>)> {
     loop {
-        match first_finding(source)? {
-            Finding::Stop(stop) => return Ok(Some(stop)),
-            Finding::Nothing => return Ok(None),
+        let (masked, mut covered) = (without_such_tags(&source.text)?, 0);
+        let stop = match first_finding(source, &masked, &mut covered)? {
+            Finding::Stop(stop) => Some(stop),
+            Finding::Nothing => None,
             Finding::Missing(c, at) => {
                 let (before, after) = source.text.split_at(at);
                 source.text = Str::concat(&[before, &c.to_string(), after])?;
+                continue;
             }
-        }
+        };
+        let end = stop.as_ref().map_or(masked.len(), |stop| stop.at);
+        // An error takes the tokens of its line with it, unseen, so those stay masked.
+        let text = match masked.get(covered..end) {
+            None | Some("") => source.text.slice(0..end),
+            Some(unseen) => Str::concat(&[&source.text[..covered], unseen])?,
+        };
+        return Ok((text, stop));
     }
 }
 
@@ -59,11 +70,12 @@ fn without_such_tags(text: &str) -> Result<Str> {
     Ok(masked.into())
 }
 
-fn first_finding(source: &Source) -> Result<Finding> {
+/// `covered` is moved past each token that was found in order.
+fn first_finding(source: &Source, masked: &Str, covered: &mut usize) -> Result<Finding> {
     let text = source.text.as_str();
     // The bytes at which the open flow collections start, and the columns of the open blocks.
-    let (mut brackets, mut blocks, mut covered) = (Vec::new(), Vec::new(), 0);
-    for token in tokens(without_such_tags(text)?) {
+    let (mut brackets, mut blocks) = (Vec::new(), Vec::new());
+    for token in tokens(masked.clone()) {
         meter::charge(2 + brackets.len() / 4)?;
         let token = match token {
             Ok(token) => token,
@@ -82,26 +94,26 @@ fn first_finding(source: &Source) -> Result<Finding> {
             // The parser meets it too, but a tab may be among the tokens that were lost with it.
             Err(error) => {
                 let end = error.problem_mark().unwrap_or_default().index as usize;
-                let lost = text.get(covered..end.min(text.len())).unwrap_or_default();
+                let lost = text.get(*covered..end.min(text.len())).unwrap_or_default();
                 let tab = lost
                     .split(['\'', '"', '|', '>'])
                     .next()
                     .and_then(tab_outside_comments);
                 return Ok(tab.map_or(Finding::Nothing, |tab| {
-                    Finding::Stop(stop_at_tab(source, covered + tab))
+                    Finding::Stop(stop_at_tab(source, *covered + tab))
                 }));
             }
         };
         let [start, end] =
             [token.start_mark, token.end_mark].map(|mark| text.len().min(mark.index as usize));
-        let stop = match tab_outside_comments(&text[covered.min(start)..start]) {
-            Some(tab) => Some(stop_at_tab(source, covered + tab)),
+        let stop = match tab_outside_comments(&text[start.min(*covered)..start]) {
+            Some(tab) => Some(stop_at_tab(source, *covered + tab)),
             None => stop_within(source, &token, start..end, brackets.last().copied()),
         };
         if let Some(stop) = stop {
             return Ok(Finding::Stop(stop));
         }
-        covered = covered.max(end);
+        *covered = end.max(*covered);
         match token.data {
             TokenData::FlowSequenceStart | TokenData::FlowMappingStart => brackets.push(start),
             TokenData::FlowSequenceEnd | TokenData::FlowMappingEnd => drop(brackets.pop()),
@@ -137,11 +149,12 @@ fn indentation(text: &str, error: &libyaml_safer::Error, outer: u64) -> Option<F
         .then_some(Finding::Missing(digit, start + 1))
 }
 
+/// A byte order mark counts as one.
 fn tab_outside_comments(gap: &str) -> Option<usize> {
     let mut in_comment = false;
     gap.find(|c| {
         in_comment = c == '#' || in_comment && !is_break(c);
-        c == '\t' && !in_comment
+        matches!(c, '\t' | '\u{feff}') && !in_comment
     })
 }
 

@@ -1,6 +1,6 @@
 //! The [`Builder`]'s work on `&...;`: in text, in attributes and in the DTD that declares entities.
 
-use xmlparser::{EntityDefinition, Tokenizer};
+use xmlparser::{EntityDefinition, Tokenizer, XmlCharExt};
 
 use super::Builder;
 use crate::runtime::modules::xml::entities::{Meaning, Piece, first_piece};
@@ -97,6 +97,9 @@ impl Builder<'_, '_> {
         let EntityDefinition::EntityValue(value) = definition else {
             return self.entities.declare(name, None);
         };
+        if let Some(at) = value.find(|c: char| c == '%' || !c.is_xml_char()) {
+            return Err(self.fault(Problem::InvalidToken, value.start() + at));
+        }
         let mut text = String::new();
         self.pieces(&value, value.start(), |_, piece, _| {
             match piece {
