@@ -2,6 +2,9 @@
 
 /// Longer names are not typos, and comparing them costs quadratic time.
 const LONGEST_NAME: usize = 64;
+/// Of more candidates than anyone would read, only a few are shown.
+const MOST_LISTED: usize = 50;
+const FEW: usize = 8;
 
 /// The candidate nearest to `name`, if one is within a third of its length in edits.
 pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -24,12 +27,19 @@ pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
-/// The end of an error message: the nearest candidate, or else all of them.
+/// The end of an error message: the nearest candidate, or else those to choose from.
 pub fn hint<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
-    let candidates: Vec<&str> = candidates.into_iter().collect();
+    let mut candidates: Vec<&str> = candidates.into_iter().collect();
     match closest(name, candidates.iter().copied()) {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None if candidates.is_empty() => "there are none".to_owned(),
+        None if candidates.len() > MOST_LISTED => {
+            let name = name[..name.floor_char_boundary(LONGEST_NAME)].to_lowercase();
+            let likeness = |it: &str| strsim::jaro_winkler(&name, &it.to_lowercase());
+            candidates.sort_by(|one, other| likeness(other).total_cmp(&likeness(one)));
+            let (count, nearest) = (candidates.len(), candidates[..FEW].join(", "));
+            format!("the nearest of {count} names are: {nearest}")
+        }
         None => format!("choose from: {}", candidates.join(", ")),
     }
 }

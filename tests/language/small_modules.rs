@@ -13,6 +13,7 @@ fn their_work_is_charged() {
         "copy.deepcopy([[0] * 100 for _ in range(2000)])",
         "pprint.pformat(functools.reduce(lambda a, _: [a, a], range(100), []))",
         "pprint.pformat('a ' * 10**5, width=10**5)",
+        "pprint.pformat('\\n' * 10**6)",
         "heapq.nlargest(1, range(10**12))",
         "sum(heapq.merge(range(10**12), range(10**12)))",
         "operator.countOf(range(10**12), 1)",
@@ -32,6 +33,7 @@ fn their_memory_is_counted() {
         "heapq.nsmallest(10**11, iter(range(10**12)))",
         "pprint.pformat([1, 2], indent=10**12, width=1)",
         "pprint.pformat(['x' * 10**6] * 10**6)",
+        "operator.call(*[operator.call] * 10**4, len, 'a')",
         "shlex.join(['x' * 10**6] * 10**6)",
         "urllib.parse.urlencode({'x' * 10**6: range(10**6)}, doseq=True)",
     ];

@@ -49,3 +49,23 @@ fn a_text_without_an_end_meets_a_limit() {
     run(r#"list(tokenize.generate_tokens(lambda: "\\\n"))"#).exits(5);
     run("tokenize.untokenize([(1, 'a', (10**9, 0), (10**9, 1), '')])").exits(5);
 }
+
+#[test]
+fn an_option_that_is_left_out_does_not_pass_for_a_bad_file() {
+    for call in [
+        "ast.parse('a', type_comments=True)",
+        "ast.parse('a', feature_version=(3, 8))",
+        "ast.parse('a', mode='single')",
+        "compile('a', 'a.py', 'exec', 0x2000)",
+    ] {
+        let program = format!("try: {call}\nexcept (SyntaxError, ValueError): pass");
+        run(&program).exits(1).says("NotImplementedError");
+    }
+}
+
+#[test]
+fn an_unknown_class_gets_the_nearest_few() {
+    let ran = run("ast.TemplateString");
+    ran.exits(3).says("the nearest of");
+    assert!(ran.stderr.len() < 400, "{}", ran.stderr);
+}

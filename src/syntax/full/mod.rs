@@ -16,7 +16,7 @@ mod strings;
 
 use rustpython_parser::ast::{self as py, Ranged};
 
-use super::error::{Parsed, invalid};
+use super::error::{Parsed, SyntaxErrorKind, invalid};
 use super::lex::Tokens;
 use super::parse::parse_then;
 use super::{Constant, lower};
@@ -99,9 +99,23 @@ impl Flattener<'_> {
         if is_bare {
             return invalid(span, "invalid syntax");
         }
+        if let Some(margin) = self.last_margin() {
+            return Err(SyntaxErrorKind::Indentation.at(margin, "unexpected indent"));
+        }
         self.expr(value);
         self.mark(Kind::Expression);
         Ok(())
+    }
+
+    /// A last line of only blanks. CPython adds no line ending to an expression, so that is an indent.
+    fn last_margin(&self) -> Option<Span> {
+        let end = memchr::memrchr(b'\n', self.text)?;
+        let (before, line) = (&self.text[..end], &self.text[end + 1..]);
+        let last_comment = self.tokens.comments.last();
+        let is_joined =
+            before.ends_with(b"\\") && last_comment.is_none_or(|it| it.end as usize != end);
+        let is_margin = line.trim_ascii().is_empty() && matches!(line, [.., b' ' | b'\t']);
+        (is_margin && !is_joined).then(|| Span::new(end + 1, self.text.len()))
     }
 
     fn node(&mut self, kind: Kind, span: Span) {

@@ -114,6 +114,11 @@ impl Lexer<'_> {
             self.stretch(quote, depth, &mut stretch)?;
             run.literal.has_surrogate |= !stretch.surrogates.is_empty();
             stretch.span = self.since(start);
+            // CPython's token ends at `{{`, `}}` or `\N{...}`, and it drops a next one that is empty.
+            let unjoined = self.text[start..self.at].trim_end_matches("\\\n");
+            if !quote.raw && unjoined.ends_with(['{', '}']) {
+                stretch.span = Span::new(start, start + unjoined.len());
+            }
             if !quote.formatted {
                 stretch.span = Span::new(quote.start, self.at + quote.mark.len());
                 stretch.has_u = self.text[quote.start..].starts_with('u');

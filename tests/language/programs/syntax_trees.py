@@ -62,3 +62,13 @@ print(node.value, node.name, hasattr(node, "lineno"), node.end_lineno, type(node
 for constant in ast.parse(r"2j, 'a\ud800'", mode="eval").body.elts:
     value = constant.value
     print(repr(value), isinstance(value, str), value == 0, value in {"a"}, bool(value))
+
+for text in ["1\n ", "1\n \n", "1\n \f", "1 \\\n ", "1 #\\\n\t", "1\n #"]:
+    try:
+        print(ast.literal_eval(text))
+    except IndentationError as error:
+        print(error.msg)
+
+for text in ["\\N{BULLET}\\\n", "{{\\\n\\\n{a}", "a\\\n", "}}\\\\\n"]:
+    part = ast.parse(f"f'''{text}'''").body[0].value.values[0]
+    print(part.end_lineno, part.end_col_offset)

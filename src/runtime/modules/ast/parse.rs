@@ -30,7 +30,7 @@ pub fn parse(
         (optimize > 0, "optimize"),
     ] {
         if is_asked {
-            return Err(Error::value_error(format!(
+            return Err(left_out(format!(
                 "ast.parse gives only Python 3.13's plain tree here; leave out {what}"
             )));
         }
@@ -42,11 +42,16 @@ pub fn parse(
     }
 }
 
+/// It is no `ValueError`, which scripts catch to pass over a file that is not Python.
+pub fn left_out(message: impl Into<String>) -> Error {
+    Error::new(&exc::NOT_IMPLEMENTED_ERROR, message)
+}
+
 pub fn mode_named(name: &str) -> Result<Mode> {
     match name {
         "exec" => Ok(Mode::Module),
         "eval" => Ok(Mode::Expression),
-        "single" | "func_type" => Err(Error::value_error(format!(
+        "single" | "func_type" => Err(left_out(format!(
             "the mode '{name}' is left out here; use 'exec' or 'eval'"
         ))),
         _ => Err(Error::value_error(

@@ -68,6 +68,9 @@ pub static MODULE: Module = Module {
 fn call(vm: &mut Vm, function: &Value, args: &[Value], keywords: Keywords) -> Result<Value> {
     meter::charge(args.len() + keywords.len())?;
     let (names, named): (Vec<Str>, Vec<Value>) = keywords.into_iter().unzip();
+    // `call(call, call, ...)` holds a copy of the arguments at each level.
+    let mut held = meter::Held::default();
+    held.grow(size_of_val(args) + size_of_val(&names[..]) + size_of_val(&named[..]))?;
     let (values, names) = (&[args, &named].concat(), &names);
     vm.call_with(function, Args { values, names })
 }

@@ -40,7 +40,12 @@ fn fill(
     (last, tail): (usize, i64),
     pieces: &mut Vec<Str>,
 ) -> Result<()> {
-    let shown = |range| part(range).repr().map(Str::from);
+    let count = pieces.len();
+    let shown = |range: Range<usize>| {
+        meter::charge(1 + range.len() / 16)?;
+        meter::reserve_values(count)?;
+        part(range).repr().map(Str::from)
+    };
     let fits = |piece: &Str, end| piece.char_len() as i64 + tail * i64::from(end == last) <= room;
     let whole = shown(0..last)?;
     if fits(&whole, last) {

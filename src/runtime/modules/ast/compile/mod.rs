@@ -41,7 +41,7 @@ pub fn compile(
     _optimize: i64,
 ) -> Result<Value> {
     if flags & !ONLY_AST != 0 {
-        return Err(Error::value_error(
+        return Err(parse::left_out(
             "compile() takes no flag but ast.PyCF_ONLY_AST here",
         ));
     }
