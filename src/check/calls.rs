@@ -28,6 +28,7 @@ impl Checker<'_> {
             _ => {}
         }
         self.allow_callee(&call.callee);
+        self.refuse_tree_options(call);
         let callee = Box::new(self.callee(&call.callee));
         ExprKind::Call {
             callee,
@@ -54,6 +55,28 @@ impl Checker<'_> {
                 message,
                 "call one of those by its name",
             );
+        }
+    }
+
+    /// The options of `ast.parse` that are left out, where the call plainly asks for them.
+    fn refuse_tree_options(&mut self, call: &Call) {
+        let ast::ExprKind::Attribute(owner, member) = &call.callee.kind else {
+            return;
+        };
+        let is_module = |it: &Ident| &*it.name == "ast" && self.resolution.variable(it).is_none();
+        if &*member.name != "parse" || !owner.as_name().is_some_and(is_module) {
+            return;
+        }
+        for (label, value) in &call.keywords {
+            if let Some(ast::Label { name, span }) = label
+                && let ast::ExprKind::Constant(Constant::Bool(true) | Constant::Int(1..)) =
+                    value.kind
+                && matches!(&**name, "type_comments" | "optimize")
+            {
+                let message = format!("`ast.parse` has no `{name}` here");
+                let help = "leave it out; `tokenize` gives a text's comments";
+                self.error("unsupported", *span, message, help);
+            }
         }
     }
 

@@ -47,17 +47,23 @@ pub(super) fn parse_then<T>(
         match (parsed, lexical) {
             (Ok(Mod::Module(module)), None) => finish(module.body, tokens),
             (Ok(_), lexical) => Err(lexical.unwrap_or_else(|| describe_end(text))),
-            (Err(error), Some(lexical)) if !outranks(&error, &lexical) => Err(lexical),
+            (Err(error), Some(lexical)) if !outranks(&error, &lexical, text) => Err(lexical),
             (Err(error), _) => Err(describe(&error, text)),
         }
     })
 }
 
 /// Whether CPython reports the parser's error although the lexer has one too.
-fn outranks(error: &ParseError, lexical: &SyntaxError) -> bool {
+fn outranks(error: &ParseError, lexical: &SyntaxError, text: &str) -> bool {
     let is_earlier = error.offset.to_u32() < lexical.span.start;
     match &error.error {
         ParseErrorType::UnrecognizedToken(Tok::Indent, _) => is_earlier,
+        // As in `def f(:`, where CPython stops before it misses the bracket.
+        ParseErrorType::UnrecognizedToken(Tok::Colon, _)
+            if !is_earlier && lexical.kind == SyntaxErrorKind::Unclosed =>
+        {
+            !text[lexical.span.start as usize..error.offset.to_usize()].contains('\n')
+        }
         ParseErrorType::UnrecognizedToken(..) => {
             is_earlier && lexical.kind != SyntaxErrorKind::Syntax
         }

@@ -53,8 +53,8 @@ fn a_text_without_an_end_meets_a_limit() {
 #[test]
 fn an_option_that_is_left_out_does_not_pass_for_a_bad_file() {
     for call in [
-        "ast.parse('a', type_comments=True)",
-        "ast.parse('a', feature_version=(3, 8))",
+        "ast.parse('a', type_comments=bool(1))",
+        "ast.parse('a', feature_version=(3, 6))",
         "ast.parse('a', mode='single')",
         "compile('a', 'a.py', 'exec', 0x2000)",
     ] {
@@ -65,7 +65,13 @@ fn an_option_that_is_left_out_does_not_pass_for_a_bad_file() {
 
 #[test]
 fn an_unknown_class_gets_the_nearest_few() {
-    let ran = run("ast.TemplateString");
-    ran.exits(3).says("the nearest of");
+    let ran = run("ast.TemplateString").exits(3).says("the nearest of");
     assert!(ran.stderr.len() < 400, "{}", ran.stderr);
+}
+
+#[test]
+fn an_option_that_is_plainly_asked_for_is_refused_before_the_run() {
+    run("ast.parse('a', type_comments=True)").exits(3);
+    run("ast.parse('a', optimize=1)").exits(3);
+    run("ast.parse('a', type_comments=False, optimize=0)").exits(0);
 }

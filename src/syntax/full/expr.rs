@@ -160,6 +160,10 @@ impl Flattener<'_> {
                 let mut after = flat.marks_from(call.func.end().into());
                 let start = after.find(|&(_, byte)| byte == b'(').unwrap_or_default().0;
                 drop(after);
+                let next = flat.marks_from(it.end().into()).next();
+                if let Some((_, b',')) = next {
+                    flat.refuse(span_of(it), "Generator expression must be parenthesized");
+                }
                 flat.move_to(Span {
                     start,
                     ..span_of(call)
@@ -193,6 +197,9 @@ impl Flattener<'_> {
 
     pub(super) fn params(&mut self, it: &py::Arguments) {
         let named = |flat: &mut Self, param: &py::ArgWithDefault| flat.param(Some(&param.def));
+        if let Some(last) = it.posonlyargs.last() {
+            self.needs(8, "Positional-only parameters are", span_of(&last.def));
+        }
         self.list(&it.posonlyargs, named);
         self.list(&it.args, named);
         self.param(it.vararg.as_deref());
@@ -206,7 +213,7 @@ impl Flattener<'_> {
     }
 
     fn patterns(&mut self, patterns: &[py::Pattern]) {
-        self.list(patterns, Self::pattern);
+        self.list(patterns, Self::unstarred);
     }
 
     pub(super) fn names(&mut self, names: &[py::Identifier]) {
@@ -216,21 +223,25 @@ impl Flattener<'_> {
     pub(super) fn pattern(&mut self, pattern: &py::Pattern) {
         use py::Pattern as Py;
         let kind = match pattern {
-            Py::MatchValue(it) => fields!(self, MatchValue, expr it.value),
+            Py::MatchValue(it) => fields!(self, MatchValue, compared it.value),
             Py::MatchSingleton(it) => fields!(self, MatchSingleton, value it.value),
-            Py::MatchSequence(it) => fields!(self, MatchSequence, patterns it.patterns),
+            Py::MatchSequence(it) => {
+                self.list(&it.patterns, Self::pattern);
+                Kind::MatchSequence
+            }
             Py::MatchOr(it) => fields!(self, MatchOr, patterns it.patterns),
             Py::MatchStar(it) => fields!(self, MatchStar, optional_name it.name),
-            Py::MatchMapping(it) => fields!(
-                self, MatchMapping, exprs it.keys, patterns it.patterns, optional_name it.rest
-            ),
+            Py::MatchMapping(it) => {
+                self.list(&it.keys, Self::compared);
+                fields!(self, MatchMapping, patterns it.patterns, optional_name it.rest)
+            }
             Py::MatchClass(it) => fields!(
                 self, MatchClass,
                 expr it.cls, patterns it.patterns, names it.kwd_attrs, patterns it.kwd_patterns
             ),
             Py::MatchAs(it) => {
                 match &it.pattern {
-                    Some(inner) => self.pattern(inner),
+                    Some(inner) => self.unstarred(inner),
                     None => self.none(),
                 }
                 fields!(self, MatchAs, optional_name it.name)

@@ -11,12 +11,13 @@
 
 mod expr;
 mod kinds;
+mod refusals;
 mod stmt;
 mod strings;
 
 use rustpython_parser::ast::{self as py, Ranged};
 
-use super::error::{Parsed, SyntaxErrorKind, invalid};
+use super::error::{Parsed, SyntaxError, SyntaxErrorKind, invalid};
 use super::lex::Tokens;
 use super::parse::parse_then;
 use super::{Constant, lower};
@@ -42,13 +43,18 @@ pub enum Mode {
     Expression,
 }
 
-/// Takes and refuses what [`parse_at_most`](super::parse_at_most) does. The last item is the root.
-pub fn parse(text: &str, mode: Mode, most_tokens: usize) -> Parsed<Vec<Item>> {
+/// The minor version of the Python that is read, unless an older one is asked for.
+pub const LATEST: u8 = 13;
+
+/// Reads a text as Python 3.`minor` would, from 3.7 on. The last item is the root.
+pub fn parse(text: &str, mode: Mode, minor: u8, most_tokens: usize) -> Parsed<Vec<Item>> {
     parse_then(text, most_tokens, |body, tokens| {
         let mut flat = Flattener {
             text: text.as_bytes(),
             tokens: &tokens,
+            minor,
             items: Vec::new(),
+            refusal: None,
         };
         match mode {
             Mode::Module => {
@@ -58,16 +64,18 @@ pub fn parse(text: &str, mode: Mode, most_tokens: usize) -> Parsed<Vec<Item>> {
             }
             Mode::Expression => flat.sole_expression(&body)?,
         }
-        let items = flat.items;
+        let (items, refusal) = (flat.items, flat.refusal);
         lower::lower(body, tokens)?;
-        Ok(items)
+        refusal.map_or(Ok(items), Err)
     })
 }
 
 struct Flattener<'t> {
     text: &'t [u8],
     tokens: &'t Tokens,
+    minor: u8,
     items: Vec<Item>,
+    refusal: Option<SyntaxError>,
 }
 
 fn span_of(node: &impl Ranged) -> Span {
@@ -119,6 +127,7 @@ impl Flattener<'_> {
     }
 
     fn node(&mut self, kind: Kind, span: Span) {
+        self.check_version(kind, span);
         self.items.push(Item::Node(kind, span));
     }
 

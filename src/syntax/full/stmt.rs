@@ -150,7 +150,7 @@ impl Flattener<'_> {
     fn cases(&mut self, cases: &[py::MatchCase]) {
         self.list(cases, |flat, it| {
             let kind =
-                fields!(flat, match_case, pattern it.pattern, optional it.guard, block it.body);
+                fields!(flat, match_case, unstarred it.pattern, optional it.guard, block it.body);
             flat.mark(kind);
         });
     }
@@ -194,6 +194,10 @@ impl Flattener<'_> {
                 span.end = default.end().into();
                 flat.optional(&default.bound);
                 let first = flat.marks_from(default.start().to_u32() + 1).next();
+                let is_starred = matches!(first, Some((_, b'*')));
+                if group.len() > 2 || is_starred && kind != Kind::TypeVarTuple {
+                    flat.refuse(span, "invalid syntax");
+                }
                 if let Some((start, b'*')) = first {
                     flat.mark(Kind::Load);
                     flat.node(Kind::Starred, Span { start, ..span });

@@ -72,3 +72,49 @@ for text in ["1\n ", "1\n \n", "1\n \f", "1 \\\n ", "1 #\\\n\t", "1\n #"]:
 for text in ["\\N{BULLET}\\\n", "{{\\\n\\\n{a}", "a\\\n", "}}\\\\\n"]:
     part = ast.parse(f"f'''{text}'''").body[0].value.values[0]
     print(part.end_lineno, part.end_col_offset)
+
+for text in [
+    "(a := 1)",
+    "lambda a, /: 0",
+    "match a:\n case 1: 0",
+    "try: 0\nexcept* A: 0",
+    "type A = 1",
+    "def f[T](): 0",
+    "class A[*T = *B]: 0",
+    "f(a for a in b,)",
+    "f((a for a in b),)",
+    "def f(:\n pass",
+    "match a:\n case -1j + 2j: 0",
+    "match a:\n case {1j + 2j: _}: 0",
+    "type A[T = *B] = 1",
+]:
+    for minor in range(13, 6, -1):
+        try:
+            ast.parse(text, feature_version=(3, minor))
+        except SyntaxError as error:
+            print(minor, error.lineno, error.msg)
+            break
+
+for pattern in ["(*a)", "a | *b", "A(*a)", "{1: *a}", "*a,", "[*a]"]:
+    try:
+        print(bool(ast.parse(f"match a:\n case {pattern}: 0")))
+    except SyntaxError as error:
+        print(error.lineno)
+
+for node in [
+    ast.Constant((1, [2])),
+    ast.Name("None"),
+    ast.Name("a", lineno=3),
+    ast.Name("a", col_offset=3),
+    ast.Name("a", col_offset=-1),
+    ast.Constant((1, frozenset("a"), ...)),
+]:
+    try:
+        print(bool(compile(ast.fix_missing_locations(ast.Expression(node)), "a.py", "eval")))
+    except (TypeError, ValueError) as error:
+        print(repr(error))
+
+try:
+    ast.unparse(ast.YieldFrom(None))
+except ValueError:
+    print("no value")

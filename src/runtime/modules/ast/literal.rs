@@ -6,13 +6,13 @@ use super::parse;
 use crate::runtime::prelude::*;
 use crate::runtime::types::set;
 use crate::runtime::types::str::STR;
-use crate::syntax::full::{Kind, Mode};
+use crate::syntax::full::{Kind, LATEST, Mode};
 
 pub fn literal_eval(vm: &mut Vm, given: &Value) -> Result<Value> {
     let tree = match given.as_str() {
         Some(text) => {
             let text = text.trim_start_matches([' ', '\t']);
-            parse::tree_of(text, "<unknown>", Mode::Expression)?
+            parse::tree_of(text, "<unknown>", Mode::Expression, LATEST)?
         }
         None => given.clone(),
     };

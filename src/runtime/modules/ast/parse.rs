@@ -5,7 +5,7 @@ use super::tree::Unbuilt;
 use crate::base::{Limits, Source, Stop};
 use crate::runtime::modules::tokenize::encoding;
 use crate::runtime::prelude::*;
-use crate::syntax::full::{self, Mode};
+use crate::syntax::full::{self, LATEST, Mode};
 use crate::syntax::{SyntaxError, SyntaxErrorKind};
 
 /// What the parser's tree may take for each byte of source.
@@ -23,22 +23,23 @@ pub fn parse(
         Some([Value::Int(3), minor]) => minor.as_int(),
         _ => version.as_int(),
     });
-    let is_older = feature_version.is_some() && minor.is_none_or(|it| (0..13).contains(&it));
-    for (is_asked, what) in [
-        (type_comments, "type_comments"),
-        (is_older, "feature_version"),
-        (optimize > 0, "optimize"),
-    ] {
+    let minor = match minor {
+        _ if feature_version.is_none() => LATEST,
+        Some(minor @ 7..=12) => minor as u8,
+        Some(..0 | 13..) => LATEST,
+        _ => return Err(left_out("feature_version must be (3, 7) or later here")),
+    };
+    for (is_asked, what) in [(type_comments, "type_comments"), (optimize > 0, "optimize")] {
         if is_asked {
             return Err(left_out(format!(
-                "ast.parse gives only Python 3.13's plain tree here; leave out {what}"
+                "ast.parse gives only the plain tree here; leave out {what}"
             )));
         }
     }
     let (filename, mode) = (name_of(&filename)?, mode_named(mode)?);
     match source.downcast::<Node>() {
         Some(_) => Ok(source.clone()),
-        None => tree_of(&text_of(source)?, &filename, mode),
+        None => tree_of(&text_of(source)?, &filename, mode, minor),
     }
 }
 
@@ -79,7 +80,7 @@ pub fn text_of(source: &Value) -> Result<Str> {
     }
 }
 
-pub fn tree_of(text: &str, filename: &str, mode: Mode) -> Result<Value> {
+pub fn tree_of(text: &str, filename: &str, mode: Mode, minor: u8) -> Result<Value> {
     if text.contains('\0') {
         return Err(Error::new(
             &exc::SYNTAX_ERROR,
@@ -110,7 +111,7 @@ pub fn tree_of(text: &str, filename: &str, mode: Mode) -> Result<Value> {
         ..limits
     }
     .most_tokens();
-    match full::parse(source.text(), mode, room.most_tokens()) {
+    match full::parse(source.text(), mode, minor, room.most_tokens()) {
         Ok(items) => Ok(Unbuilt::root(items, source)),
         // The text may well be valid, so this is no exception for a program to catch.
         Err(error) if error.kind == SyntaxErrorKind::TooLarge => {

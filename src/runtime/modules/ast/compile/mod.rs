@@ -8,10 +8,10 @@ mod rules;
 mod scopes;
 
 use super::node::{Node, PLACE};
-use super::parse;
+use super::{deprecated, parse};
 use crate::base::Source;
 use crate::runtime::prelude::*;
-use crate::syntax::full::{Arity, Kind, Mode};
+use crate::syntax::full::{Arity, Kind, LATEST, Mode};
 use scopes::Block;
 
 /// The flag that asks for the tree.
@@ -50,7 +50,7 @@ pub fn compile(
         Some(_) => (source.clone(), None),
         None => {
             let text = parse::text_of(source)?;
-            (parse::tree_of(&text, &filename, mode)?, Some(text))
+            (parse::tree_of(&text, &filename, mode, LATEST)?, Some(text))
         }
     };
     if flags == ONLY_AST {
@@ -78,7 +78,7 @@ pub fn compile(
     Ok(CheckedCode.into())
 }
 
-/// Refuses a tree that a program left without a field, a place or a body.
+/// Refuses a tree that a program left without a field, a place or a body, or with one that cannot be.
 fn check_whole(node: &Node) -> Result<()> {
     let _nested = meter::nest(" while traversing a node")?;
     let shape = node.shape();
@@ -106,7 +106,50 @@ fn check_whole(node: &Node) -> Result<()> {
         }
     }
     meter::charge(8)?;
+    if shape.is_placed {
+        check_place(node)?;
+    }
+    match (node.kind, node.get("id").as_ref().and_then(Value::as_str)) {
+        (Kind::Constant, _) => check_constant(&node.field("value")?)?,
+        (Kind::Name, Some(name @ ("True" | "False" | "None"))) => {
+            let message = format!("identifier field can't represent '{name}' constant");
+            return Err(Error::value_error(message));
+        }
+        _ => {}
+    }
     (node.children()?.iter()).try_for_each(|child| check_whole(Node::of(child)?))
+}
+
+fn check_place(node: &Node) -> Result<()> {
+    let [Some(line), Some(column), end_line, end] = extent(node) else {
+        return Ok(());
+    };
+    let (end_line, end) = (end_line.unwrap_or(line), end.unwrap_or(column));
+    let lines = format!("line range ({line}, {end_line})");
+    let message = if line > end_line {
+        format!("AST node {lines} is not valid")
+    } else if line < 0 && end_line != line || column < 0 && column != end {
+        format!("AST node column range ({column}, {end}) for {lines} is not valid")
+    } else if line == end_line && column > end {
+        format!("line {line}, column {column}-{end} is not a valid range")
+    } else {
+        return Ok(());
+    };
+    Err(Error::value_error(message))
+}
+
+fn check_constant(value: &Value) -> Result<()> {
+    let _nested = meter::nest(" during compilation")?;
+    meter::charge(1)?;
+    match value {
+        Value::Tuple(items) => items.iter().try_for_each(check_constant),
+        Value::Set(set) if set.is_frozen() => set.borrow().keys().try_for_each(check_constant),
+        _ if deprecated::name_for(value).is_some() => Ok(()),
+        _ => Err(Error::type_error(format!(
+            "got an invalid type in Constant: {}",
+            value.type_name()
+        ))),
+    }
 }
 
 struct Verifier {

@@ -17,7 +17,6 @@ impl Verifier {
         let cases = nodes_in(node, "cases")?;
         for (position, case) in cases.iter().enumerate() {
             let case = Node::of(case)?;
-            self.repeats(case)?;
             let may_be_total = position + 1 == cases.len() || case.field("guard")?.truth();
             self.pattern(&case.field("pattern")?, may_be_total)?;
             self.fields(case, "guard body")?;
@@ -68,19 +67,11 @@ impl Verifier {
         Ok(captured)
     }
 
-    /// Refuses a star that is out of place, and a key or an attribute that comes twice.
+    /// Refuses a second star, and a key or an attribute that comes twice.
     fn repeats(&self, node: &Node) -> Result<()> {
-        let stars = count(node, "pattern patterns kwd_patterns", Kind::MatchStar)?;
         let keys = match node.kind {
-            Kind::MatchSequence if stars > 1 => {
+            Kind::MatchSequence if count(node, "patterns", Kind::MatchStar)? > 1 => {
                 return self.fail(node, "multiple starred names in sequence pattern");
-            }
-            kind if stars > 0 && kind != Kind::MatchSequence => {
-                let message = "a starred name must be in a sequence pattern";
-                return self.fail(
-                    Node::of(&nodes_in(node, "pattern patterns kwd_patterns")?[0])?,
-                    message,
-                );
             }
             Kind::MatchClass => node.items("kwd_attrs")?,
             Kind::MatchMapping => {

@@ -47,6 +47,8 @@ impl Unparser {
                 return Err(Error::value_error("a Raise has a cause but no exception"));
             }
             Kind::Raise => "\nraise` $exc`` from $cause`",
+            Kind::YieldFrom if has("value")? => "yield from $value@atom",
+            Kind::YieldFrom => return Err(Error::value_error("a YieldFrom has no value")),
             Kind::ImportFrom => {
                 let level = node.field("level")?.as_int().unwrap_or(0).max(0) as usize;
                 meter::reserve(level)?;

@@ -130,7 +130,6 @@ pub fn template(kind: Kind) -> Option<&'static str> {
         Kind::GeneratorExp => "($elt$generators@tight)",
         Kind::Await => "await` $value@atom`",
         Kind::Yield => "yield` $value@atom`",
-        Kind::YieldFrom => "yield from $value@atom",
         Kind::Starred => "*$value@bits",
         Kind::Name => "$id",
         Kind::List => "[$elts]",
