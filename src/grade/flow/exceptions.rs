@@ -70,9 +70,30 @@ impl Flow<'_> {
         (Value::unknown(at.span, Cause::Input).or(&own)).or(&Atom::Object(caught).into())
     }
 
+    /// Whether the program may get at the `obj` of an `AttributeError`. Unmodelled code never does so unasked.
+    pub(super) fn is_inspected(&mut self) -> bool {
+        self.heap.has_hazard(Hazard::Inspecting) && self.heap.has_hazard(Hazard::Prying)
+    }
+
+    /// Notes whether `owners.name` is a way to the `obj` of an exception that has escaped.
+    pub(super) fn pry(&mut self, owners: &Value, name: &str, at: At) {
+        let may_pry = match name {
+            "attrgetter" | "methodcaller" => true,
+            "obj" => owners.loss().is_some(),
+            "format" | "format_map" => owners.any(|atom| match atom.as_literal() {
+                Some(template) => template.contains(".obj"),
+                None => !atom.is_reference(),
+            }),
+            _ => false,
+        };
+        if may_pry {
+            self.heap.raise_hazard(Hazard::Prying, at.span);
+        }
+    }
+
     /// Notes that a value may lack an attribute, and so be the `obj` of the error.
     pub(super) fn inspect(&mut self, value: &Value, at: At) {
-        if value.any(Atom::is_reference) && self.heap.has_hazard(Hazard::Inspecting) {
+        if value.any(Atom::is_reference) && self.is_inspected() {
             self.heap.escape(value, at.span);
         }
     }
@@ -85,6 +106,7 @@ impl Flow<'_> {
         }
         if name == "obj" && self.heap.kind(caught) == (Kind::Caught { has_obj: true }) {
             self.heap.raise_hazard(Hazard::Inspecting, span);
+            self.heap.raise_hazard(Hazard::Prying, span);
         }
     }
 }

@@ -137,8 +137,7 @@ impl<'a> Flow<'a> {
                 .next()
                 .is_some_and(|name| name.contains('.'))
         };
-        if fields.any(is_dotted)
-            && (self.heap.has_hazard(Hazard::Computing) || self.heap.has_hazard(Hazard::Inspecting))
+        if fields.any(is_dotted) && (self.heap.has_hazard(Hazard::Computing) || self.is_inspected())
         {
             self.call_unknown(args, at);
         }

@@ -19,8 +19,12 @@ impl Flow<'_> {
                 return None;
             }
             // Any other argument may be a stream to write to.
-            ("pprint.pprint" | "pprint.pp" | "pprint.pformat", [_, ..])
-            | ("yaml.dump" | "yaml.safe_dump" | "shlex.join", [_, ..]) => {
+            ("pprint.pprint" | "pprint.pp" | "pprint.pformat", [data, ..])
+            | ("yaml.dump" | "yaml.safe_dump" | "shlex.join", [data, ..]) => {
+                // A `RepresenterError` holds the part of the data that could not be dumped.
+                if name.starts_with("yaml.") {
+                    self.throw(data, at.span);
+                }
                 self.heap
                     .escape(&args.all_from(1).or(&args.named()), at.span);
                 at.unmodelled()

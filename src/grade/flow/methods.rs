@@ -26,6 +26,7 @@ const DICT_METHODS: [&str; 11] = [
 
 impl Flow<'_> {
     pub(super) fn attribute(&mut self, object: &Value, name: &str, at: At) -> Value {
+        self.pry(object, name, at);
         self.inspect(object, at);
         let of_one = |atom: &Atom| match (atom, name) {
             (Atom::Unknown(loss), _) => lost_attribute(*loss, name, at),
@@ -73,6 +74,7 @@ impl Flow<'_> {
         args: &Args,
         at: At,
     ) -> Value {
+        self.pry(receiver, name, at);
         let mut results = Vec::new();
         for atom in receiver.atoms() {
             self.heap.work += 1 + atom.as_literal().map_or(0, |text| text.len() / 64);

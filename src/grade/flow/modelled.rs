@@ -62,8 +62,7 @@ const POTENT: &[&str] = &[
 #[rustfmt::skip]
 const HARMLESS: &[&str] = &[
     "contextlib.redirect_stderr", "contextlib.redirect_stdout", "dataclasses.FrozenInstanceError",
-    "dataclasses.InitVar", "dataclasses.KW_ONLY", "dataclasses.MISSING", "enum.Flag",
-    "enum.IntFlag", "enum.auto", "functools.cmp_to_key", "functools.reduce",
+    "dataclasses.MISSING", "enum.auto", "functools.cmp_to_key", "functools.reduce",
 ];
 
 /// A dotted name in [`MODELLED`] or [`POTENT`].

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::calls::MODULE;
 use super::heap::{Cell, Heap};
@@ -104,6 +104,13 @@ impl Variables {
     pub fn forget(&mut self, mark: Mark) {
         self.undo(mark);
         self.history.truncate(mark.history);
+    }
+
+    /// The variables that may have been assigned more than once since a mark.
+    pub fn rebound_since(&self, mark: Mark) -> HashSet<VarId> {
+        let mut seen = HashSet::default();
+        let assigned = self.history[mark.history..].iter().map(|entry| entry.0);
+        assigned.filter(|&it| !seen.insert(it)).collect()
     }
 
     /// Undoes a branch, and gives the variables that it assigned as they were at its end.

@@ -313,7 +313,7 @@ impl Flow<'_> {
             }
             let value = value.cloned().unwrap_or_default();
             if is_uncovered
-                || self.heap.has_hazard(Hazard::Inspecting)
+                || self.is_inspected()
                 || (members.loss().is_some() && self.heap.has_hazard(Hazard::Binding))
             {
                 self.heap.escape(&itself, at.span);

@@ -20,9 +20,17 @@ impl Flow<'_> {
         Some((object, class, self.shape(class))).filter(|(.., shape)| shape.is_record)
     }
 
+    /// Whether a plain call of `dataclass` may have given an object's class fields that are in no shape.
+    fn has_hidden_fields(&mut self, object: usize) -> bool {
+        // Only unmodelled code can leave something under a name that no attribute has.
+        let class = self.heap.class_of(object);
+        !self.inherited(class, "(fields)", false).0.is_empty()
+    }
+
     /// `replace(original, **changes)`, which calls the class again.
     pub(super) fn replaced(&mut self, original: &Atom, changes: &Args, at: At) -> Value {
-        let Some((object, class, shape)) = self.as_record(original) else {
+        let record = self.as_record(original);
+        let Some((object, class, shape)) = record.filter(|it| !self.has_hidden_fields(it.0)) else {
             self.heap.escape(&original.clone().into(), at.span);
             return self.call_unknown(changes, at);
         };
@@ -91,6 +99,9 @@ impl Flow<'_> {
         at: At,
     ) -> Value {
         let (itself, kind) = (Atom::Object(object), self.heap.kind(object));
+        if self.has_hidden_fields(object) {
+            return self.call_unknown(&Args::of(vec![itself.into()]), at);
+        }
         let shape = self.as_record(&itself).map(|(.., shape)| shape);
         let entries = match &shape {
             Some(shape) if shape.root != Root::Tuple => {

@@ -30,8 +30,8 @@ pub(super) fn is_plain(class: &Class) -> bool {
     !class.members.iter().any(|(name, _)| is_hook(name))
 }
 
-/// The variables that are given `auto()`. An enum refuses to have a member's name bound twice.
-fn automatic(class: &Class) -> HashSet<VarId> {
+/// The variables that are given `auto()` and nothing else.
+fn automatic(class: &Class, rebound: &HashSet<VarId>) -> HashSet<VarId> {
     let mut variables = HashSet::default();
     for stmt in &class.body {
         if let StmtKind::Assign { value, targets } = &stmt.kind
@@ -42,6 +42,7 @@ fn automatic(class: &Class) -> HashSet<VarId> {
                 .is_some_and(|name| name == "enum.auto")
             && let [target] = &targets[..]
             && let TargetKind::Name(name) = target.kind
+            && !rebound.contains(&name.variable)
         {
             variables.insert(name.variable);
         }
@@ -56,9 +57,10 @@ impl Flow<'_> {
         class: &Class,
         mixin: Mixin,
         members: &Members,
+        rebound: &HashSet<VarId>,
         at: At,
     ) {
-        let (automatic, mut constants) = (automatic(class), Vec::new());
+        let (automatic, mut constants) = (automatic(class, rebound), Vec::new());
         let mut next = Some(1);
         for ((name, value), (_, variable)) in members.iter().zip(&class.members) {
             let is_method =
@@ -93,7 +95,10 @@ impl Flow<'_> {
                 Value::One(Atom::Int(number)) => Some(number.to_string()),
                 _ => value.exact().map(String::from),
             }));
-        let (has_aliases, mut earlier) = (distinct.len() < constants.len(), Value::Empty);
+        // An `__init__` may set another value.
+        let has_init = !self.inherited(Some(object), "__init__", false).0.is_empty();
+        let has_aliases = has_init || distinct.len() < constants.len();
+        let mut earlier = Value::Empty;
         self.classes.has_mixed |= mixin != Mixin::None;
         // It is a base, maybe of enums that are not followed.
         if constants.is_empty() && matches!(mixin, Mixin::Str | Mixin::StrEnum) {
@@ -222,21 +227,24 @@ impl Flow<'_> {
     }
 
     /// A value in which the members of enums have become what `str` makes of them.
-    pub(in crate::grade::flow) fn printed(&self, value: &Value) -> Value {
+    pub(in crate::grade::flow) fn printed(&mut self, value: &Value) -> Value {
+        if self.classes.shapes.is_empty() {
+            return value.clone();
+        }
         let print = |atom: &Atom| {
-            let class = Value::from(atom.clone())
-                .objects()
-                .find_map(|it| self.heap.class_of(it));
-            match class.map(|class| self.shape(class).root) {
+            let Atom::Object(object) = *atom else {
+                return Some(atom.clone());
+            };
+            match self.heap.class_of(object).map(|it| self.shape(it).root) {
                 // Its shadow is there.
                 Some(Root::Enum(Mixin::StrEnum)) => None,
-                Some(Root::Enum(_)) => Some(Atom::Str(Text::name())),
+                // The program may have given it another name.
+                Some(Root::Enum(_)) if self.heap.attribute(object, "_name_").exact().is_some() => {
+                    Some(Atom::Str(Text::name()))
+                }
                 _ => Some(atom.clone()),
             }
         };
-        match self.classes.shapes.is_empty() {
-            true => value.clone(),
-            false => value.atoms().iter().filter_map(print).collect(),
-        }
+        value.atoms().iter().filter_map(print).collect()
     }
 }

@@ -33,7 +33,7 @@ use super::heap::{Hazard, Kind};
 use super::loss::{Cause, Loss, Sort};
 use super::value::{Atom, Value};
 use super::{At, Flow, modelled};
-use crate::check::{Class, Expr, StmtKind, TargetKind};
+use crate::check::{Class, Expr, StmtKind, TargetKind, VarId};
 use enums::Mixin;
 use fields::{Column, Options};
 
@@ -115,11 +115,13 @@ impl<'a> Flow<'a> {
         self.decorated(decorators, |flow| {
             let bases = Vec::from_iter(class.bases.iter().map(|base| flow.eval(base)));
             flow.in_scope(class.scope, at, |flow| {
+                let start = flow.variables.mark();
                 flow.block(&class.body);
+                let rebound = flow.variables.rebound_since(start);
                 let members = class.members.iter();
                 let members = members.map(|(member, name)| (&**member, flow.load(*name)));
                 let members = Vec::from_iter(members);
-                let made = flow.make_class(class, &bases, options, &members, at);
+                let made = flow.make_class(class, &bases, options, &members, &rebound, at);
                 if let Some(cell) = class.cell {
                     flow.assign(cell, made.clone(), at.span);
                 }
@@ -165,6 +167,7 @@ impl<'a> Flow<'a> {
         bases: &[Value],
         options: Option<Options>,
         members: &Members,
+        rebound: &HashSet<VarId>,
         at: At,
     ) -> Value {
         if bases.iter().any(Value::is_empty) {
@@ -217,7 +220,7 @@ impl<'a> Flow<'a> {
         self.heap
             .fill(object, "__name__", &Value::from(&*class.name), at.span);
         if let Root::Enum(mixin) = root {
-            self.fill_enum(object, class, mixin, members, at);
+            self.fill_enum(object, class, mixin, members, rebound, at);
             return itself;
         }
         for (name, value) in members {

@@ -19,6 +19,8 @@ pub enum Hazard {
     Inspecting,
     /// The rest need no escape. Reading an attribute may run a property.
     Computing,
+    /// The program may ask an unknown value for its `obj`.
+    Prying,
     /// A known path may be a `PurePath`, which is no instance of `Path`.
     Pure,
 }

@@ -79,7 +79,7 @@ pub struct Heap {
     /// The closures that unmodelled code may call, with where and how each was handed over.
     pub escaped_closures: indexmap::IndexMap<usize, Loss>,
     escaping: Vec<(Atom, Loss)>,
-    hazards: [Cell; 6],
+    hazards: [Cell; 7],
     is_draining: bool,
     pub pass: u32,
     /// Whether this pass has read something that has grown since.
