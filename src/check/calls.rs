@@ -30,6 +30,7 @@ impl Checker<'_> {
         self.allow_callee(&call.callee);
         self.refuse_tree_options(call);
         let callee = Box::new(self.callee(&call.callee));
+        self.refuse_reflection(&callee, call);
         ExprKind::Call {
             callee,
             args: self.arguments(call),

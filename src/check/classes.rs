@@ -28,7 +28,41 @@ const BASES: &str = "Dumper SafeDumper \
     NodeTransformer error GeneratorExit KeyboardInterrupt StopAsyncIteration StopIteration SystemExit \
     UnsupportedOperation";
 
+/// Whether `hasattr` knows what CPython would answer for this name.
+pub fn can_ask_for(name: &str) -> bool {
+    const KNOWN: &str = "__call__ __dataclass_fields__ __fspath__ __getitem__ __iter__ __len__ \
+        __match_args__ __members__ __name__ __next__ __qualname__";
+    !(name.starts_with("__") && name.ends_with("__")) || KNOWN.split(' ').any(|it| it == name)
+}
+
 impl Checker<'_> {
+    /// Refuses the calls of `type` and `hasattr` that would raise. A program without classes has
+    /// always been free to hold one that it never reaches.
+    pub(super) fn refuse_reflection(&mut self, callee: &Expr, call: &ast::Call) {
+        if !self.survey.has_class() || call.spreads() {
+            return;
+        }
+        match (callee.predefined_path().as_deref(), &call.args[..]) {
+            (Some("type"), [_, _, _]) => {
+                let message = "`type` cannot make a class";
+                self.error(
+                    "class",
+                    call.callee.span,
+                    message,
+                    "write a `class` statement",
+                );
+            }
+            (Some("hasattr"), [_, asked])
+                if let Some(name) = asked.as_str().filter(|it| !can_ask_for(it)) =>
+            {
+                let message = format!("`hasattr` cannot ask for `{name}`");
+                let help = "test the type with `isinstance` or `dataclasses.is_dataclass`";
+                self.error("dunder", asked.span, message, help);
+            }
+            _ => {}
+        }
+    }
+
     pub(super) fn class(&mut self, class: &ast::Class, span: Span) -> Class {
         let bases = self.bases(class);
         let inside = Position::default();

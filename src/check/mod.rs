@@ -20,6 +20,7 @@ mod tests;
 mod tree;
 
 pub use checked::Checked;
+pub use classes::can_ask_for;
 pub use tree::*;
 
 use crate::base::{Diagnostic, Span};

@@ -36,7 +36,7 @@ pub fn instead_of_module(name: &str) -> Option<Help> {
         "glob" => "use `find_files(pattern, like=\"glob\")`, or `like=\"recursive-glob\"` for `**`",
         "shutil" => "use `copy_file`, `move_file` and `delete_dir`",
         "typing" | "__future__" => {
-            "remove it, with any type alias, and any base like `Generic[T]` or `Protocol`, since annotations are not evaluated"
+            "it works only in annotations: remove the type alias, `TypeVar`, `cast` or base like `Generic[T]` that uses it"
         }
         "codecs" => {
             "use `str.encode`, `bytes.decode`, or the `encoding=` of `read_file` and `write_file`"

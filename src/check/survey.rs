@@ -53,6 +53,10 @@ impl<'t> Survey<'t> {
         self.has_open_attributes || self.attributes.contains(name)
     }
 
+    pub fn has_class(&self) -> bool {
+        !self.initialisable.is_empty()
+    }
+
     /// Whether `object.__init__(...)` is about the program's own classes.
     pub fn can_initialise(&self, object: &Expr) -> bool {
         self.initialisable.contains(object.last_name())

@@ -143,6 +143,9 @@ impl<'t> Rewriter<'t> {
         let uses = self.facts.uses_of(&alias.binding);
         let is_read = uses.is_some_and(|uses| uses.is_read);
         if !modules::is_available(path) {
+            if !is_read && self.is_for_annotations(span) {
+                return Ok(None);
+            }
             if is_read || !(modules::is_harmless(path) || is_leading) {
                 self.refuse_module(span, path);
                 return Err(Refused);
@@ -183,6 +186,20 @@ impl<'t> Rewriter<'t> {
             EditPiece::Copy(alias.binding.span),
             format!(" = {meaning}").into(),
         ]))
+    }
+
+    /// Whether a statement lies under an `if TYPE_CHECKING:` at the top level, and so never runs.
+    fn is_for_annotations(&self, span: Span) -> bool {
+        let body = &self.module.body;
+        let before = &body[..body.partition_point(|it| it.span.start <= span.start)];
+        let Some(StmtKind::If(arms, _)) = before.last().map(|it| &it.kind) else {
+            return false;
+        };
+        // `False` is the usual spelling of that name.
+        arms.first().is_some_and(|(test, body)| {
+            body.last().is_some_and(|it| span.start < it.span.end)
+                && self.facts.meaning(test).as_deref() == Some("False")
+        })
     }
 
     fn refuse_module(&mut self, span: Span, path: &str) {

@@ -32,6 +32,17 @@ fn the_corpus_is_rewritten_for_good_with_its_comments_and_a_tight_footprint() {
 }
 
 #[test]
+fn an_import_that_only_a_type_checker_runs_is_dropped() {
+    let project = Project::new(&[]);
+    let start = "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from app import User\n";
+    let run = |rest: &str| project.run(&format!("{start}{rest}"), &["--fix"]);
+    run("n: User = 1\nprint(n)").prints("1\n");
+    for rest in ["print(User)", "else:\n    import app", "import app"] {
+        run(rest).exits(3).says("the module `app`");
+    }
+}
+
+#[test]
 fn an_error_points_at_the_line_that_was_written() {
     let program =
         "import os\nimport re\n\nn = 0\nwhile n < 2:\n    n += 1\nos.remove(\n    'none')\n";

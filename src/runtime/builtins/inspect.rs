@@ -37,15 +37,6 @@ pub fn ord(value: &Value) -> Result<u32> {
     })
 }
 
-/// The attributes like `__x__` that exist here wherever they do in CPython.
-const EXACT: [&str; 5] = [
-    "__dataclass_fields__",
-    "__match_args__",
-    "__members__",
-    "__name__",
-    "__qualname__",
-];
-
 pub fn hasattr(vm: &mut Vm, value: &Value, name: &Value) -> Result<bool> {
     let Some(name) = name.as_str() else {
         return Err(Error::type_error(format!(
@@ -71,7 +62,7 @@ pub fn hasattr(vm: &mut Vm, value: &Value, name: &Value) -> Result<bool> {
             ]));
         }
         "__fspath__" => return Ok(value.object().path_text().is_some() && value.as_str().is_none()),
-        _ if name.starts_with("__") && name.ends_with("__") && !EXACT.contains(&name) => {
+        _ if !crate::check::can_ask_for(name) => {
             return Err(Error::value_error(format!(
                 "hasattr() cannot ask for '{name}' here; test the type with isinstance()"
             )));

@@ -28,3 +28,5 @@ match Point(1):
 class Bare:
     size: int
 print(Bare.__doc__)
+Made = type("Made", (), {})
+print(hasattr(Made, "__dict__"), hasattr(Made, "__len__"), type(Made))
