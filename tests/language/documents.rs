@@ -140,6 +140,7 @@ fn what_cannot_be_done_as_in_python_is_an_error() {
             "yaml.safe_load('\"a\\\\')",
             "found unexpected end of stream",
         ),
+        ("yaml.safe_load('[? ]]')", "with no key"),
         ("yaml.safe_load('[!tag, @]')", "character '@'"),
         ("yaml.safe_load('[!tag,\\t@]')", "character '\\t'"),
         ("yaml.safe_load('a:\\n\\ufeffb: 1')", "character '\\ufeff'"),

@@ -6,6 +6,7 @@
 //! | a byte order mark that starts a later line | indentation | text | a [`Stop`] |
 //! | `[a?b]`, or `>#` | accepted | an error | a [`Stop`] |
 //! | `[!tag, a]` | the crate panics | an unknown tag | a [`Stop`] |
+//! | `[? ]`, a pair with no key | loses the next token | `[{null: null}]` | a [`Stop`] |
 //! | `{a:[b]}` | an error | `{a: [b]}` | the space is added |
 //! | block text whose first line starts with a tab | an error | text | its indentation is spelt out |
 
@@ -75,6 +76,8 @@ fn first_finding(source: &Source, masked: &Str, covered: &mut usize) -> Result<F
     let text = source.text.as_str();
     // The bytes at which the open flow collections start, and the columns of the open blocks.
     let (mut brackets, mut blocks) = (Vec::new(), Vec::new());
+    // Where the last token starts, if it is a `?` in a flow sequence.
+    let mut question = None;
     for token in tokens(masked.clone()) {
         meter::charge(2 + brackets.len() / 4)?;
         let token = match token {
@@ -113,6 +116,17 @@ fn first_finding(source: &Source, masked: &Str, covered: &mut usize) -> Result<F
         if let Some(stop) = stop {
             return Ok(Finding::Stop(stop));
         }
+        if let Some(at) = question
+            && let TokenData::Value | TokenData::FlowEntry | TokenData::FlowSequenceEnd = token.data
+        {
+            let problem = "found '?' with no key after it; quote it, or write '? null'";
+            let error = source.error(&PARSER_ERROR, None, problem, at);
+            return Ok(Finding::Stop(Stop { at, error }));
+        }
+        let in_sequence = brackets
+            .last()
+            .is_some_and(|&it: &usize| text.as_bytes()[it] == b'[');
+        question = (in_sequence && matches!(token.data, TokenData::Key)).then_some(start);
         *covered = end.max(*covered);
         match token.data {
             TokenData::FlowSequenceStart | TokenData::FlowMappingStart => brackets.push(start),
