@@ -118,3 +118,8 @@ try:
     ast.unparse(ast.YieldFrom(None))
 except ValueError:
     print("no value")
+
+try:
+    ast.parse("a", feature_version=(2, 7))
+except ValueError:
+    print("no such version")

@@ -27,7 +27,8 @@ pub fn parse(
         _ if feature_version.is_none() => LATEST,
         Some(minor @ 7..=12) => minor as u8,
         Some(..0 | 13..) => LATEST,
-        _ => return Err(left_out("feature_version must be (3, 7) or later here")),
+        Some(_) => return Err(left_out("feature_version must be (3, 7) or later here")),
+        None => return Err(Error::value_error("feature_version must be like (3, 9)")),
     };
     for (is_asked, what) in [(type_comments, "type_comments"), (optimize > 0, "optimize")] {
         if is_asked {
