@@ -258,6 +258,19 @@ fn unfixable_attribute(module: Option<&str>, name: &str) -> Option<Help> {
         (Some("functools"), "singledispatch") => "test the type with `isinstance` or `match`",
         (Some("contextlib"), "ExitStack") => "nest the `with` blocks, or write `try` and `finally`",
         (Some("copy"), "replace") => "use `dataclasses.replace`, or a named tuple's `_replace`",
+        (None, "st_atime" | "st_ctime" | "st_mtime" | "st_mtime_ns" | "st_uid" | "st_gid") => {
+            "no tool tells a file's times or owner, so do that outside the program"
+        }
+        (Some("os"), "access" | "F_OK" | "R_OK" | "W_OK" | "X_OK") => {
+            "use `exists(path)`, or test the owner's bit: `os.stat(path).st_mode & 0o100` for `X_OK`"
+        }
+        (Some("contextlib"), "chdir") => "write paths relative to the root",
+        (
+            None,
+            "add_representer" | "represent_scalar" | "add_constructor" | "add_multi_constructor",
+        ) => {
+            "`yaml` takes no representers or constructors; to keep a file's styles and tags, edit its text"
+        }
         (Some("sys"), "path") => "nothing is imported, so remove this",
         _ => return None,
     }))

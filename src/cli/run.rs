@@ -45,7 +45,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "cwd")]
     moved: bool,
     /// sys.argv[1:]
-    #[arg(value_name = "ARG")]
+    #[arg(value_name = "ARG", allow_negative_numbers = true)]
     args: Vec<String>,
     /// More of sys.argv, which may start with a dash
     #[arg(last = true, value_name = "ARG")]

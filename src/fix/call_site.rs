@@ -41,6 +41,8 @@ pub enum Obstacle {
     NotRenamed,
     #[error("unless it writes a file from `tempfile.mkstemp`")]
     NotTemporary,
+    #[error("unless a field of its result is read")]
+    WholeStatus,
     /// The call and what follows it are then rewritten one by one.
     #[error("together with what follows it")]
     Chained,

@@ -126,6 +126,7 @@ impl<'t> Facts<'t> {
             };
         }
         facts.block(&module.body);
+        facts.pin_streams();
         for call in std::mem::take(&mut facts.all_calls) {
             if let Some(callee) = facts.callee(call, "") {
                 *facts.counts.entry(callee.name).or_default() += 1;
@@ -133,6 +134,18 @@ impl<'t> Facts<'t> {
         }
         facts.changes_folder = facts.calls("os.chdir") > 0;
         facts
+    }
+
+    /// After `from sys import stdout`, that name does not follow a redirection. So in a program that
+    /// has one, it stays a variable.
+    fn pin_streams(&mut self) {
+        let is_redirection = |call: &&Call| call.callee.last_name().starts_with("redirect_std");
+        if self.keywords.contains("inplace") || self.all_calls.iter().any(is_redirection) {
+            for uses in &mut self.variables {
+                uses.bindings +=
+                    usize::from(matches!(uses.imported[..], ["sys.stdout" | "sys.stderr"]));
+            }
+        }
     }
 
     /// In how many places the program calls a function that has a rule.
@@ -248,6 +261,7 @@ impl<'t> Facts<'t> {
         let is_question =
             ["filename", "lineno", "filelineno", "isfirstline"].contains(&&*label.name);
         (is_question
+            && !self.members.contains(&*label.name)
             && object.as_name().is_some()
             && self.calls("fileinput.input") + self.calls("fileinput.FileInput") == 1)
             .then(|| (format!("fileinput.{}", label.name), None))

@@ -27,7 +27,7 @@ impl Helper {
 
 pub const RESOLVE: &Helper = &HELPERS[1];
 
-const HELPERS: [Helper; 2] = [
+const HELPERS: [Helper; 3] = [
     Helper {
         replaces: &["input"],
         name: "input",
@@ -52,6 +52,16 @@ const HELPERS: [Helper; 2] = [
         if is_inside and exists(part, kind="link"):
             raise NotImplementedError(f"{part} is a link, and no tool says where it leads")
     return Path(os.path.abspath(path))
+
+
+"#,
+    },
+    Helper {
+        replaces: &["shutil.ignore_patterns"],
+        name: "ignore_patterns",
+        needs: &["fnmatch"],
+        source: r#"def ignore_patterns(*patterns):
+    return lambda folder, names: {name for it in patterns for name in fnmatch.filter(names, it)}
 
 
 "#,

@@ -10,12 +10,14 @@ use crate::syntax::ast::{ExprKind, Loop, Stmt};
 const TURNS: &str = "10**9";
 const OUT_OF_TURNS: &str = r#"raise RuntimeError("this while loop did not end in 10**9 turns")"#;
 
+/// With `yield from`, a `break` would close the file or the generator that the loop is over.
 const GROWING: &Helper = &Helper::new(
     "growing",
     &["isinstance", "list", "range", "len", "RuntimeError"],
     r#"def growing(items):
     if not isinstance(items, list):
-        yield from items
+        for item in items:
+            yield item
         return
     for index in range(10**9):
         if index >= len(items):

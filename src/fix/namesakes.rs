@@ -4,9 +4,12 @@
 //! `x.exists()` is `(exists(x) if isinstance(x, Path) else x.exists())`.
 
 use super::call_site::CallSite;
+use super::facts::Facts;
 use super::rewriter::Rewriter;
 use super::template::CallTemplate;
 use crate::syntax::ast::{Call, Expr, ExprKind};
+
+const PATH_OR_ENTRY: &str = "(Path, os.DirEntry)";
 
 impl<'t> Rewriter<'t> {
     /// Whether a class of the program has something by the name of the method that is called.
@@ -30,7 +33,8 @@ impl<'t> Rewriter<'t> {
         if let (Some(test), Some(call)) = (test.as_call(), orelse.as_call())
             && let ([tested, class], ExprKind::Attribute(receiver, _)) =
                 (&test.args[..], &call.callee.kind)
-            && (test.callee.last_name(), class.last_name()) == ("isinstance", "Path")
+            && test.callee.last_name() == "isinstance"
+            && (class.last_name() == "Path" || self.source(class.span) == PATH_OR_ENTRY)
             && self.source(tested.span) == self.source(receiver.span)
         {
             self.not_on_paths.insert(call.callee.span);
@@ -39,7 +43,12 @@ impl<'t> Rewriter<'t> {
 }
 
 /// The template for a `Path`, and the call as it was written for anything else.
-pub fn or_namesake(template: CallTemplate, site: &CallSite<'_>, call: &Call) -> CallTemplate {
+pub fn or_namesake(
+    facts: &Facts<'_>,
+    template: CallTemplate,
+    site: &CallSite<'_>,
+    call: &Call,
+) -> CallTemplate {
     let Some((receiver, arguments)) = site.arguments.split_first() else {
         return template;
     };
@@ -51,5 +60,9 @@ pub fn or_namesake(template: CallTemplate, site: &CallSite<'_>, call: &Call) -> 
         .collect();
     let (receiver, method) = (receiver.name, call.callee.last_name());
     let other = format!("$({receiver}).{method}({})", arguments.join(", "));
-    template.map(|text| format!("({text} if isinstance($={receiver}, Path) else {other})"))
+    let class = match facts.calls("os.scandir") {
+        0 => "Path",
+        _ => PATH_OR_ENTRY,
+    };
+    template.map(|text| format!("({text} if isinstance($={receiver}, {class}) else {other})"))
 }

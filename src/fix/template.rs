@@ -276,7 +276,18 @@ impl<'t> Rewriter<'t> {
     /// Whether evaluating an expression again, or never, changes nothing.
     fn is_plain(&self, expr: &Expr) -> bool {
         match &expr.kind {
-            ExprKind::Constant(_) | ExprKind::Name(_) => true,
+            ExprKind::Constant(_) => true,
+            // A comprehension or a `lambda` in a class's body does not see the class's names.
+            ExprKind::Name(ident) => {
+                let resolution = self.facts.resolution;
+                !(resolution.variable(ident)).is_some_and(|it| resolution.is_member(it))
+            }
+            ExprKind::Attribute(_, label)
+                if self.facts.read_names.contains("property")
+                    && self.facts.members.contains(&*label.name) =>
+            {
+                false
+            }
             ExprKind::Attribute(inner, _) | ExprKind::Unary(_, inner) => self.is_plain(inner),
             ExprKind::Binary(left, _, right) | ExprKind::Subscript(left, right) => {
                 self.is_plain(left) && self.is_plain(right)

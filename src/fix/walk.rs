@@ -212,7 +212,8 @@ impl<'t> Rewriter<'t> {
         match site.and_then(|site| Ok(((rule.write)(self, &site)?, site))) {
             // The helpers for documents test their receiver themselves.
             Ok((template, site)) if self.has_namesake(call) && !name.ends_with("()") => {
-                self.rewrite(expr.span, &site, or_namesake(template, &site, call), usage);
+                let template = or_namesake(self.facts, template, &site, call);
+                self.rewrite(expr.span, &site, template, usage);
             }
             Ok((template, site)) => self.rewrite(expr.span, &site, template, usage),
             Err(_) if self.has_namesake(call) => visit::walk_expr(self, expr),

@@ -85,6 +85,13 @@ impl From<Outcome> for Preview {
                 diff: outcome.diff,
                 warnings: outcome.warnings,
             },
+            // These say that scantpy lacks something, such as the `chmod` of a folder.
+            Some(error)
+                if error.kind == "NotImplementedError"
+                    || error.message.contains("Operation not supported") =>
+            {
+                Preview::Refused
+            }
             Some(error) if error.status == Status::Error => {
                 Preview::Fails(format!("{}: {}", error.kind, error.message))
             }

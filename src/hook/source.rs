@@ -41,7 +41,8 @@ impl Source {
             file,
             folder,
         };
-        (source.has_a_plain_python(site) && !source.imports_too_much(site)).then_some(source)
+        let is_plain = source.has_a_plain_python(site) && !source.needs_its_compiler(site);
+        (is_plain && !source.imports_too_much(site)).then_some(source)
     }
 
     /// Whether the line's Python is no virtual environment's. One that it picks by its path or its
@@ -59,6 +60,20 @@ impl Source {
         };
         let top = path.ancestors().nth(2);
         path.exists() && !top.is_some_and(|top| top.join("pyvenv.cfg").exists())
+    }
+
+    /// Whether it wants a `.pyc`, or asks what the version that the line names makes of some code.
+    fn needs_its_compiler(&self, site: &Site) -> bool {
+        let has = |word| self.text.contains(word);
+        let name = site.python.interpreter.value().unwrap_or("");
+        let version = name.rsplit_once("python3.").map(|(_, minor)| minor);
+        let parses = || {
+            let mut modules = self.text.split(['\n', ';']).flat_map(imports);
+            modules.any(|(module, _)| matches!(module, "ast" | "py_compile" | "tokenize"))
+                || self.text.replace(".compile(", "").contains("compile(")
+        };
+        (has("py_compile") && (has(".pyc") || has("cfile")))
+            || (version.is_some_and(|minor| minor != "13") && parses())
     }
 
     /// Whether it imports a file beside it, which may have the name of a standard module, or is a
@@ -87,6 +102,28 @@ impl Source {
                 .any(is_lacking))
             || (self.text.split(['\n', ';']).flat_map(imports)).any(is_beside)
     }
+}
+
+/// Whether a program imports `yaml` only to learn if that package is installed.
+pub fn probes_for_yaml(text: &str) -> bool {
+    let is_used = |name| text.contains(&format!("{name}.")) || text.contains(&format!("{name}("));
+    let rows = text.split(['\n', ';', ':']);
+    (rows.flat_map(imports)).any(|(module, name)| module == "yaml" && !is_used(name))
+}
+
+/// Whether a program may look at the time of day more than once, and so see that it stands still.
+pub fn may_watch_the_clock(text: &str) -> bool {
+    let looks = |row: &str| row.matches("time()").count() + row.matches("now(").count();
+    let may_repeat = |row: &str| {
+        row.starts_with([' ', '\t'])
+            || ["for ", "while ", "def ", "lambda"]
+                .iter()
+                .any(|it| row.contains(it))
+    };
+    let rows = text
+        .lines()
+        .map(|row| looks(row) * if may_repeat(row) { 2 } else { 1 });
+    rows.sum::<usize>() > 1
 }
 
 /// The top module and the bound name of each import in a row, such as `a` and `c` for `import a.b as c`.

@@ -140,6 +140,9 @@ fn what_would_go_wrong_after_a_rewrite_is_refused() {
         ("import tempfile; tempfile.mkstemp()", "renamed over"),
         ("os.write(1, b'x')", "tempfile.mkstemp"),
         ("getattr(os, 'system')", "os.system"),
+        ("print(os.stat('a'))", "a field of its result"),
+        ("s = os.stat('a'); s.st_mtime", "a file's times"),
+        ("os.access('a', os.X_OK)", "st_mode & 0o100"),
     ] {
         let ran = Project::new(&[]).run(program, &["--fix"]);
         ran.exits(3).says(says);

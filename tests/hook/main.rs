@@ -288,6 +288,37 @@ fn what_would_not_run_the_same_is_left_alone() {
 }
 
 #[test]
+fn what_only_the_real_python_can_do_is_left_alone() {
+    let left = [
+        "python3 -c 'import time; t = time.time(); sum(range(99)); print(time.time() - t)'",
+        "python3 -c 'import datetime\nfor _ in \"ab\":\n  print(datetime.datetime.now())'",
+        "python3 -c 'import yaml; print(\"ok\")'",
+        "python3 -c 'try: import yaml\nexcept ImportError: print(\"no\")'",
+        "python3 -c 'import py_compile; py_compile.compile(\"csv.py\", \"x.pyc\")'",
+        "python3 -c 'import os; os.chmod(\"sub\", 0o700)'",
+    ];
+    let taken = [
+        "python3 -c 'import time; print(time.time())'",
+        "python3 -c 'import yaml; print(yaml.safe_load(\"a: 1\"))'",
+        "python3 -c 'import os; os.chmod(\"a.txt\", 0o700)'",
+        "bin/python3.9 -c 'import re; print(re.compile(\"a\"))'",
+        "bin/python3.13 -c 'import ast; ast.parse(\"1\")'",
+    ];
+    let project = project();
+    for folder in ["bin", "sub"] {
+        std::fs::create_dir_all(project.path(folder)).unwrap();
+    }
+    for python in ["bin/python3.9", "bin/python3.13"] {
+        std::fs::write(project.path(python), "").unwrap();
+    }
+    let old = "bin/python3.9 -c 'import ast; ast.parse(\"1\")'";
+    for line in left.into_iter().chain([old]).chain(taken) {
+        let is_taken = answer(&project, line, ALLOW_ALL) != Value::Null;
+        assert_eq!(is_taken, taken.contains(&line), "{line}");
+    }
+}
+
+#[test]
 fn the_kit_and_its_narrowing_hold_in_the_run() {
     let project = project();
     project.write(

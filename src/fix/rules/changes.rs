@@ -1,7 +1,8 @@
 //! The rules for changing the tree: removals, new folders, moves and copies.
 
 use super::rule::{Rule, Written};
-use crate::fix::call_site::CallSite;
+use crate::fix::call_site::{CallSite, Obstacle};
+use crate::fix::helpers::Helper;
 use crate::fix::rewriter::Rewriter;
 use crate::fix::template::CallTemplate;
 
@@ -109,9 +110,17 @@ pub const RULES: &[Rule] = &[
     },
     Rule {
         names: "shutil.copytree",
-        params: "src dst * dirs_exist_ok?",
+        params: "src dst * ignore? dirs_exist_ok?",
         help: USE_COPY,
-        write: |_, site| {
+        write: |rewriter, site| {
+            if site.is_set("ignore") {
+                if rewriter.facts.changes_folder {
+                    return Err(Obstacle::AfterChdir);
+                }
+                let merge = site.forward(&["dirs_exist_ok"]);
+                let text = format!("copy_tree($src, $dst, $ignore{merge})");
+                return Ok(CallTemplate::new(text).with(COPY_TREE));
+            }
             let merge = site.forward_flag("dirs_exist_ok", false, "overwrite", false);
             Ok(CallTemplate::returning(
                 format!("copy_file($src, $dst, recursive=True{merge})"),
@@ -120,6 +129,27 @@ pub const RULES: &[Rule] = &[
         },
     },
 ];
+
+const COPY_TREE: &Helper = &Helper::new(
+    "copy_tree",
+    &["os", "copy_file", "exists", "list_dir", "make_dir"],
+    r#"def copy_tree(src, dst, ignore, dirs_exist_ok=False):
+    names = list_dir(src)
+    left_out = ignore(os.fspath(src), names) if ignore else ()
+    make_dir(dst, exist_ok=dirs_exist_ok)
+    for name in names:
+        if name in left_out:
+            continue
+        source, target = os.path.join(src, name), os.path.join(dst, name)
+        if exists(source, kind="dir"):
+            copy_tree(source, target, ignore, dirs_exist_ok)
+        else:
+            copy_file(source, target, overwrite=True)
+    return dst
+
+
+"#,
+);
 
 fn returning_none(text: String) -> Written {
     Ok(CallTemplate::returning(text, "None"))

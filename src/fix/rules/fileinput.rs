@@ -11,6 +11,9 @@ use crate::syntax::ast::ExprKind;
 
 const USE_LINES: &str = "loop over `read_file(path).splitlines(True)`, and `write_file` the result";
 const PARAMS: &str = "files? inplace? backup? * encoding? errors?";
+const GIVE_NAMES: [&str; 7] = [
+    "filter", "glob", "iglob", "iterdir", "list", "rglob", "sorted",
+];
 
 pub const RULES: &[Rule] = &[
     Rule {
@@ -71,8 +74,12 @@ fn lines<'t>(rewriter: &Rewriter<'t>, site: &CallSite<'t>, keeper: &str) -> Writ
     let names = match files {
         _ if !site.is_set("files") => "sys.argv[1:]",
         Some(ExprKind::Constant(_) | ExprKind::FString(_)) => "[$files]",
-        Some(ExprKind::List(_) | ExprKind::Tuple(_)) => "list($files)",
-        _ => "[$files] if isinstance($files, (str, Path)) else list($files)",
+        Some(ExprKind::List(_) | ExprKind::Tuple(_) | ExprKind::Comprehension(_)) => "list($files)",
+        // The test below would widen the grade, which cannot tell that these give no text.
+        Some(ExprKind::Call(call)) if GIVE_NAMES.contains(&call.callee.last_name()) => {
+            "list($files)"
+        }
+        _ => "[str($files)] if isinstance($files, (str, Path)) else list($files)",
     };
     let options = site.forward(&["encoding", "errors"]);
     let template = if is_in_place {

@@ -87,8 +87,9 @@ pub const RULES: &[Rule] = &[
                 r#"".""#
             };
             let names = names_in(rewriter, site);
+            // The list is made at once, since the loop may assign to the folder's variable.
             Ok(CallTemplate::new(format!(
-                "(os.DirEntry(os.path.join({folder}, _)) for _ in {names})"
+                "(_ for _ in [os.DirEntry(os.path.join({folder}, _)) for _ in {names}])"
             )))
         },
     },
@@ -198,7 +199,7 @@ fn path_glob(rewriter: &Rewriter<'_>, pattern: &str) -> CallTemplate {
     let paths = format!(r#"find_files({pattern}, $path, like="pathlib")"#);
     CallTemplate::new(match rewriter.facts.changes_folder {
         true => format!(
-            "(Path({}) for _ in {paths})",
+            "iter([Path({}) for _ in {paths}])",
             rewriter.for_program("path", "_")
         ),
         false => format!("map(Path, {paths})"),

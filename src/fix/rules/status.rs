@@ -1,6 +1,7 @@
 //! The rules for a file's mode: `stat`, `chmod`, and the functions of the module `stat`.
 
 use super::rule::{Rule, Written};
+use crate::fix::call_site::Obstacle;
 use crate::fix::helpers::Helper;
 use crate::fix::template::CallTemplate;
 use crate::syntax::Constant;
@@ -12,8 +13,22 @@ pub const RULES: &[Rule] = &[
     Rule {
         names: "os.stat Path.stat",
         params: "path",
-        help: "use `file_info(path)`",
-        write: |_, _| Ok(CallTemplate::new("stat_result($path)").with(STAT_RESULT)),
+        help: "read its `st_size` or `st_mode`, or use `file_info(path)`",
+        write: |rewriter, site| {
+            // The helper would not print, compare or unpack as Python's result does.
+            let reads_field = [".st_", "\"st_", "'st_"]
+                .iter()
+                .any(|it| rewriter.text.contains(it));
+            let path = site.get("path").map(|it| it.span);
+            let is_statement = rewriter.statement.is_some_and(|call| {
+                let given = call.args.first().map(|it| it.span);
+                call.callee.last_name() == "stat" && (given.is_none() || given == path)
+            });
+            match reads_field || is_statement {
+                true => Ok(CallTemplate::new("stat_result($path)").with(STAT_RESULT)),
+                false => Err(Obstacle::WholeStatus),
+            }
+        },
     },
     Rule {
         names: "os.chmod Path.chmod",

@@ -62,6 +62,14 @@ pub fn hasattr(vm: &mut Vm, value: &Value, name: &Value) -> Result<bool> {
             ]));
         }
         "__fspath__" => return Ok(value.object().path_text().is_some() && value.as_str().is_none()),
+        // `fix` rewrites the calls of these.
+        "chmod" | "exists" | "glob" | "is_dir" | "is_file" | "is_symlink" | "iterdir" | "mkdir"
+        | "open" | "read_bytes" | "read_text" | "rename" | "replace" | "resolve" | "rglob"
+        | "rmdir" | "stat" | "touch" | "unlink" | "walk" | "write_bytes" | "write_text"
+            if is_any(&["PosixPath"]) =>
+        {
+            return Ok(true);
+        }
         _ if !crate::check::can_ask_for(name) => {
             return Err(Error::value_error(format!(
                 "hasattr() cannot ask for '{name}' here; test the type with isinstance()"
