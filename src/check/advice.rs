@@ -283,7 +283,10 @@ pub fn commands(tools: &[Signature]) -> String {
         calls.collect::<Vec<_>>().join(" or ")
     };
     let own = list(|tool| tool.origin == Origin::Command);
-    let git = list(|tool| tool.origin == Origin::Native && tool.name().starts_with("git_"));
+    let mut git = list(|tool| tool.origin == Origin::Native && tool.name().starts_with("git_"));
+    if !git.is_empty() && tools.iter().any(|tool| tool.name() == "find_files") {
+        git += ", or `find_files()` for the files that git does not ignore";
+    }
     match (&*own, &*git) {
         ("", "") => "this kit has no commands, so run it outside the program".to_owned(),
         ("", _) => format!("for git, call {git}; run any other command outside the program"),

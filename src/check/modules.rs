@@ -10,7 +10,7 @@ pub const NO_NETWORK: &str =
 
 /// The modules whose uses `fix` rewrites.
 const REWRITTEN: &str =
-    "__future__ codecs fileinput glob pathlib posixpath shutil stat tempfile time typing";
+    "__future__ codecs fileinput glob inspect pathlib posixpath shutil stat tempfile time typing";
 
 pub fn is_rewritten(name: &str) -> bool {
     REWRITTEN.split(' ').any(|module| module == name)
@@ -71,7 +71,7 @@ pub fn instead_of_process() -> Help {
 pub fn no_such_module(name: &str, grammar: &Grammar, is_fixed: bool) -> String {
     let rewritten = REWRITTEN
         .split(' ')
-        .filter(|it| is_fixed && !matches!(*it, "__future__" | "posixpath"));
+        .filter(|it| is_fixed && !matches!(*it, "__future__" | "inspect" | "posixpath"));
     let known = BTreeSet::from_iter(grammar.main_modules().chain(rewritten));
     if known.is_empty() {
         return format!("`{name}` needs real Python; use the kit's tools");

@@ -103,6 +103,11 @@ impl<'t> Rewriter<'t> {
         if meaning == "__file__" {
             return self.own_file(span);
         }
+        if self.facts.changes_folder && ["os", "os.path"].contains(&meaning) {
+            let message =
+                format!("`{meaning}` cannot be a value in a program that calls `os.chdir`");
+            return self.refuse(span, message, "call its functions by their full names");
+        }
         if let Some(rule) = rules::find(meaning, self.facts.changes_folder) {
             return self.function_value(span, meaning, rule);
         }

@@ -136,6 +136,7 @@ fn a_script_knows_its_own_file_and_the_grade_follows_it() {
 fn what_would_go_wrong_after_a_rewrite_is_refused() {
     for (program, says) in [
         ("os.chdir('a'); read_file('b')", "calls `os.chdir`"),
+        ("os.chdir('a'); m = os.path", "cannot be a value"),
         ("list(map(os.chdir, ['a']))", "unless it is called here"),
         ("import tempfile; tempfile.mkstemp()", "renamed over"),
         ("os.write(1, b'x')", "tempfile.mkstemp"),

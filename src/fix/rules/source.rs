@@ -1,4 +1,4 @@
-//! The rules for the functions that read a file of Python source by its name.
+//! The rules for the functions that read a file of Python source by its name, and for docstrings.
 
 use super::rule::Rule;
 use crate::fix::helpers::Helper;
@@ -43,6 +43,15 @@ pub const RULES: &[Rule] = &[
             let call =
                 format!(r#"compile_source(open_reader($file, "rb").read(), $=file{options})"#);
             Ok(CallTemplate::new(call).with(COMPILE_SOURCE))
+        },
+    },
+    Rule {
+        names: "inspect.cleandoc",
+        params: "doc",
+        help: "use `ast.get_docstring(node)`",
+        write: |_, _| {
+            let module = "ast.Module([ast.Expr(ast.Constant($(doc).expandtabs()))], [])";
+            Ok(CallTemplate::new(format!("ast.get_docstring({module})")).pure())
         },
     },
     Rule {
