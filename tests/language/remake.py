@@ -12,7 +12,7 @@ LAUNCHER = """
 import ast, base64, collections, csv, fnmatch, functools, html, io, itertools, json, math
 import os, re, string, sys, textwrap, tomllib
 import binascii, datetime, decimal, hashlib, statistics, zlib
-import contextlib, copy, dataclasses, enum, types, typing
+import configparser, contextlib, copy, dataclasses, enum, types, typing, xml.etree.ElementTree
 from pathlib import Path
 exec(compile(sys.stdin.buffer.read(), "<program>", "exec"))
 """

@@ -55,10 +55,23 @@ pub fn hasattr(vm: &mut Vm, value: &Value, name: &Value) -> Result<bool> {
         "__iter__" => return Ok(value.try_iter()?.is_some()),
         "__next__" => return Ok(value.is_iterator()),
         "__len__" => return Ok(value.object().length().is_some()),
+        "__name__" if matches!(value, Value::Module(_)) => return Ok(true),
         "__call__" => return Ok(value.is_callable()),
         "__getitem__" => {
             return Ok(is_any(&[
-                "str", "bytes", "list", "tuple", "dict", "range", "deque", "Match",
+                "str",
+                "bytes",
+                "list",
+                "tuple",
+                "dict",
+                "range",
+                "deque",
+                "Match",
+                "mappingproxy",
+                "Element",
+                "RawConfigParser",
+                "SectionProxy",
+                "EnumType",
             ]));
         }
         "__fspath__" => return Ok(value.object().path_text().is_some() && value.as_str().is_none()),

@@ -50,13 +50,21 @@ fn update_wrapper(vm: &mut Vm, wrapper: &Value, wrapped: &Value) -> Result<Value
             vm.set_attr(wrapper, name, value)?;
         }
     }
-    if let Value::Function(function) = wrapped {
-        let attributes = function.attributes().borrow().entries();
-        for (name, value) in attributes {
-            vm.set_attr(wrapper, &name, value)?;
-        }
+    for (name, value) in attributes_of(wrapped) {
+        vm.set_attr(wrapper, &name, value)?;
     }
     Ok(wrapper.clone())
+}
+
+/// What the program has set on a function, cached or not.
+fn attributes_of(function: &Value) -> Vec<(Str, Value)> {
+    match (function, function.downcast::<CachedFunction>()) {
+        (Value::Function(function), _) => function.attributes().borrow().entries(),
+        (_, Some(cached)) => (cached.attributes.borrow().iter())
+            .filter_map(|(name, value)| Some((name.as_text()?.clone(), value.clone())))
+            .collect(),
+        _ => Vec::new(),
+    }
 }
 
 fn wraps(vm: &mut Vm, wrapped: Value) -> Result<Value> {
@@ -299,12 +307,16 @@ impl CachedFunction {
         if !function.is_callable() {
             return Err(Error::type_error("the first argument must be callable"));
         }
+        let attributes = Dict::new();
+        for (name, value) in attributes_of(&function) {
+            attributes.insert(name, value)?;
+        }
         Ok(CachedFunction {
             function,
             maxsize,
             typed,
             results: Dict::new(),
-            attributes: Dict::new(),
+            attributes,
             hits: Cell::new(0),
             misses: Cell::new(0),
         })

@@ -171,7 +171,12 @@ impl Steps {
         let number = match value.plain() {
             Value::Float(float) if float.get().fract() == 0.0 => int::from_float(float.get())?,
             Value::Bool(_) | Value::Int(_) | Value::Big(_) => value.to_integer()?,
-            _ => return Ok(None),
+            _ if let Some(number) = value.as_int() => number.into(),
+            _ => match value.numeric(Numeric::Trunc) {
+                Ok(Some(whole)) if value.equals(&whole)? => whole,
+                Err(stop) if stop.exception().is_none() => return Err(stop),
+                _ => return Ok(None),
+            },
         };
         let offset = compute(&number, BinaryOp::Sub, &self.start)?;
         let position = compute(&offset, BinaryOp::FloorDiv, &self.step)?;

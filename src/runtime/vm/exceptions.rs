@@ -157,7 +157,7 @@ pub fn is_exception_class(value: &Value) -> bool {
 }
 
 /// Whether `except classes` takes the exception.
-pub fn catches(classes: &Value, exception: &Value) -> Result<bool> {
+fn catches(classes: &Value, exception: &Value) -> Result<bool> {
     let each = classes
         .as_tuple()
         .map_or(std::slice::from_ref(classes), |classes| classes);

@@ -23,7 +23,7 @@ mod variables;
 
 pub use attributes::{Member, find_member};
 pub use binding::Binding;
-pub use exceptions::{catches, is_exception_class};
+pub use exceptions::is_exception_class;
 pub use generator::{Driver, Pause, Resumable, Signal};
 
 use std::any::Any;

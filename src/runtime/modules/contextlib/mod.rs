@@ -6,8 +6,8 @@ use std::cell::RefCell;
 
 use super::io::Streams;
 use crate::runtime::Stream;
+use crate::runtime::builtins::issubclass;
 use crate::runtime::prelude::*;
-use crate::runtime::vm::catches;
 
 pub static MODULE: Module = Module {
     functions: natives! { "contextmanager" => (generated::contextmanager)(func) },
@@ -107,7 +107,9 @@ impl Object for Manager {
 
     fn exit(&self, vm: &mut Vm, raised: Option<&Exception>) -> Result<bool> {
         match (self.duty, raised) {
-            (Duty::Suppress, Some(raised)) => return catches(&self.value, &raised.clone().into()),
+            (Duty::Suppress, Some(raised)) => {
+                return issubclass(&Value::from(raised.clone()).type_of(), &self.value);
+            }
             (Duty::Close, _) => drop(vm.call_method(&self.value, "close", &[])?),
             (Duty::Redirect(stream), _) => {
                 let old = self.replaced.borrow_mut().pop();

@@ -43,7 +43,7 @@ impl Encoder {
     pub fn new(vm: &mut Vm, options: Keywords) -> Result<Encoder> {
         let options = Options::new(&ENCODER, &NAMES, options)?;
         let indent = match &options.get("indent") {
-            Some(Value::Str(indent)) => Some(indent.clone()),
+            Some(indent) if let Some(text) = indent.as_text() => Some(text.clone()),
             Some(width) => Some(vm.binary(BinaryOp::Mul, &' '.into(), width)?.to_str()?),
             None => None,
         };

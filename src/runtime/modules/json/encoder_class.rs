@@ -44,8 +44,26 @@ pub(super) fn with_defaults(given: Keywords) -> Keywords {
 
 fn keep_options(vm: &mut Vm, this: &ClassInstance, given: Keywords) -> Result<()> {
     let encoder = Encoder::new(vm, given.clone())?;
-    this.set("item_separator", encoder.item_separator)?;
-    this.set("key_separator", encoder.key_separator)?;
+    let has = |option| (given.iter()).any(|(name, value)| &**name == option && !value.is_none());
+    for (name, separator, is_chosen) in [
+        (
+            "item_separator",
+            encoder.item_separator,
+            has("separators") || has("indent"),
+        ),
+        ("key_separator", encoder.key_separator, has("separators")),
+    ] {
+        // A program's class may have a default of its own.
+        if is_chosen
+            || this
+                .own_class
+                .as_ref()
+                .and_then(|it| it.inherited(name))
+                .is_none()
+        {
+            this.set(name, separator)?;
+        }
+    }
     for (name, value) in with_defaults(given) {
         match (&*name, &value) {
             ("separators", _) | ("default", Value::None) => {}
@@ -56,6 +74,11 @@ fn keep_options(vm: &mut Vm, this: &ClassInstance, given: Keywords) -> Result<()
 }
 
 fn join_chunks(vm: &mut Vm, this: &Value, value: &Value) -> Result<Value> {
+    // As in CPython, a lone string does not go through `iterencode`.
+    if value.as_str().is_some() {
+        let encoder = options_of(vm, this)?;
+        return encode(vm, &encoder, value).map(Value::from);
+    }
     let method = vm.get_attr(this, "iterencode")?;
     let (values, names) = (&[value.clone(), true.into()], &["_one_shot".into()]);
     let chunks = vm.call_with(&method, Args { values, names })?;

@@ -132,10 +132,7 @@ fn trunc(x: &Value) -> Result<Value> {
     if let Some(whole) = x.numeric(Numeric::Trunc)? {
         return Ok(whole);
     }
-    if !matches!(
-        x,
-        Value::Bool(_) | Value::Int(_) | Value::Big(_) | Value::Float(_)
-    ) {
+    if x.as_int().is_none() && !matches!(x, Value::Big(_) | Value::Float(_)) {
         return Err(Error::type_error(format!(
             "type {} doesn't define __trunc__ method",
             x.type_name()
