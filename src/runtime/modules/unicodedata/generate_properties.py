@@ -41,7 +41,9 @@ def print_table(doc: str, declaration: str, items: Iterable[str]) -> None:
 
 def main() -> None:
     version = unicodedata.unidata_version
-    print(f"//! Unicode {version} as CPython has it. Made by `generate_properties.py`: do not edit.")
+    print(
+        f"//! Unicode {version} as CPython has it. Made by `generate_properties.py`: do not edit."
+    )
     print(f'\npub const VERSION: &str = "{version}";')
     each = [kind(c) for c in CHARACTERS]
     kinds = sorted(set(each))
