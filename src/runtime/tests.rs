@@ -64,7 +64,10 @@ errors += map(caught, [lambda: json.loads(""), lambda: re.compile("("), b"\xff".
     "TextWrapper": [textwrap.TextWrapper()], "Dialect": [csv.excel],
     "ConfigParser": [ini, ini["a"], *bad_ini], "YAMLError": [bad_yaml, bad_yaml.problem_mark],
     "Element": [etree.Element("a")], "Dumper": [yaml.Dumper],
-    "ElementTree": [etree.ElementTree(), caught(lambda: etree.XML(""))],
+    "ElementTree": [
+        etree.ElementTree(), caught(lambda: etree.XML("")),
+        etree.XMLParser(), etree.iterparse(io.BytesIO(b"<a/>")),
+    ],
     "DictReader": [csv.DictReader([]), csv.reader([])],
     "DictWriter": [csv.DictWriter(io.StringIO(), []), csv.writer(io.StringIO())],
     "datetime": [day, day.isocalendar(), day.timetuple()], "timedelta": [day - day],
