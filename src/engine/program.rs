@@ -118,6 +118,10 @@ impl Program {
             || tools.any(|tool| tool.d == 2 && grade.tools.iter().any(|name| name == tool.name()))
     }
 
+    pub(crate) fn reads_clock(&self) -> bool {
+        self.grade().tools.iter().any(|name| name == tools::NOW)
+    }
+
     pub(crate) fn source(&self) -> &Source {
         match &self.state {
             State::Rejected(source, _) => source,

@@ -13,7 +13,6 @@ use super::{Fault, Hook, ShellCall};
 use crate::engine::{self, Grade, Kit, KitError, Program};
 use crate::hosts::{Host, Rules};
 use crate::shell::Script;
-use crate::tools::NOW;
 
 /// What scantpy takes the place of.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -89,8 +88,9 @@ impl<'a> Judge<'a> {
         let kit = self.kit_in(&root, folder.as_deref(), &mut scopes).ok()?;
         let mut program = build(&kit, site, &bytes);
         let level = program.grade().level?;
-        let has_clock = program.grade().tools.iter().any(|tool| tool == NOW);
-        if (has_clock && may_watch_the_clock(&text)) || (level == 0 && probes_for_yaml(&text)) {
+        if (program.reads_clock() && may_watch_the_clock(&text))
+            || (level == 0 && probes_for_yaml(&text))
+        {
             return None;
         }
         let mut found = self.start(Moved::Python, &kit, program.grade(), folder.as_deref())?;
