@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::advice;
 use super::checker::{Checker, Position, REFUSED};
 use super::functions::docstring;
+use super::names::has_dunder_ends;
 use super::names::is_dunder;
 use super::tree::{
     Class, Constant, Expr, ExprKind, Field, Name, Stmt, StmtKind, Target, TargetKind,
@@ -32,7 +33,7 @@ const BASES: &str = "Dumper SafeDumper \
 pub fn can_ask_for(name: &str) -> bool {
     const KNOWN: &str = "__call__ __dataclass_fields__ __fspath__ __getitem__ __iter__ __len__ \
         __match_args__ __members__ __name__ __next__ __qualname__";
-    !(name.starts_with("__") && name.ends_with("__")) || KNOWN.split(' ').any(|it| it == name)
+    !has_dunder_ends(name) || KNOWN.split(' ').any(|it| it == name)
 }
 
 impl Checker<'_> {

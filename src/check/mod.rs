@@ -21,6 +21,7 @@ mod tree;
 
 pub use checked::Checked;
 pub use classes::can_ask_for;
+pub use names::{has_dunder_ends, is_dunder};
 pub use tree::*;
 
 use crate::base::{Diagnostic, Span};

@@ -10,8 +10,14 @@ use crate::syntax::ast::Ident;
 /// How many variables a misspelt name is compared with, so that a huge program is refused quickly.
 pub(super) const MOST_CANDIDATES: usize = 300;
 
-pub(super) fn is_dunder(name: &str) -> bool {
-    name.len() > 4 && name.starts_with("__") && name.ends_with("__")
+/// Whether a name is like `__x__`.
+pub fn is_dunder(name: &str) -> bool {
+    name.len() > 4 && has_dunder_ends(name)
+}
+
+/// The same, or two to four underscores alone.
+pub fn has_dunder_ends(name: &str) -> bool {
+    name.starts_with("__") && name.ends_with("__")
 }
 
 impl Checker<'_> {

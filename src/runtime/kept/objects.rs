@@ -5,6 +5,7 @@
 
 use super::freeze::{Freezer, Refusal, shell};
 use super::{InputUse, Item, Kind, Same};
+use crate::check::has_dunder_ends;
 use crate::runtime::modules::enums;
 use crate::runtime::prelude::*;
 use crate::runtime::types::classes::descriptors;
@@ -37,10 +38,6 @@ fn is_constant(value: &Value, room: usize) -> Result<bool> {
         }
         _ => Ok(value.downcast::<Class>().is_none() && value.downcast::<ClassInstance>().is_none()),
     }
-}
-
-fn is_special(name: &str) -> bool {
-    name.starts_with("__") && name.ends_with("__")
 }
 
 /// Whether the statement would make it again as it is, but for its [`state`].
@@ -82,7 +79,7 @@ fn is_repeatable(class: &Class, inputs: &[(&Value, InputUse)]) -> Result<bool> {
     };
     let can_be_set = |name: &Value| {
         name.as_str()
-            .is_some_and(|it| !is_special(it) && class.own(it).is_some())
+            .is_some_and(|it| !has_dunder_ends(it) && class.own(it).is_some())
     };
     Ok(class.changed.borrow().keys().all(can_be_set) && !class.entries()?.iter().any(has_state))
 }
@@ -93,7 +90,7 @@ fn state(class: &Class) -> Result<Vec<Value>> {
     for (name, value) in class.entries()? {
         let is_container = matches!(value, Value::Tuple(_)) || shell(&value).is_some();
         let can_change =
-            is_container && !is_special(&name) && !is_constant(&value, DEEPEST_CONSTANT)?;
+            is_container && !has_dunder_ends(&name) && !is_constant(&value, DEEPEST_CONSTANT)?;
         if can_change || class.changed.borrow().get_str(&name).is_some() {
             state.extend([name.into(), value]);
         }

@@ -1,6 +1,7 @@
 //! The instructions of `match` that take a subject apart.
 
 use super::Frame;
+use crate::check::has_dunder_ends;
 use crate::runtime::builtins::isinstance;
 use crate::runtime::code::{Op, Operands, Register, Source};
 use crate::runtime::prelude::*;
@@ -129,7 +130,7 @@ impl Vm<'_> {
                     name.type_name()
                 )));
             };
-            if text.starts_with("__") && text.ends_with("__") {
+            if has_dunder_ends(text) {
                 return Err(Error::type_error(format!(
                     "__match_args__ cannot name '{text}' here; name a plain attribute"
                 )));

@@ -6,6 +6,7 @@
 use std::cell::RefCell;
 
 use super::{NAME, ROSTER, Roster, STR_ENUM, VALUE};
+use crate::check::has_dunder_ends;
 use crate::runtime::prelude::*;
 use crate::runtime::types::classes::{self, descriptors};
 use crate::runtime::types::sequence;
@@ -82,7 +83,7 @@ pub(super) fn from_names(
                 "each member must be a name, or a pair of a name and a value",
             ));
         };
-        if name.is_empty() || name.starts_with("__") && name.ends_with("__") {
+        if name.is_empty() || has_dunder_ends(name) {
             let message = format!("invalid enum member name(s) '{name}'");
             return Err(Error::value_error(message));
         }

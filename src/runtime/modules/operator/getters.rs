@@ -3,6 +3,7 @@
 //! The last two name attributes at run time, where the checker cannot see them. So they refuse special
 //! names here, and a grammar that takes any attribute away loses both.
 
+use crate::check::is_dunder;
 use crate::runtime::prelude::*;
 
 pub static ITEM_GETTER: Type = Type {
@@ -40,8 +41,7 @@ fn needs_one(class: &Type, given: usize) -> Error {
 
 fn ensure_ordinary(name: &str) -> Result<()> {
     meter::charge(1 + name.len() / 8)?;
-    if name.len() > 4 && name.starts_with("__") && name.ends_with("__") && !READABLE.contains(&name)
-    {
+    if is_dunder(name) && !READABLE.contains(&name) {
         return Err(Error::value_error(format!(
             "the attribute '{name}' is not in the language; write a lambda that does without it"
         )));
