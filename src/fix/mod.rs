@@ -1,7 +1,7 @@
 //! Ordinary Python to the language, source to source. [`fix`] makes a [`Fixed`] text.
 //!
 //! `facts` learns what each name stands for. `walk` then goes through the tree with a `rewriter`, which
-//! collects `edits` from `imports`, `loops`, `growth` and the `rules` for calls. Text that no edit covers is copied,
+//! collects `edits` from `imports`, `loops` and the `rules` for calls. Text that no edit covers is copied,
 //! so layout and comments survive. Nothing here is trusted: the result is checked like any program.
 
 mod call_site;

@@ -3,14 +3,12 @@
 use crate::check::modules::{is_rewritten, module_of};
 use crate::kit::Grammar;
 
-/// The modules that every CPython has, and whose import does nothing that a program could see.
-const HARMLESS: &str = "abc argparse array asyncio atexit binascii bisect calendar cmath concurrent \
-    configparser contextlib dataclasses datetime decimal difflib email enum errno filecmp fileinput \
-    fractions gc getopt getpass gzip hashlib heapq http importlib inspect ipaddress keyword \
-    linecache locale logging mimetypes multiprocessing numbers pickle pkgutil platform pprint \
-    py_compile queue random runpy secrets shlex signal socket stat statistics struct subprocess tarfile \
-    tempfile threading time timeit token tokenize traceback types unicodedata unittest urllib uuid \
-    warnings weakref xml zipfile";
+/// The modules that every CPython has and the language lacks, and whose import does nothing that a program could see.
+const HARMLESS: &str = "abc argparse array asyncio atexit calendar cmath concurrent email errno \
+    filecmp fractions gc getopt getpass gzip http importlib ipaddress linecache locale logging \
+    mimetypes multiprocessing numbers pickle pkgutil platform queue random runpy secrets signal \
+    socket struct subprocess tarfile threading timeit traceback unittest urllib uuid warnings \
+    weakref xml zipfile";
 
 /// Other names for what the language has.
 const SYNONYMS: &[(&str, &str)] = &[
@@ -73,7 +71,7 @@ fn mode_bits(name: &str) -> Option<u32> {
 /// Whether a name is Python's own, and so is no tool.
 pub fn is_known(dotted: &str) -> bool {
     dotted.contains('.')
-        || ["Path", "input", "now", "super"].contains(&dotted)
+        || ["input", "now", "super"].contains(&dotted)
         || Grammar::standard().has_builtin(dotted)
 }
 

@@ -165,7 +165,10 @@ impl<'t> Rewriter<'t> {
             .valued
             .filter(|_| usage != ValueUse::Discarded)
             .unwrap_or(template.text);
-        let text = self.with_paths_for_tools(&text);
+        let text = match self.facts.changes_folder {
+            true => self.with_paths_for_tools(&text),
+            false => text,
+        };
         for helper in self
             .folder_helpers(&text)
             .into_iter()

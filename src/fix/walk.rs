@@ -172,8 +172,7 @@ impl<'t> Rewriter<'t> {
         let name = (self.facts.meaning(callee)).filter(|_| self.facts.changes_folder);
         if let Some(name) = name.filter(|name| !modules::is_known(name)) {
             let message = format!("`{name}` cannot be called in a program that calls `os.chdir`");
-            let help = "write paths from the first folder, without `os.chdir`";
-            self.refuse(callee.span, message, help);
+            self.refuse(callee.span, message, rules::STAY);
         }
     }
 

@@ -11,7 +11,7 @@ use crate::fix::rewriter::Rewriter;
 use crate::fix::template::CallTemplate;
 use crate::syntax::ast::BlockId;
 
-const STAY: &str = "write paths from the first folder, without `os.chdir`";
+pub const STAY: &str = "write paths from the first folder, without `os.chdir`";
 
 pub const CHDIR: &[Rule] = &[Rule {
     names: "os.chdir",

@@ -14,6 +14,7 @@ mod status;
 mod temporary;
 
 use super::params::Params;
+pub use folder::STAY;
 pub use rule::Rule;
 
 static INDEX: std::sync::LazyLock<foldhash::HashMap<&str, &Rule>> =
