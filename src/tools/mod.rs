@@ -3,6 +3,7 @@
 //! other MCP servers' tools through [`servers`].
 
 mod clock;
+pub mod code;
 pub mod command;
 mod context;
 mod cwd;
