@@ -30,6 +30,7 @@
 //! | add a tool of your own | [`Tool`] |
 //! | hold a tool's calls back until the commit | [`DeferredCall`] |
 //! | keep variables and functions between programs | [`Session`] |
+//! | narrow a kit for one kind of work | [`Kit::with_mode`] |
 //! | stop a run | [`Cancel`] |
 //!
 //! Without the default feature `cli`, the crate builds without the command line and the servers.
@@ -72,6 +73,7 @@ pub use base::{Cancel, Diagnostic, ErrorClass, Limits, Severity, ToolError, Valu
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
+pub use engine::steering::{ModeSwitch, Trigger};
 pub use engine::{
     Applied, CallState, Commit, DeferredCall, History, Kit, Outcome, Plan, Program, ProgramBuilder,
     RunError, RunOptions, Session, ShownCommit, Status, ToolCall, UndoOptions, Usage,

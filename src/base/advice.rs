@@ -38,6 +38,7 @@ pub enum Remedy {
     /// Bounding what a program may `read`, or `write`.
     NarrowerScope(&'static str),
     HigherLevel,
+    OtherMode,
     /// With the limit's name in a kit.
     HigherLimit(&'static str),
     SeeSandbox,
@@ -131,6 +132,7 @@ fn on_command_line(remedy: &Remedy) -> Cow<'static, str> {
             format!("a scope such as `--{verb} 'docs/**'` gives the bound").into()
         }
         Remedy::HigherLevel => "raise the limit (`--max-level`, or the kit's `max_level`)".into(),
+        Remedy::OtherMode => "pick another mode with `--mode`".into(),
         Remedy::HigherLimit(name) => format!("raise --{}", name.replace('_', "-")).into(),
         Remedy::Fix => "pass `--fix` to have it rewritten".into(),
         Remedy::Commands => "call one of the kit's commands or git tools".into(),
@@ -167,6 +169,7 @@ fn over_mcp(remedy: &Remedy) -> Cow<'static, str> {
             format!("only a narrower {verb} scope, which the user sets, gives a bound").into()
         }
         Remedy::HigherLevel => "use another tool for that part".into(),
+        Remedy::OtherMode => "ask for another mode with change_mode".into(),
         Remedy::HigherLimit(_) => "split the work into several calls".into(),
         Remedy::Fix => "ask the user for a server that takes ordinary Python".into(),
         Remedy::Commands => on_command_line(remedy),

@@ -24,6 +24,9 @@ pub struct KitFlags {
     /// A built-in kit (pure, read, edit, lackpy), one in .scantpy/kits/, or a file
     #[arg(long, value_name = "KIT", default_value = "edit")]
     pub kit: String,
+    /// One of the kit's modes, in place of its first
+    #[arg(long, value_name = "NAME")]
+    pub mode: Option<String>,
     /// Refuse programs above this level
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(0..=3))]
     pub max_level: Option<u8>,
@@ -41,6 +44,10 @@ pub struct KitFlags {
 impl KitFlags {
     pub fn kit_in(&self, root: &Path) -> Result<Kit, KitError> {
         let mut kit = Kit::load(&self.kit, root)?.with_max_level(self.max_level.unwrap_or(u8::MAX));
+        kit = self
+            .mode
+            .iter()
+            .try_fold(kit, |kit, it| kit.with_mode(it))?;
         if !self.read.is_empty() {
             kit = kit.with_read_scope(&self.read)?;
         }
@@ -50,13 +57,14 @@ impl KitFlags {
         self.read_root.iter().try_fold(kit, Kit::with_read_root)
     }
 
-    /// The flags that give a run in any folder the same scopes and read roots.
+    /// The flags that give a run in any folder the same mode, scopes and read roots.
     pub fn scope_words(&self) -> Vec<String> {
         let reads = self.read.iter().map(|glob| format!("--read={glob}"));
         let writes = self.write.iter().map(|glob| format!("--write={glob}"));
         let folders = self.read_root.iter().flat_map(std::path::absolute);
         let folders = folders.map(|folder| format!("--read-root={}", folder.display()));
-        reads.chain(writes).chain(folders).collect()
+        let mode = self.mode.iter().map(|mode| format!("--mode={mode}"));
+        mode.chain(reads).chain(writes).chain(folders).collect()
     }
 }
 

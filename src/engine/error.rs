@@ -47,6 +47,9 @@ pub struct RunError {
     /// Whether Python would end so without a word.
     #[serde(skip)]
     pub(crate) is_bare_exit: bool,
+    /// Whether the limit that it reached is `timeout`.
+    #[serde(skip)]
+    pub(super) is_timeout: bool,
     /// The changes that a rollback may have left in the tree.
     #[serde(skip)]
     pub(crate) left: Vec<super::Change>,
@@ -84,6 +87,7 @@ impl RunError {
             python_exit: status.exit_code(),
             external: Vec::new(),
             is_bare_exit: false,
+            is_timeout: false,
             advice: Vec::new(),
             left: Vec::new(),
             follows_recovery: false,
@@ -118,7 +122,10 @@ impl RunError {
     }
 
     pub(crate) fn stopped(stop: Stop, audience: Audience) -> Self {
-        let error = Self::new(Status::Limit, stop.worded(audience));
+        let error = Self {
+            is_timeout: matches!(stop, Stop::Timeout(_)),
+            ..Self::new(Status::Limit, stop.worded(audience))
+        };
         if stop == Stop::Cancelled {
             error.named("Cancelled")
         } else {

@@ -162,7 +162,8 @@ impl Kit {
 
     /// As [`Kit::undo`], with a choice of what and how.
     pub fn undo_with(&self, options: UndoOptions) -> Result<Applied, RunError> {
-        Ok(workspace::undo(&writing_policy(self)?, &options.0)?.into())
+        let undone = writing_policy(self).and_then(|it| Ok(workspace::undo(&it, &options.0)?));
+        Ok(undone.map_err(|error| self.naming_mode(error))?.into())
     }
 
     /// Takes back the newest undo in the root, which brings back all that it replaced.
@@ -172,7 +173,8 @@ impl Kit {
 
     /// As [`Kit::redo`]. A commit or a turn in the options is not consulted.
     pub fn redo_with(&self, options: UndoOptions) -> Result<Applied, RunError> {
-        Ok(workspace::redo(&writing_policy(self)?, &options.0)?.into())
+        let redone = writing_policy(self).and_then(|it| Ok(workspace::redo(&it, &options.0)?));
+        Ok(redone.map_err(|error| self.naming_mode(error))?.into())
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use super::steering::Symptoms;
 use super::streams::Streams;
 use super::toolbox::{Body, Unit};
 use super::trace::Trace;
@@ -37,6 +38,7 @@ pub struct Run<'a> {
     pub finished_by: Option<String>,
     /// What a session's program has left bound.
     pub kept: Option<Kept>,
+    pub symptoms: Symptoms,
     pub trace: Trace,
     pub servers: Servers,
     pub cuts: tools::command::Cuts,
@@ -108,6 +110,7 @@ impl Host for Caller<'_, '_> {
             tools::respell_args(cwd, signature, &mut args);
             tools::respell_reply(cwd, signature, self.dispatch(tool, args))
         });
+        self.run.symptoms.note(self.run.kit, signature, &reply);
         let has_returned = matches!(reply, Ok(_) | Err(ToolError::Finish(_)));
         self.run.trace.end(traced, has_returned);
         if let Err(ToolError::Finish(_)) = reply {

@@ -2,8 +2,9 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::modes::{self, Narrowed};
 use super::toolbox::{Body, Toolbox};
 use crate::base::glob::Scope;
 use crate::base::paths::{self, Cwd, Root};
@@ -28,8 +29,11 @@ pub struct Kit(Arc<Parts>);
 
 #[derive(Clone)]
 struct Parts {
+    /// These two are the whole kit's, whatever the mode.
     definition: Definition,
     toolbox: Toolbox,
+    /// What the mode leaves of them, from the first use until the next change.
+    narrowed: OnceLock<Box<Narrowed>>,
     /// With every link resolved.
     folder: PathBuf,
     root: Root,
@@ -56,12 +60,15 @@ impl Kit {
     ) -> Result<Self, KitError> {
         let (folder, alias) = find_folder(given, "the root")?;
         let definition = define(&folder)?;
-        let toolbox = Toolbox::new(&definition).map_err(|why| why.in_kit(&definition.name))?;
+        let toolbox = Toolbox::new(&definition)
+            .and_then(|toolbox| modes::validate(&definition, &toolbox).map(|()| toolbox))
+            .map_err(|why| why.in_kit(&definition.name))?;
         let listed = definition.read_roots.clone();
         let root = Policy::name_root(&folder, &alias);
         let mut kit = Self(Arc::new(Parts {
             definition,
             toolbox,
+            narrowed: OnceLock::new(),
             folder,
             root,
             cwd: None,
@@ -82,14 +89,51 @@ impl Kit {
     pub fn with_tool(mut self, tool: impl Tool + 'static) -> Result<Self, KitError> {
         let native = Native::of_host(tool)?;
         let name = native.signature.name();
-        let gives_way = name == NOW && self.has_clock();
-        if !gives_way && self.signatures().iter().any(|known| known.answers_to(name)) {
+        let mut known = self.all_tools().signatures.iter();
+        if known.any(|known| known.answers_to(name) && !is_clock(known)) {
             let why = format!("there is a tool `{name}` already; choose another name");
             return Err(Name.because(why).in_kit(self.name()));
         }
         let toolbox = &mut self.parts().toolbox;
         toolbox.put(native.signature.clone(), Body::Host(Arc::new(native)));
         Ok(self)
+    }
+
+    /// Puts the kit in one of its modes, in place of the one that it is in. What else has narrowed it stays.
+    ///
+    /// ```
+    /// use scantpy::{Kit, Program};
+    ///
+    /// let toml = "name = 'k'\nextends = 'edit'\n[modes.review]\nmax_level = 2";
+    /// let kit = Kit::from_toml(toml, ".")?.with_mode("review")?;
+    /// assert!(Program::new(&kit, "write_file('a', '')").explain().contains("the mode `review`"));
+    /// # Ok::<(), scantpy::KitError>(())
+    /// ```
+    pub fn with_mode(self, mode: &str) -> Result<Self, KitError> {
+        modes::ensure_known(&self.0.definition, mode).map_err(|why| why.in_kit(self.name()))?;
+        Ok(self.in_mode(Some(mode)))
+    }
+
+    /// The whole kit, which no mode narrows.
+    pub(crate) fn without_mode(self) -> Self {
+        self.in_mode(None)
+    }
+
+    pub(super) fn in_mode(mut self, mode: Option<&str>) -> Self {
+        if self.mode() != mode {
+            self.parts().definition.mode = mode.map(Into::into);
+        }
+        self
+    }
+
+    /// The mode that the kit is in, if any.
+    pub fn mode(&self) -> Option<&str> {
+        self.0.definition.mode.as_deref()
+    }
+
+    /// The names of its modes.
+    pub fn modes(&self) -> impl Iterator<Item = &str> {
+        self.0.definition.modes.keys().map(String::as_str)
     }
 
     /// Lowers the highest level that may run. It never raises it.
@@ -207,12 +251,20 @@ impl Kit {
         self.0.audience
     }
 
+    fn narrowed(&self) -> Option<&Narrowed> {
+        let parts = &*self.0;
+        let mode = parts.definition.modes.get(self.mode()?)?;
+        let narrow = || Box::new(Narrowed::of(mode, &parts.definition, &parts.toolbox));
+        Some(parts.narrowed.get_or_init(narrow))
+    }
+
+    /// As it is in its mode.
     pub(crate) fn definition(&self) -> &Definition {
-        &self.0.definition
+        (self.narrowed()).map_or(&self.0.definition, |it| &it.definition)
     }
 
     pub(crate) fn signatures(&self) -> &[Signature] {
-        &self.0.toolbox.signatures
+        &self.toolbox().signatures
     }
 
     /// The highest level that a program can run at.
@@ -235,15 +287,22 @@ impl Kit {
 
     /// Whether it has scantpy's own `now`.
     pub(super) fn has_clock(&self) -> bool {
-        (self.signatures().iter()).any(|tool| tool.name == NOW && tool.origin == Origin::Native)
+        self.signatures().iter().any(is_clock)
     }
 
+    /// The tools that its mode leaves.
     pub(super) fn toolbox(&self) -> &Toolbox {
+        self.narrowed().map_or(&self.0.toolbox, |it| &it.toolbox)
+    }
+
+    pub(super) fn all_tools(&self) -> &Toolbox {
         &self.0.toolbox
     }
 
     fn parts(&mut self) -> &mut Parts {
-        Arc::make_mut(&mut self.0)
+        let parts = Arc::make_mut(&mut self.0);
+        parts.narrowed.take();
+        parts
     }
 }
 
@@ -254,6 +313,10 @@ impl fmt::Debug for Kit {
             .field("root", &self.root())
             .finish_non_exhaustive()
     }
+}
+
+fn is_clock(tool: &Signature) -> bool {
+    tool.name == NOW && tool.origin == Origin::Native
 }
 
 fn unusable(given: &Path, what: &str, why: impl fmt::Display) -> KitError {

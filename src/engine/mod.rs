@@ -9,6 +9,7 @@ mod history;
 mod host;
 mod ignored;
 mod kit;
+mod modes;
 mod options;
 mod outcome;
 mod plan;
@@ -18,6 +19,7 @@ mod run;
 mod session;
 #[cfg(feature = "shell")]
 mod shell;
+pub mod steering;
 mod streams;
 mod sync;
 mod toolbox;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::steering::{ModeSwitch, Symptoms};
 use super::{Applied, DeferredCall, Plan, RunError};
 use crate::base::{Value, one_line};
 use crate::grade::Grade;
@@ -95,6 +96,12 @@ pub struct Outcome {
     /// The host's tool that ended the run and gave its result, if one did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub finished_by: Option<String>,
+    /// In a session, the change of mode that this run has caused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mode_switch: Option<ModeSwitch>,
+    /// In a session, the coach's line for the agent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advice: Option<String>,
     /// The first 100,000 tool calls, or as many as fit in an eighth of `max_memory`.
     pub trace: Vec<ToolCall>,
     /// What may not have gone as the program meant.
@@ -107,6 +114,10 @@ pub struct Outcome {
     pub(crate) plan: Option<Plan>,
     #[serde(skip)]
     pub(crate) duration: Duration,
+    #[serde(skip)]
+    pub(crate) symptoms: Symptoms,
+    #[serde(skip)]
+    pub(crate) conversation: Option<String>,
     /// Whether the output lacks a final newline.
     #[serde(skip)]
     pub(crate) is_mid_line: bool,
@@ -190,6 +201,10 @@ impl Outcome {
             usage: Usage::default(),
             plan: None,
             duration: Duration::ZERO,
+            mode_switch: None,
+            advice: None,
+            symptoms: Symptoms::default(),
+            conversation: None,
             is_mid_line: false,
             check: None,
             deferred: Vec::new(),

@@ -105,6 +105,10 @@ impl Plan {
     /// Reads a stored plan, and checks its paths against the kit's root, scope and protected names.
     /// The kit must have the tools of its deferred calls. Each plan that is read makes those calls anew.
     pub fn from_json(json: &[u8], kit: &Kit) -> Result<Self, RunError> {
+        Self::read(json, kit).map_err(|error| kit.naming_mode(error))
+    }
+
+    fn read(json: &[u8], kit: &Kit) -> Result<Self, RunError> {
         let policy = writing_policy(kit)?;
         let text = crate::base::text::decode(json);
         let json = text.as_deref().map_or(json, str::as_bytes);

@@ -30,6 +30,7 @@ pub struct Program {
     pub(super) kit: Kit,
     pub(super) params: Vec<Value>,
     pub(super) state: State,
+    session: Option<Session>,
 }
 
 pub(super) enum State {
@@ -85,7 +86,11 @@ impl Program {
 
     /// Runs the program.
     pub fn run_with(&self, options: RunOptions) -> Outcome {
-        super::run::run(self, options)
+        let mut outcome = super::run::run(self, options);
+        if let Some(session) = &self.session {
+            session.observe(self, &mut outcome);
+        }
+        outcome
     }
 
     pub(crate) fn kit(&self) -> &Kit {
@@ -222,8 +227,7 @@ impl ProgramBuilder {
             return self.reject(source, vec![problem]);
         }
         let fix = self.fix || definition.fix;
-        let step = (self.session.as_ref())
-            .map(|it| Step::new(it, &source, &names, fix, definition.limits));
+        let step = (self.session.as_ref()).map(|it| Step::new(it, &source, &names, fix, kit));
         let step = match step.transpose() {
             Ok(step) => step,
             Err(problems) => return self.reject(source, problems),
@@ -236,7 +240,7 @@ impl ProgramBuilder {
             grammar: &definition.grammar,
             rules: &definition.rules,
             kit_name: &definition.name,
-            tools: kit.signatures(),
+            tools: &kit.all_tools().signatures,
             other_tools: tools::names(),
             params: &names,
             attributes: step.as_ref().map_or(&[], Step::attributes),
@@ -249,7 +253,7 @@ impl ProgramBuilder {
             None => check(source.text(), fix),
         };
         let mut unit = match checked {
-            Ok(checked) => kit.toolbox().join(source, checked),
+            Ok(checked) => kit.all_tools().join(source, checked),
             Err(mut problems) => {
                 problems.iter_mut().for_each(relocate);
                 return self.reject(source, problems);
@@ -264,6 +268,7 @@ impl ProgramBuilder {
             write: &definition.write,
             read_roots: kit.read_roots(),
             max_level: definition.max_level,
+            is_withheld: &|tool| kit.withholds(tool),
             check_unprotected: &|path| policy.check_unprotected(path),
         };
         let mut graded = grade::grade(&unit, &setting);
@@ -301,7 +306,9 @@ impl ProgramBuilder {
         for found in &mut grade.diagnostics {
             found.word_for(self.kit.audience());
         }
+        self.kit.name_mode_in(grade);
         Program {
+            session: self.session.clone(),
             kit: self.kit.clone(),
             params: self.params.iter().map(|(_, value)| value.clone()).collect(),
             state,

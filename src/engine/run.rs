@@ -24,6 +24,7 @@ const LISTED_CHANGES: usize = 20;
 pub(super) fn run(program: &Program, options: RunOptions) -> Outcome {
     let started = Instant::now();
     let mut outcome = Outcome::new(program.grade().clone());
+    outcome.conversation.clone_from(&options.about.conversation);
     let mut external = BTreeSet::new();
     let ended = match (&program.state, Status::of_grade(program.grade())) {
         (State::Graded(unit, graded), Status::Ok) => {
@@ -37,6 +38,7 @@ pub(super) fn run(program: &Program, options: RunOptions) -> Outcome {
                     "scantpy failed; please report it, with the program",
                 ))
             })
+            .map_err(|error| program.kit.naming_mode(error))
         }
         (_, status) => Err(RunError::refused(
             status,
@@ -108,6 +110,7 @@ fn execute(
         deferred: Vec::new(),
         finished_by: None,
         kept: None,
+        symptoms: Default::default(),
         trace: Trace::new(if is_on_console {
             0
         } else {
@@ -214,6 +217,7 @@ fn record(run: Run, outcome: &mut Outcome) {
         tool_calls: run.tool_calls,
     };
     (outcome.deferred, outcome.finished_by) = (run.deferred, run.finished_by);
+    outcome.symptoms = run.symptoms;
     outcome.is_mid_line = run.streams.is_mid_line;
     outcome.trace = run.trace.calls;
     [outcome.stdout, outcome.stderr] = run.streams.into_texts();

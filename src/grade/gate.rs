@@ -109,6 +109,13 @@ pub(super) fn protected(writes: &Half, setting: &Setting) -> Vec<Diagnostic> {
     inside.filter_map(refuse).take(MAX_REFUSALS).collect()
 }
 
+/// The refusal of a tool that the kit has, and its mode has not.
+pub(super) fn tool_refusal(tool: &str, call: Option<Span>) -> Diagnostic {
+    let message = format!("the tool `{tool}` cannot be called");
+    Diagnostic::error("tool-not-in-mode", call.unwrap_or_default(), message)
+        .with_help("do without it")
+}
+
 /// The refusal of a level. `culprit` is the call of a tool that needs it.
 pub(super) fn level_refusal(level: u8, max_level: u8, culprit: Option<(&str, Span)>) -> Diagnostic {
     let because = culprit.map_or(String::new(), |(tool, _)| {

@@ -46,6 +46,8 @@ pub struct Setting<'a> {
     /// More folders that may be read, as absolute, normalised paths.
     pub read_roots: &'a [String],
     pub max_level: u8,
+    /// Whether the kit's mode takes away the tool of this name.
+    pub is_withheld: &'a dyn Fn(&str) -> bool,
     /// Says why a normalised path in the root may not be written, whatever the scope.
     pub check_unprotected: &'a dyn Fn(&str) -> Result<(), Denial>,
 }
@@ -91,6 +93,13 @@ pub fn grade(program: &dyn Unit, setting: &Setting) -> Graded {
             setting.max_level,
             culprit.map(|call| (call.tool, call.span)),
         ));
+    }
+    for &tool in program.checked().tools() {
+        let name = program.tools()[tool].name();
+        if (setting.is_withheld)(name) {
+            let call = calls.iter().find(|call| call.tool == name);
+            diagnostics.push(gate::tool_refusal(name, call.map(|call| call.span)));
+        }
     }
     diagnostics.extend(write_bounds.refusals(&writes));
     diagnostics.extend(gate::protected(&writes, setting));

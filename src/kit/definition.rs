@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use indexmap::IndexMap;
+
 use super::KitError;
 use super::KitErrorKind::{Invalid, Name, NotFound};
 use super::file::{KitFile, LimitsTable, RulesTable};
-use super::{Grammar, OwnTool, Rules, Sandbox, Server};
+use super::{Grammar, KitMode, OwnTool, Rules, Sandbox, Server, Thresholds};
 use crate::base::Limits;
 use crate::base::glob::Scope;
 
@@ -34,6 +36,13 @@ pub struct Definition {
     pub unprotect: Vec<String>,
     pub fix: bool,
     pub strategy: Option<String>,
+    /// The mode that the kit is in. It is the engine that narrows the other fields to it.
+    pub mode: Option<String>,
+    pub modes: IndexMap<String, KitMode>,
+    pub controller: Option<Thresholds>,
+    pub coach: bool,
+    /// As they are written. Without a list it is `run_tests`.
+    pub test_tools: Option<Vec<String>>,
     pub limits: Limits,
     pub rules: Rules,
     pub sandbox: Sandbox,
@@ -59,6 +68,11 @@ impl Default for Definition {
             unprotect: Vec::new(),
             fix: false,
             strategy: None,
+            mode: None,
+            modes: IndexMap::new(),
+            controller: None,
+            coach: false,
+            test_tools: None,
             limits: Limits::default(),
             rules: Rules::default(),
             sandbox: Sandbox::default(),
@@ -86,11 +100,7 @@ impl Definition {
         if file.name.trim().is_empty() {
             return Err(Name.because("`name` is empty; give the kit a name"));
         }
-        if let Some(level) = file.max_level.filter(|level| *level > 3) {
-            return Err(
-                Invalid.because(format!("`max_level` is {level}, but levels go from 0 to 3"))
-            );
-        }
+        super::modes::ensure_level(file.max_level)?;
         self.name = file.name;
         self.description = file.description.unwrap_or_default();
         set(&mut self.max_level, file.max_level);
@@ -104,6 +114,17 @@ impl Definition {
         set(&mut self.unprotect, file.unprotect);
         set(&mut self.fix, file.fix);
         set(&mut self.strategy, file.strategy.as_deref().map(strategy));
+        set(&mut self.mode, file.mode.map(Some));
+        for (name, table) in file.modes {
+            let mode = self.modes.entry(name.clone()).or_default();
+            (mode.extend(&name, table)).map_err(|why| why.at(format!("[modes.{name}]")))?;
+        }
+        if let Some(table) = &file.controller {
+            let thresholds = self.controller.get_or_insert(Thresholds::USUAL);
+            (thresholds.extend(table)).map_err(|why| why.at("[controller]"))?;
+        }
+        set(&mut self.coach, file.coach);
+        set(&mut self.test_tools, file.test_tools.map(Some));
         extend_limits(&mut self.limits, &file.limits)?;
         extend_rules(&mut self.rules, &file.rules);
         self.sandbox.extend(file.sandbox)?;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::KitError;
 use super::KitErrorKind::{Syntax, Version};
+use super::modes::{ControllerTable, ModeTable};
 use super::server::ServerTable;
 use super::tool_table::ToolTable;
 use crate::base::{parse_size, suggest};
@@ -46,6 +47,18 @@ pub struct KitFile {
     pub fix: Option<bool>,
     /// `none`, `principle`, or a sentence of your own, to end the kit's prompt with.
     pub strategy: Option<String>,
+    /// The mode to start in, unless `--mode` picks another.
+    pub mode: Option<String>,
+    /// Ways to narrow the kit, by name.
+    #[serde(default)]
+    #[schemars(with = "std::collections::BTreeMap<String, ModeTable>")]
+    pub modes: IndexMap<String, ModeTable>,
+    /// Has the MCP server and a session switch modes by counting calls.
+    pub controller: Option<ControllerTable>,
+    /// Whether an answer may carry a line of advice.
+    pub coach: Option<bool>,
+    /// The tools whose calls are test runs. The default is `run_tests`.
+    pub test_tools: Option<Vec<String>>,
     /// Bounds on each run.
     #[serde(default)]
     pub limits: LimitsTable,

@@ -8,6 +8,7 @@ use super::catalog::Action;
 use super::place::Place;
 use super::shears::{LONG_BYTES, MOST_ITEMS, SHORT_BYTES, Shears};
 use crate::base::{Diagnostic, Span};
+use crate::engine::steering::{Activity, Fate, Observation, digest};
 use crate::engine::{Applied, Change, Grade, Outcome, Program, RunError, Status, summary};
 use crate::run_log::Request;
 
@@ -120,6 +121,25 @@ impl Answer {
             commit: outcome.commit,
             error: outcome.error,
             ..Self::of_data(json!(outcome.result), outcome.diff, outcome.warnings)
+        }
+    }
+
+    /// A call that ran no program, as the controller and the coach see it.
+    pub fn observed(&self) -> Observation {
+        Observation {
+            activity: match self.committed && !self.telling.is_undo {
+                true => Activity::Edit,
+                false => Activity::Other,
+            },
+            fate: match self.status {
+                Status::Ok => Fate::Succeeded,
+                Status::Denied => Fate::Denied,
+                _ => Fate::Failed,
+            },
+            result: digest(self),
+            is_single: self.changes.len() <= 1,
+            files: self.changes.iter().map(|it| it.path.clone()).collect(),
+            ..Observation::default()
         }
     }
 

@@ -69,6 +69,16 @@ pub struct LogArgs {
     pub max_count: usize,
 }
 
+/// The arguments of `change_mode`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ModeArgs {
+    /// The mode to go to.
+    pub mode: String,
+    /// Why, in a line for the user.
+    pub reason: String,
+}
+
 fn usual_count() -> usize {
     20
 }

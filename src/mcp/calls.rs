@@ -7,13 +7,15 @@ use serde_json::{Value as Json, json};
 use tokio::sync::OwnedMutexGuard;
 
 use super::answer::Answer;
-use super::arguments::{ApplyArgs, LogArgs, ProgramArgs, RunArgs, UndoArgs, parse};
+use super::arguments::{ApplyArgs, LogArgs, ModeArgs, ProgramArgs, RunArgs, UndoArgs, parse};
 use super::catalog::Action;
 use super::place::Place;
 use super::plans::Plans;
-use super::{answer, direct};
+use super::tasks::Tasks;
+use super::{answer, catalog, direct};
 use crate::base::Cancel;
-use crate::engine::{Commit, Kit, Program, RunError, RunOptions, UndoOptions};
+use crate::engine::steering::{Activity, Observation, Steering, digest};
+use crate::engine::{Commit, Kit, Program, RunError, RunOptions, Status, UndoOptions};
 use crate::run_log::{Request, log_run};
 
 pub struct Call<'a> {
@@ -22,14 +24,58 @@ pub struct Call<'a> {
     pub turn: Option<String>,
     pub cancel: Cancel,
     pub plans: &'a Mutex<Plans>,
+    pub tasks: &'a Tasks,
+    /// The program that it ran, as the controller and the coach see it.
+    pub seen: Option<Observation>,
     /// The right to write, for a tool that may need it.
     pub baton: Option<OwnedMutexGuard<()>>,
 }
 
 impl Call<'_> {
-    pub fn carry_out(mut self, action: Action, arguments: JsonObject) -> CallToolResult {
+    /// A writer learns its mode once it has the baton, and is counted before it hands that on. So the
+    /// next one in the queue meets any switch that this one causes.
+    pub fn carry_out(
+        mut self,
+        tool: &str,
+        action: Action,
+        arguments: JsonObject,
+    ) -> CallToolResult {
+        self.place.kit = self.tasks.steer(&self.conversation, self.place.kit);
+        let request = Steering::is_wanted_by(&self.place.kit).then(|| digest(&(tool, &arguments)));
+        let reply = self.reply(action, arguments);
+        if action == Action::ChangeMode {
+            return reply;
+        }
+        let seen = (request.filter(|_| !self.cancel.is_cancelled())).map(|request| Observation {
+            request,
+            ..self.seen.take().unwrap_or_default()
+        });
+        let guidance = (self.tasks).observe(&self.conversation, &self.place.kit, seen.as_ref());
+        guidance.add_to(reply)
+    }
+
+    fn change_mode(&self, args: ModeArgs) -> Result<CallToolResult, RunError> {
+        let guidance = (self.tasks)
+            .request(
+                &self.conversation,
+                &self.place.kit,
+                (&args.mode, &args.reason),
+            )
+            .map_err(|why| RunError::new(Status::Usage, why.to_string()))?;
+        let said = match guidance.has_switch() {
+            true => "the mode has changed".to_owned(),
+            false => format!("the mode is `{}` already", args.mode),
+        };
+        Ok(guidance.add_to(Answer::of_data(said.into(), String::new(), Vec::new()).reply()))
+    }
+
+    fn reply(&mut self, action: Action, arguments: JsonObject) -> CallToolResult {
         let kit = self.place.kit.clone();
         let answer = match action {
+            Action::ChangeMode => match parse(arguments).and_then(|args| self.change_mode(args)) {
+                Ok(reply) => return reply,
+                Err(error) => Err(error),
+            },
             Action::Grade => {
                 return match parse(arguments) {
                     Ok(ProgramArgs { program, params }) => {
@@ -41,7 +87,8 @@ impl Call<'_> {
             Action::Run => parse(arguments).and_then(|args| self.run_program(args)),
             Action::Query => parse(arguments).and_then(|args| self.query(args)),
             Action::Direct(tool) => {
-                let tool = &kit.signatures()[tool];
+                let offered = catalog::offered(&kit);
+                let tool = &offered.signatures()[tool];
                 direct::program(tool, &arguments).and_then(|text| {
                     let program = Program::builder(&kit).name(tool.name()).build(&text);
                     self.run(&program, self.options(), Request::Tool)
@@ -52,6 +99,9 @@ impl Call<'_> {
             Action::Log => parse(arguments).and_then(|args| self.log(args)),
         };
         let answer = answer.unwrap_or_else(Answer::of_error);
+        if Steering::is_wanted_by(&kit) {
+            self.seen.get_or_insert_with(|| answer.observed());
+        }
         answer.in_place(&self.place).reply()
     }
 
@@ -93,7 +143,14 @@ impl Call<'_> {
         let outcome = program.run_with(options);
         log_run(program, &outcome, request);
         let plan = outcome.plan().filter(|_| !outcome.changes.is_empty());
-        let kept = plan.map(|plan| self.plans().keep(plan, self.place.kit.root()));
+        if Steering::is_wanted_by(&self.place.kit) {
+            self.seen = Observation::of_run(program, &outcome);
+            if let Some(seen) = self.seen.as_mut().filter(|_| plan.is_some()) {
+                // The edit is counted when its plan is applied.
+                seen.activity = Activity::Other;
+            }
+        }
+        let kept = plan.map(|plan| self.plans().keep(plan, &self.place.kit));
         let mut answer = Answer::of_outcome(outcome, request);
         match kept {
             Some(Ok(id)) => answer.plan = Some(id),

@@ -1,4 +1,4 @@
-//! The server's tools: its own six, and those of the kit that [`direct`] offers.
+//! The server's tools: its own, and those of the kit that [`direct`] offers.
 //!
 //! A host puts the whole list before the model, so it is kept under 20 KB for the `edit` kit. That
 //! leaves no room to repeat the answer's schema for each tool; the manual has it.
@@ -10,7 +10,7 @@ use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 
-use super::arguments::{ApplyArgs, LogArgs, ProgramArgs, RunArgs, UndoArgs};
+use super::arguments::{ApplyArgs, LogArgs, ModeArgs, ProgramArgs, RunArgs, UndoArgs};
 use super::{ServeError, direct};
 use crate::engine::{Kit, Signature, prompt};
 use crate::hosts::Host;
@@ -33,7 +33,8 @@ pub enum Action {
     Apply,
     Undo,
     Log,
-    /// Calls the kit's tool at this index.
+    ChangeMode,
+    /// Calls the tool at this index in the [`offered`] kit.
     Direct(usize),
 }
 
@@ -92,6 +93,15 @@ impl Entry {
     }
 }
 
+/// The kit that the list describes. Hosts keep the list, and approve a tool for good by its hints. So where
+/// the mode can change, the list is that of the whole kit, and the gate holds each call to the mode.
+pub fn offered(kit: &Kit) -> Kit {
+    match kit.definition().controller {
+        Some(_) => kit.clone().without_mode(),
+        None => kit.clone(),
+    }
+}
+
 pub fn entries(kit: &Kit) -> Result<Vec<Entry>, ServeError> {
     let writes = kit.reach() == 3;
     let mut entries = vec![
@@ -133,6 +143,7 @@ pub fn entries(kit: &Kit) -> Result<Vec<Entry>, ServeError> {
             (Action::Undo, Nature::Changes),
         )
     }));
+    entries.extend(kit.definition().controller.map(|_| change_mode(kit)));
     for (index, tool) in kit.signatures().iter().enumerate() {
         let is_taught = prompt::taught(kit).any(|taught| taught.name == tool.name);
         let Some((title, nature)) = direct::offer(kit, tool).filter(|_| is_taught) else {
@@ -177,15 +188,32 @@ pub fn entries(kit: &Kit) -> Result<Vec<Entry>, ServeError> {
     Ok(entries)
 }
 
+fn change_mode(kit: &Kit) -> Entry {
+    let mut about = "Asks for another mode, which the user may have to approve. A mode bounds every other tool.".to_owned();
+    for mode in kit
+        .modes()
+        .filter_map(|name| kit.clone().with_mode(name).ok())
+    {
+        let (name, terms) = (mode.mode().unwrap_or_default(), mode.terms());
+        about += format!("\n{name}: {terms}").trim_end_matches([':', ' ']);
+    }
+    let mut input = schema::<ModeArgs>();
+    input["properties"]["mode"]["enum"] = kit.modes().collect();
+    // It can widen what later calls may destroy, so a host must not take it for harmless.
+    let kind = (Action::ChangeMode, Nature::Sets);
+    Entry::new("change_mode", "Change the mode", &about, input, kind)
+}
+
 pub fn instructions(kit: &Kit) -> String {
     let advice = "For work of several steps on the project's files, send one Python program to run_program, or to \
                   query_program if it only reads, in place of `python -c` or `sed -i` in a shell.";
     let strategy = kit.definition().strategy.as_deref().unwrap_or_default();
-    fit([advice, &prompt::bounds(kit), strategy]
-        .into_iter()
-        .filter(|part| !part.is_empty())
-        .collect::<Vec<_>>()
-        .join(" "))
+    let mode = kit.mode().map(|mode| match kit.definition().controller {
+        Some(_) => format!("An answer tells you when the mode changes, and change_mode asks for another. The first is `{mode}`. {}", kit.terms()),
+        None => format!("The mode is `{mode}`. {}", kit.terms()),
+    });
+    let rest = mode.unwrap_or_else(|| format!("{} {strategy}", prompt::bounds(kit)));
+    fit(format!("{advice} {}", rest.trim()).trim_end().to_owned())
 }
 
 /// The fullest form of the kit's prompt that fits. A tool that is offered directly is described under

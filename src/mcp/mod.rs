@@ -2,7 +2,8 @@
 //!
 //! A call comes in through [`transport`] and [`wire`]. [`client`] gathers what the host says about it,
 //! and [`place`] makes of that the root and the scopes, which no argument can change. [`calls`] carries
-//! it out, and [`answer`] bounds what comes back. [`catalog`] describes the tools.
+//! it out, and [`answer`] bounds what comes back. [`catalog`] describes the tools, and [`tasks`] keeps
+//! each conversation's mode.
 
 mod answer;
 mod arguments;
@@ -14,6 +15,7 @@ mod direct;
 mod place;
 mod plans;
 mod shears;
+mod tasks;
 mod transport;
 mod wire;
 
@@ -31,6 +33,7 @@ use self::catalog::{Action, Entry, Nature};
 use self::client::{Client, Roots};
 use self::place::Home;
 use self::plans::Plans;
+use self::tasks::Tasks;
 use self::wire::Spoilt;
 use crate::base::{Audience, Cancel, suggest};
 use crate::engine::{Kit, RunError, Status};
@@ -44,6 +47,7 @@ struct Shared {
     /// The conversation that the hook last told of.
     noted: Mutex<Option<String>>,
     plans: Mutex<Plans>,
+    tasks: Tasks,
     /// Hosts send calls side by side. Writers take turns in the order of their calls, so that two edits
     /// of a file do not conflict.
     baton: Arc<tokio::sync::Mutex<()>>,
@@ -72,14 +76,16 @@ pub enum ServeError {
 pub fn serve(kit: Kit) -> Result<(), ServeError> {
     let kit = kit.for_audience(Audience::Mcp);
     let started = jiff::Timestamp::now().as_nanosecond();
-    let server = Server(Arc::new(Shared {
-        entries: catalog::entries(&kit)?,
+    let shared = Arc::new(Shared {
+        entries: catalog::entries(&catalog::offered(&kit))?,
         home: Home::new(kit),
         own_id: format!("mcp-{}-{started:x}", std::process::id()),
         noted: Mutex::default(),
         plans: Mutex::default(),
+        tasks: Tasks::default(),
         baton: Arc::default(),
-    }));
+    });
+    let server = Server(Arc::clone(&shared));
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .build()?;
@@ -92,6 +98,7 @@ pub fn serve(kit: Kit) -> Result<(), ServeError> {
         }
     });
     drop(runtime);
+    shared.tasks.end();
     let _ = writer.join();
     served
 }
@@ -100,10 +107,18 @@ impl Shared {
     fn entry(&self, name: &str) -> Result<&Entry, ErrorData> {
         let found = self.entries.iter().find(|entry| entry.tool.name == name);
         found.ok_or_else(|| {
-            let mut tools = self.home.kit.signatures().iter();
-            let hint = match tools.find(|tool| tool.answers_to(name)) {
-                Some(tool) => format!("call {tool} in a program, through run_program"),
-                None => suggest::hint(name, self.entries.iter().map(|entry| &*entry.tool.name)),
+            let kit = catalog::offered(&self.home.kit);
+            let in_whole_kit = || {
+                let whole = catalog::entries(&kit.clone().without_mode());
+                whole.is_ok_and(|all| all.iter().any(|entry| entry.tool.name == name))
+            };
+            let found = kit.signatures().iter().find(|tool| tool.answers_to(name));
+            let hint = match (found, kit.mode()) {
+                (_, Some(mode)) if in_whole_kit() => format!("the mode `{mode}` takes it away"),
+                (Some(tool), _) => format!("call {tool} in a program, through run_program"),
+                (None, _) => {
+                    suggest::hint(name, self.entries.iter().map(|entry| &*entry.tool.name))
+                }
             };
             ErrorData::invalid_params(format!("there is no tool `{name}`; {hint}"), None)
         })
@@ -122,8 +137,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let (kit, host) = (&self.0.home.kit, client::host(&context));
-        let tools = self.0.entries.iter().map(|entry| entry.listed(kit, host));
+        let (kit, host) = (catalog::offered(&self.0.home.kit), client::host(&context));
+        let tools = self.0.entries.iter().map(|entry| entry.listed(&kit, host));
         Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
@@ -173,9 +188,11 @@ impl ServerHandler for Server {
                 turn: client.turn,
                 cancel,
                 plans: &shared.plans,
+                tasks: &shared.tasks,
+                seen: None,
                 baton,
             }
-            .carry_out(action, arguments),
+            .carry_out(&request.name, action, arguments),
             Err(why) => answer::refusal(action, why.into()),
         });
         let done = tokio::select! {

@@ -1,7 +1,7 @@
 //! [`Plans`]: the latest dry runs, kept so that `apply_plan` can commit exactly what one showed.
 
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::base::format_size;
 use crate::engine::{Kit, Plan, RunError, Status, StoredPlan};
@@ -16,6 +16,7 @@ pub struct Plans(VecDeque<Kept>);
 struct Kept {
     id: String,
     root: PathBuf,
+    mode: Option<String>,
     plan: StoredPlan,
 }
 
@@ -33,6 +34,8 @@ pub enum PlanError {
     Unknown(String),
     #[error("the plan was made in {}, which the host has left; make the dry run again", .0.display())]
     Elsewhere(PathBuf),
+    #[error("the plan was made in the mode `{0}`, and the mode is `{1}`; make the dry run again")]
+    OtherMode(String, String),
 }
 
 impl From<PlanError> for RunError {
@@ -41,6 +44,7 @@ impl From<PlanError> for RunError {
             PlanError::TooLarge => Status::Limit,
             PlanError::Unknown(_) => Status::Usage,
             PlanError::Elsewhere(_) => Status::Conflict,
+            PlanError::OtherMode(..) => Status::Denied,
         };
         Self::new(status, error.to_string())
     }
@@ -48,8 +52,8 @@ impl From<PlanError> for RunError {
 
 impl Plans {
     /// Gives the plan's id. That is a hash, so that it cannot mean other changes after a restart.
-    pub fn keep(&mut self, plan: &Plan, root: &Path) -> Result<String, PlanError> {
-        let plan = plan.stored();
+    pub fn keep(&mut self, plan: &Plan, kit: &Kit) -> Result<String, PlanError> {
+        let (plan, root) = (plan.stored(), kit.root());
         let room = MOST_BYTES.checked_sub(plan.bytes());
         let room = room.ok_or(PlanError::TooLarge)?;
         let mut hasher = blake3::Hasher::new();
@@ -64,6 +68,7 @@ impl Plans {
         self.0.push_back(Kept {
             id: id.clone(),
             root: root.to_owned(),
+            mode: kit.mode().map(Into::into),
             plan,
         });
         Ok(id)
@@ -75,6 +80,11 @@ impl Plans {
             None => Err(PlanError::Unknown(id.to_owned()).into()),
             Some(kept) if kept.root != kit.root() => {
                 Err(PlanError::Elsewhere(kept.root.clone()).into())
+            }
+            // A plan does not say which tools made it, so the scopes alone would let too much through.
+            Some(kept) if kept.mode.as_deref() != kit.mode() => {
+                let [then, now] = [kept.mode.as_deref(), kit.mode()].map(Option::unwrap_or_default);
+                Err(PlanError::OtherMode(then.into(), now.into()).into())
             }
             Some(kept) => kept.plan.open(kit),
         }

@@ -3,6 +3,8 @@
 //! A line holds names and counts, never a program's text, its output or a file's content. It is
 //! written by one `write` to a file in append mode, so lines of concurrent runs do not mix.
 
+mod event;
+
 use std::collections::BTreeSet;
 use std::env;
 use std::fs;
@@ -11,8 +13,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::steering::TestRun;
 use crate::engine::{Outcome, Program};
 use crate::sys;
+#[allow(unused_imports, reason = "for the ratchet")]
+pub use event::{Event, Happening};
 
 /// The version of every record that scantpy writes.
 pub const VERSION: u32 = 1;
@@ -31,6 +36,15 @@ pub struct Run {
     pub timestamp: String,
     /// The absolute path of the root.
     pub root: String,
+    /// The host's id of the conversation, or the MCP server's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task_id: Option<String>,
+    /// The mode that the kit was in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mode: Option<String>,
+    /// Whether the last of its test runs passed, if it had any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tests_passed: Option<bool>,
     /// The kit's name.
     pub kit: String,
     /// The kit's file, unless it is built in.
@@ -115,6 +129,11 @@ impl Run {
             scantpy: VERSION,
             timestamp: format!("{:.3}", jiff::Timestamp::now()),
             root: kit.root().to_string_lossy().into_owned(),
+            task_id: (outcome.conversation.clone())
+                .or_else(|| env::var("CLAUDE_CODE_SESSION_ID").ok())
+                .filter(|id| !id.is_empty()),
+            mode: definition.mode.clone(),
+            tests_passed: outcome.symptoms.tests.map(|run| run == TestRun::Passed),
             kit: definition.name.clone(),
             kit_file: definition
                 .file
@@ -147,25 +166,29 @@ impl Run {
 
     /// Adds the run to a log.
     fn append_to(&self, log: &Path) -> io::Result<()> {
-        let mut line = serde_json::to_vec(self)?;
-        line.push(b'\n');
-        let mut file = sys::open_log(log).or_else(|error| match log.parent() {
-            Some(folder) if error.kind() == io::ErrorKind::NotFound => {
-                sys::create_private_folders(folder)?;
-                sys::open_log(log)
-            }
-            _ => Err(error),
-        })?;
-        file.write_all(&line)?;
-        // The lock and the second look keep a slower run from retiring the new, short log.
-        if file.stream_position()? > MAX_LOG_BYTES && file.try_lock().is_ok() {
-            let log = log.canonicalize()?;
-            if fs::metadata(&log)?.len() > MAX_LOG_BYTES {
-                fs::rename(&log, older(&log))?;
-            }
-        }
-        Ok(())
+        append(self, log)
     }
+}
+
+fn append(record: &impl Serialize, log: &Path) -> io::Result<()> {
+    let mut line = serde_json::to_vec(record)?;
+    line.push(b'\n');
+    let mut file = sys::open_log(log).or_else(|error| match log.parent() {
+        Some(folder) if error.kind() == io::ErrorKind::NotFound => {
+            sys::create_private_folders(folder)?;
+            sys::open_log(log)
+        }
+        _ => Err(error),
+    })?;
+    file.write_all(&line)?;
+    // The lock and the second look keep a slower run from retiring the new, short log.
+    if file.stream_position()? > MAX_LOG_BYTES && file.try_lock().is_ok() {
+        let log = log.canonicalize()?;
+        if fs::metadata(&log)?.len() > MAX_LOG_BYTES {
+            fs::rename(&log, older(&log))?;
+        }
+    }
+    Ok(())
 }
 
 /// The log that runs are added to, unless logging is off.

@@ -58,13 +58,17 @@ pub struct Named {
     /// A built-in kit, one in .scantpy/kits/, or a file
     #[arg(default_value = "edit")]
     kit: String,
+    /// One of the kit's modes, in place of its first
+    #[arg(long, value_name = "NAME")]
+    mode: Option<String>,
     #[command(flatten)]
     shared: Shared,
 }
 
 impl Named {
     fn load(&self) -> Result<Kit, kit::KitError> {
-        Kit::load(&self.kit, &self.shared.root.root)
+        let kit = Kit::load(&self.kit, &self.shared.root.root)?;
+        self.mode.iter().try_fold(kit, |kit, it| kit.with_mode(it))
     }
 }
 

@@ -6,6 +6,7 @@ use serde_json::{Value as Json, json};
 
 use crate::base::format_size;
 use crate::engine::Kit;
+use crate::engine::steering::DETOURS;
 use crate::kit::{Action, Origin, Signature};
 
 const SANDBOX: &str =
@@ -45,6 +46,7 @@ pub fn describe(kit: &Kit) -> Json {
         "level": kit.reach(), "max_level": definition.max_level, "tools": tools.collect::<Vec<_>>(),
         "read": definition.read.to_strings(), "write": definition.write.to_strings(), "read_roots": kit.read_roots(),
         "unprotect": definition.unprotect, "fix": definition.fix, "strategy": definition.strategy, "rules": definition.rules,
+        "mode": kit.mode(), "modes": Vec::from_iter(kit.modes()), "controller": definition.controller, "coach": definition.coach,
         "limits": {
             "max_steps": limits.max_steps, "max_memory": limits.max_memory, "max_output": limits.max_output,
             "max_tool_calls": limits.max_tool_calls, "timeout": limits.timeout.as_secs_f64(),
@@ -54,6 +56,24 @@ pub fn describe(kit: &Kit) -> Json {
             "pass_env": sandbox.pass_env, "timeout": sandbox.timeout.as_secs_f64(), "max_output": sandbox.max_output,
         })),
     })
+}
+
+fn controller(kit: &Kit) -> String {
+    let Some(thresholds) = &kit.definition().controller else {
+        return String::new();
+    };
+    let keys = toml::to_string(thresholds).unwrap_or_default();
+    let mut text = keys.trim_end().replace(" =", "").replace('\n', ", ");
+    for absent in DETOURS
+        .iter()
+        .filter(|name| kit.modes().all(|it| it != **name))
+    {
+        let _ = write!(
+            text,
+            "; there is no mode `{absent}`, so the rules that lead to it are off"
+        );
+    }
+    text
 }
 
 pub fn show(kit: &Kit) -> String {
@@ -78,6 +98,10 @@ pub fn show(kit: &Kit) -> String {
                 .collect::<Vec<_>>()
                 .join(", "),
         ),
+        ("mode", kit.mode().unwrap_or_default().to_owned()),
+        ("modes", Vec::from_iter(kit.modes()).join(", ")),
+        ("controller", controller(kit)),
+        ("coach", if definition.coach { "on" } else { "" }.to_owned()),
         ("allows", format!("level {}", kit.reach())),
         ("read", definition.read.to_string()),
         ("read roots", kit.read_roots().join(", ")),

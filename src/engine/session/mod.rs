@@ -18,7 +18,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use names::{Bundle, Entry, Names};
 pub(super) use step::Step;
 
-use super::{Kit, Outcome, Program, ProgramBuilder, RunError, Status};
+use super::steering::{ModeSwitch, Observation, Steering};
+use super::{Kit, KitError, Outcome, Program, ProgramBuilder, RunError, Status};
 use crate::base::{Budget, Cancel, Value, format_size};
 use crate::runtime::{self, Kept};
 
@@ -54,15 +55,23 @@ use crate::runtime::{self, Kept};
 pub struct Session(Arc<Mutex<State>>);
 
 struct State {
+    /// As it was given. The mode is the steering's.
+    given: Kit,
+    /// The same, in that mode.
     kit: Kit,
+    steering: Steering,
     names: Arc<Names>,
 }
 
 impl Kit {
     /// Starts a session, in which nothing is bound yet.
     pub fn session(&self) -> Session {
-        let (kit, names) = (self.clone(), Arc::default());
-        Session(Arc::new(Mutex::new(State { kit, names })))
+        Session(Arc::new(Mutex::new(State {
+            given: self.clone(),
+            kit: self.clone(),
+            steering: Steering::new(self),
+            names: Arc::default(),
+        })))
     }
 }
 
@@ -98,6 +107,7 @@ impl Session {
         };
         let update = Update {
             session: self.clone(),
+            graded_with: None,
             seen: Arc::default(),
             changes: [(name.to_owned(), Some(Entry::Value(Arc::new(bundle), 0)))].into(),
         };
@@ -131,13 +141,40 @@ impl Session {
     }
 
     /// Has the programs that are made from now on use this kit. Earlier functions are held to it too.
+    ///
+    /// The session stays in its mode, unless this kit is in another mode than the one before was given in.
     pub fn set_kit(&self, kit: Kit) {
+        let mut state = self.lock();
+        let old = std::mem::replace(&mut state.given, kit.clone());
+        state.steering.change_kit(&old, &kit);
+        state.follow_the_mode();
         // The old kit's tools are the host's code, which must not be dropped under the lock.
-        let _old = std::mem::replace(&mut self.lock().kit, kit);
+        drop(state);
     }
 
-    fn kit(&self) -> Kit {
+    /// The kit that the next program gets, in the session's mode.
+    pub fn kit(&self) -> Kit {
         self.lock().kit.clone()
+    }
+
+    /// Goes to another of the kit's modes, as a harness may when its agent asks. No program can.
+    /// It gives `None` if the session is in that mode already.
+    pub fn change_mode(&self, mode: &str, reason: &str) -> Result<Option<ModeSwitch>, KitError> {
+        let state = &mut *self.lock();
+        let switch = state.steering.request(&state.given, mode, reason)?;
+        state.follow_the_mode();
+        Ok(switch)
+    }
+
+    /// Counts a run, and adds what the controller and the coach make of it to its outcome.
+    pub(super) fn observe(&self, program: &Program, outcome: &mut Outcome) {
+        let is_wanted = Steering::is_wanted_by(program.kit());
+        if let Some(Some(call)) = is_wanted.then(|| Observation::of_run(program, outcome)) {
+            let mut state = self.lock();
+            let (switch, remarks) = state.steering.observe(program.kit(), &call);
+            state.follow_the_mode();
+            (outcome.mode_switch, outcome.advice) = (switch, remarks.advice);
+        }
     }
 
     fn snapshot(&self) -> Arc<Names> {
@@ -149,9 +186,17 @@ impl Session {
     }
 }
 
+impl State {
+    fn follow_the_mode(&mut self) {
+        self.kit = self.steering.steer(self.given.clone());
+    }
+}
+
 /// What a program changes in its session.
 pub(super) struct Update {
     session: Session,
+    /// The mode, or the lack of one, that its program was graded in. A harness's own update has no program.
+    graded_with: Option<Option<String>>,
     /// What the names that it depends on stood for.
     seen: Arc<BTreeMap<String, Option<Entry>>>,
     changes: BTreeMap<String, Option<Entry>>,
@@ -175,6 +220,7 @@ impl Update {
     }
 
     fn applied_to(&self, old: &Names, kit: &Kit) -> Result<Names, RunError> {
+        (self.graded_with.iter()).try_for_each(|mode| ensure_mode(kit, mode.as_deref()))?;
         ensure_unchanged(old, &self.seen)?;
         let mut new = old.clone();
         for (name, entry) in &self.changes {
@@ -198,6 +244,19 @@ impl Update {
             true => Err(overfull(kit)),
             false => Ok(new),
         }
+    }
+}
+
+/// What one mode has allowed must not happen in another.
+fn ensure_mode(kit: &Kit, graded_in: Option<&str>) -> Result<(), RunError> {
+    match kit.mode().filter(|now| Some(*now) != graded_in) {
+        None => Ok(()),
+        Some(now) => Err(RunError::new(
+            Status::Conflict,
+            format!(
+                "the session has gone into the mode `{now}` since this program was graded; make the program again"
+            ),
+        )),
     }
 }
 

@@ -8,15 +8,17 @@ use super::prelude::{ClassText, Home, Prelude};
 use super::reach::Reach;
 use super::script::{Agenda, Script};
 use super::{Session, Update, classes};
-use crate::base::{Diagnostic, Limits, Source, Span, Value, suggest};
+use crate::base::{Diagnostic, Source, Span, Value, suggest};
 use crate::check::{self, Checked};
-use crate::engine::RunError;
+use crate::engine::{Kit, RunError};
 use crate::runtime::{Carry, Cause, ClassSite, Failure, Kept, Provenance};
 
 const KEPT_KINDS: &str = "a session keeps data, and the functions and plain classes that are bound to a name; make it again in this program";
 
 pub struct Step {
     session: Session,
+    /// The mode that it was graded in.
+    mode: Option<String>,
     script: Arc<Script>,
     reach: Reach,
     prelude: Prelude,
@@ -32,8 +34,9 @@ impl Step {
         source: &Source,
         params: &[&str],
         is_fixed: bool,
-        limits: Limits,
+        kit: &Kit,
     ) -> Result<Self, Vec<Diagnostic>> {
+        let limits = kit.limits();
         let module = check::parse(source.text(), super::super::checking::most_tokens(limits))?;
         let (mut script, agenda) = Script::of(source.clone(), &module, is_fixed);
         let names = session.snapshot();
@@ -60,6 +63,7 @@ impl Step {
         let seen = seen.map(|name| (name.clone(), names.get(&**name).cloned()));
         Ok(Self {
             session: session.clone(),
+            mode: kit.mode().map(Into::into),
             script,
             agenda,
             seen: Arc::new(seen.collect()),
@@ -132,6 +136,7 @@ impl Step {
 
     /// Fails if the session has moved on from what the grade was made for.
     pub fn ensure_current(&self) -> Result<(), RunError> {
+        super::ensure_mode(&self.session.kit(), self.mode.as_deref())?;
         super::ensure_unchanged(&self.session.snapshot(), &self.seen)
     }
 
@@ -208,6 +213,7 @@ impl Step {
         changes.retain(|name, entry| self.seen.get(name) != Some(entry));
         let update = Update {
             session: self.session.clone(),
+            graded_with: Some(self.mode.clone()),
             seen: Arc::clone(&self.seen),
             changes,
         };
