@@ -22,6 +22,10 @@ pub enum Stop {
     ToolCalls(u64),
     /// `timeout`, with its value.
     Timeout(Duration),
+    /// A command's `max_memory`, with its value.
+    CommandMemory(u64),
+    /// A command's `max_cpu`, with its value in milliseconds.
+    CommandCpu(u64),
     /// The host or the user asked.
     Cancelled,
 }
@@ -35,12 +39,21 @@ impl Stop {
             Self::Output(n) => ("max_output", format_size(n), "print less"),
             Self::ToolCalls(n) => ("max_tool_calls", n.to_string(), "use the batch tools"),
             Self::Timeout(t) => ("timeout", format!("{} s", t.as_secs_f64()), "do less work"),
+            Self::CommandMemory(n) => return of_command("max_memory", &format_size(n)),
+            Self::CommandCpu(n) => return of_command("max_cpu", &format!("{} s", n as f64 / 1e3)),
             Self::Cancelled => return "the run was cancelled".to_owned(),
             Self::AddressSpace => return "the run needs more memory than this process may map; hold less at once, or raise `ulimit -v` and `ulimit -d`".to_owned(),
         };
         let remedy = audience.word(&Remedy::HigherLimit(name));
         format!("the run reached its limit {name} ({value}); {advice}, or {remedy}")
     }
+}
+
+/// No flag raises a command's limit, so each audience has the same way out.
+fn of_command(key: &str, value: &str) -> String {
+    format!(
+        "the command reached its limit {key} ({value}); give it less to do, or raise `{key}` in the kit, in the tool's own table or else in [sandbox]"
+    )
 }
 
 impl fmt::Display for Stop {

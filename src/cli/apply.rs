@@ -8,6 +8,7 @@ use super::options::Bounds;
 use super::{Exit, code, console, input, log, progress, usage};
 use crate::base::Cancel;
 use crate::engine::{Applied, Kit, Outcome, Plan, RunError, RunOptions, UndoOptions};
+use crate::run_log::{Landing, log_landing, plan_id};
 use crate::sys::Interrupt;
 
 // What the history is to say of a commit.
@@ -107,11 +108,15 @@ pub fn apply(args: &ApplyArgs) -> Exit {
         &args.bounds,
         args.json,
         args.dry_run,
+        Landing::Apply,
         &words,
         |kit, cancel, outcome| {
             let options = args.labels.options().cancel(cancel.clone());
             outcome.note_recovery(kit.recover(&options)?);
-            let plan = Plan::from_json(&stored?, kit)?.named(args.plan.display().to_string());
+            let stored = stored?;
+            outcome.conversation.clone_from(&args.labels.conversation);
+            outcome.plan_id = Some(plan_id(kit.root(), &stored));
+            let plan = Plan::from_json(&stored, kit)?.named(args.plan.display().to_string());
             plan.apply_with(options.dry_run(args.dry_run))
         },
     )
@@ -131,14 +136,14 @@ pub fn undo(args: &UndoArgs) -> Exit {
         (_, Some(None)) => UndoOptions::default().last_turn(),
         (None, None) => UndoOptions::default(),
     };
-    reverse(&args.how, options, Kit::undo_with, ["undid", "would undo"])
+    reverse(&args.how, options, Landing::Undo, ["undid", "would undo"])
 }
 
 pub fn redo(args: &RedoArgs) -> Exit {
     reverse(
         args,
         UndoOptions::default(),
-        Kit::redo_with,
+        Landing::Redo,
         ["redid", "would redo"],
     )
 }
@@ -146,7 +151,7 @@ pub fn redo(args: &RedoArgs) -> Exit {
 fn reverse(
     args: &RedoArgs,
     options: UndoOptions,
-    work: fn(&Kit, UndoOptions) -> Result<Applied, RunError>,
+    action: Landing,
     [did, would]: [&'static str; 2],
 ) -> Exit {
     let options = (args.conversation.iter()).fold(options, UndoOptions::conversation);
@@ -167,8 +172,12 @@ fn reverse(
         &args.bounds,
         args.json,
         args.dry_run,
+        action,
         &words,
-        |kit, cancel, _| work(kit, options.cancel(cancel.clone())),
+        |kit, cancel, _| match action {
+            Landing::Redo => kit.redo_with(options.cancel(cancel.clone())),
+            _ => kit.undo_with(options.cancel(cancel.clone())),
+        },
     )
 }
 
@@ -177,6 +186,7 @@ fn commit(
     bounds: &Bounds,
     json: bool,
     is_dry: bool,
+    action: Landing,
     words: &Words,
     work: impl FnOnce(&Kit, &Cancel, &mut Outcome) -> Result<Applied, RunError>,
 ) -> Exit {
@@ -184,8 +194,17 @@ fn commit(
     let mut outcome = Outcome::without_program();
     let mut commits = Vec::new();
     let kit = bounds.kit().map_err(RunError::from);
-    match kit.and_then(|kit| work(&kit, &interrupt.cancel, &mut outcome)) {
-        Ok(applied) => {
+    match kit.and_then(|kit| Ok((work(&kit, &interrupt.cancel, &mut outcome)?, kit))) {
+        Ok((applied, kit)) => {
+            if !is_dry {
+                log_landing(
+                    &kit,
+                    outcome.conversation.as_deref(),
+                    action,
+                    outcome.plan_id.take(),
+                    &applied,
+                );
+            }
             commits.clone_from(&applied.commits);
             outcome.land(applied);
             outcome.committed &= !is_dry;

@@ -8,7 +8,7 @@ use super::{Exit, code, console, input, usage};
 use crate::base::{Audience, Budget, Diagnostic};
 use crate::engine::{Kit, Outcome, Plan, Program, RunError, RunOptions, Status};
 use crate::hook::OPT_OUT;
-use crate::run_log::{Request, log_run};
+use crate::run_log::{Request, log_run, plan_id};
 use crate::sys::{Interrupt, replace_file};
 use crate::tools::Now;
 
@@ -131,8 +131,10 @@ pub fn run(args: &Args) -> Exit {
         true => program.run_shell(options),
         false => program.run_with(options),
     };
-    if let Some(Err(error)) = outcome.plan().map(|plan| deliver(plan, &outcome, args)) {
-        outcome.fail(error);
+    match outcome.plan().map(|plan| deliver(plan, &outcome, args)) {
+        Some(Ok(stored)) => outcome.plan_id = stored.map(|it| plan_id(kit.root(), it.as_bytes())),
+        Some(Err(error)) => outcome.fail(error),
+        None => {}
     }
     if args.plan.is_some() && args.labels.message.is_some() {
         let warning = "a plan holds no message; give --message to `scantpy apply`";
@@ -170,7 +172,8 @@ pub fn refuse_as_json(error: RunError) -> ExitCode {
     code(outcome.status)
 }
 
-fn deliver(plan: &Plan, outcome: &Outcome, args: &Args) -> Result<(), RunError> {
+/// Returns what it has stored.
+fn deliver(plan: &Plan, outcome: &Outcome, args: &Args) -> Result<Option<String>, RunError> {
     if args.dry_run && !args.json {
         // `git apply` skips the program's output, if the diff starts on a line of its own.
         if outcome.is_mid_line && !outcome.diff.is_empty() {
@@ -179,14 +182,16 @@ fn deliver(plan: &Plan, outcome: &Outcome, args: &Args) -> Result<(), RunError> 
         console::print_diff(&outcome.diff)?;
     }
     let Some(path) = &args.plan else {
-        return Ok(());
+        return Ok(None);
     };
-    replace_file(path, plan.to_json()).map_err(|why| {
+    let stored = plan.to_json();
+    replace_file(path, &stored).map_err(|why| {
         RunError::new(
             Status::Usage,
             format!("cannot store the plan in {}: {why}", path.display()),
         )
-    })
+    })?;
+    Ok(Some(stored))
 }
 
 fn report(program: &Program, outcome: &Outcome, args: &Args) {

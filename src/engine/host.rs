@@ -42,6 +42,7 @@ pub struct Run<'a> {
     pub trace: Trace,
     pub servers: Servers,
     pub cuts: tools::command::Cuts,
+    pub commands: Vec<tools::command::CommandUse>,
 }
 
 struct Caller<'a, 'k> {
@@ -223,6 +224,7 @@ impl Caller<'_, '_> {
                 own,
                 &admitted(own, args)?,
                 &mut run.cuts,
+                &mut run.commands,
             ),
             Body::Server(remote) => {
                 let signature = &unit.signatures[tool];

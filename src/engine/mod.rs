@@ -28,6 +28,7 @@ mod trace;
 pub(crate) use crate::fix::is_module_available;
 pub use crate::grade::Grade;
 pub use crate::kit::{KitError, Param, Reach, Returns, Signature, Type};
+pub(crate) use crate::tools::command::CommandUse;
 pub use crate::workspace::{Change, GitFolders, Phase, project_of};
 pub use deferred::{CallState, DeferredCall};
 pub use error::RunError;

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::steering::{ModeSwitch, Symptoms};
-use super::{Applied, DeferredCall, Plan, RunError};
+use super::{Applied, CommandUse, DeferredCall, Plan, RunError};
 use crate::base::{Value, one_line};
 use crate::grade::Grade;
 use crate::workspace::{Change, ChangeKind, Recovery};
@@ -112,6 +112,12 @@ pub struct Outcome {
     pub usage: Usage,
     #[serde(skip)]
     pub(crate) plan: Option<Plan>,
+    /// The name under which a front end has stored the plan.
+    #[serde(skip)]
+    pub(crate) plan_id: Option<String>,
+    /// What each command tool used.
+    #[serde(skip)]
+    pub(crate) commands: Vec<CommandUse>,
     #[serde(skip)]
     pub(crate) duration: Duration,
     #[serde(skip)]
@@ -200,6 +206,8 @@ impl Outcome {
             error: None,
             usage: Usage::default(),
             plan: None,
+            plan_id: None,
+            commands: Vec::new(),
             duration: Duration::ZERO,
             mode_switch: None,
             advice: None,

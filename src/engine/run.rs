@@ -105,6 +105,7 @@ fn execute(
         tool_calls: 0,
         servers: Default::default(),
         cuts: Default::default(),
+        commands: Vec::new(),
         last_external: None,
         external,
         deferred: Vec::new(),
@@ -220,6 +221,7 @@ fn record(run: Run, outcome: &mut Outcome) {
     outcome.symptoms = run.symptoms;
     outcome.is_mid_line = run.streams.is_mid_line;
     outcome.trace = run.trace.calls;
+    outcome.commands = run.commands;
     [outcome.stdout, outcome.stderr] = run.streams.into_texts();
 }
 

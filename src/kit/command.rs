@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::KitErrorKind::Invalid;
 use super::definition::{scope, seconds};
 use super::file::Size;
-use super::sandbox::variables;
+use super::sandbox::{CeilingKeys, variables};
 use super::tool_table::ToolTable;
 use super::{Access, Constraint, Effect, KitError, Origin, Reach, Sandbox, Signature, Type, Words};
 use crate::base::glob::{Glob, Scope};
@@ -35,6 +35,7 @@ pub struct Command {
     env: IndexMap<String, String>,
     timeout: Option<Duration>,
     max_output: Option<u64>,
+    ceilings: CeilingKeys,
 }
 
 impl Command {
@@ -52,6 +53,7 @@ impl Command {
             env: variables(table.env.iter().flatten())?,
             timeout: table.timeout.map(seconds).transpose()?,
             max_output: table.max_output.as_ref().map(Size::bytes).transpose()?,
+            ceilings: CeilingKeys::new(table.max_memory.as_ref(), table.max_cpu, table.enforce)?,
         })
     }
 
@@ -92,6 +94,7 @@ impl Command {
         sandbox.env.extend(self.env.clone());
         sandbox.timeout = self.timeout.unwrap_or(shared.timeout);
         sandbox.max_output = self.max_output.unwrap_or(shared.max_output);
+        sandbox.ceilings = self.ceilings.over(shared.ceilings);
         sandbox
     }
 }

@@ -143,6 +143,12 @@ pub struct SandboxTable {
     pub timeout: Option<f64>,
     /// How much of one command's output is kept.
     pub max_output: Option<Size>,
+    /// The memory that all the processes of one command may hold together.
+    pub max_memory: Option<Size>,
+    /// Seconds of CPU that they may take together.
+    pub max_cpu: Option<f64>,
+    /// If false, a command that passes `max_memory` or `max_cpu` is only logged. It stays isolated.
+    pub enforce: Option<bool>,
     /// Must be false: a network would let effects escape.
     pub network: Option<bool>,
     /// Must be empty: a writable folder would let effects escape.

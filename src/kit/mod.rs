@@ -33,7 +33,7 @@ pub use listing::{Listing, Remote};
 pub use load::{PROJECT_KITS, from_text, is_built_in, load, load_unsynced, names};
 pub use modes::{KitMode, Thresholds};
 pub use own_tool::{Action, OwnTool};
-pub use sandbox::{Sandbox, ensure_inert};
+pub use sandbox::{Ceilings, Sandbox, ensure_inert};
 pub use server::Server;
 pub use signature::{Effect, Origin, Param, Signature, Type};
 pub use store::{RENAME, Store};

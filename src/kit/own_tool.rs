@@ -120,6 +120,9 @@ fn key_of_a_command(table: &ToolTable) -> Option<&'static str> {
     let keys = [
         ("timeout", table.timeout.is_some()),
         ("max_output", table.max_output.is_some()),
+        ("max_memory", table.max_memory.is_some()),
+        ("max_cpu", table.max_cpu.is_some()),
+        ("enforce", table.enforce.is_some()),
         ("keep", table.keep.is_some()),
         ("env", table.env.is_some()),
         ("cwd", table.cwd.is_some()),

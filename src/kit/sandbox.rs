@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 
-use super::KitErrorKind::{Name, Unconfined};
+use super::KitErrorKind::{Invalid, Name, Unconfined};
 use super::definition::{expand_home, seconds, set};
-use super::file::SandboxTable;
+use super::file::{SandboxTable, Size};
 use super::{KitError, pin};
 
 /// Folders through which a command could reach devices, the kernel or other processes.
@@ -22,8 +22,56 @@ pub struct Sandbox {
     pub pass_env: Vec<String>,
     pub timeout: Duration,
     pub max_output: u64,
+    pub ceilings: Ceilings,
     /// The table, as the kit and its parents spell it.
     pub(super) written: toml::Table,
+}
+
+/// What all the processes of one command may use together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ceilings {
+    pub max_memory: Option<u64>,
+    pub max_cpu: Option<Duration>,
+    /// Whether passing one stops the command. It is logged either way.
+    pub enforce: bool,
+}
+
+/// The keys of [`Ceilings`] that one table sets.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct CeilingKeys {
+    max_memory: Option<u64>,
+    max_cpu: Option<Duration>,
+    enforce: Option<bool>,
+}
+
+impl CeilingKeys {
+    pub(super) fn new(
+        max_memory: Option<&Size>,
+        max_cpu: Option<f64>,
+        enforce: Option<bool>,
+    ) -> Result<Self, KitError> {
+        let bytes = |size: &Size| match size.bytes().map_err(|why| why.at("in `max_memory`"))? {
+            0 => Err(Invalid.because("`max_memory` is 0; for no limit, leave the key out")),
+            bytes => Ok(bytes),
+        };
+        let time = |value| {
+            let why = format!("`max_cpu` is a positive number of seconds, not {value}");
+            seconds(value).map_err(|_| Invalid.because(why))
+        };
+        Ok(Self {
+            max_memory: max_memory.map(bytes).transpose()?,
+            max_cpu: max_cpu.map(time).transpose()?,
+            enforce,
+        })
+    }
+
+    pub(super) fn over(self, below: Ceilings) -> Ceilings {
+        Ceilings {
+            max_memory: self.max_memory.or(below.max_memory),
+            max_cpu: self.max_cpu.or(below.max_cpu),
+            enforce: self.enforce.unwrap_or(below.enforce),
+        }
+    }
 }
 
 impl Default for Sandbox {
@@ -34,6 +82,11 @@ impl Default for Sandbox {
             pass_env: Vec::new(),
             timeout: Duration::from_secs(120),
             max_output: 64 << 10,
+            ceilings: Ceilings {
+                max_memory: None,
+                max_cpu: None,
+                enforce: true,
+            },
             written: toml::Table::new(),
         }
     }
@@ -62,6 +115,8 @@ impl Sandbox {
         }
         let env = variables(table.env.iter().flatten());
         self.env.extend(env.map_err(|why| why.at("[sandbox]"))?);
+        let keys = CeilingKeys::new(table.max_memory.as_ref(), table.max_cpu, table.enforce);
+        self.ceilings = keys.map_err(|why| why.at("[sandbox]"))?.over(self.ceilings);
         set(&mut self.pass_env, table.pass_env);
         set(&mut self.timeout, table.timeout.map(seconds).transpose()?);
         set(

@@ -21,6 +21,12 @@ pub struct ToolTable {
     pub timeout: Option<f64>,
     /// How much of this command's output is kept, in place of the sandbox's.
     pub max_output: Option<Size>,
+    /// The memory that this command's processes may hold together, in place of the sandbox's.
+    pub max_memory: Option<Size>,
+    /// Seconds of CPU that they may take together, in place of the sandbox's.
+    pub max_cpu: Option<f64>,
+    /// Whether passing `max_memory` or `max_cpu` stops this command, in place of the sandbox's.
+    pub enforce: Option<bool>,
     /// Globs of the command's writes that join the run. A leading `!` excludes. All others are dropped.
     pub keep: Option<Vec<String>>,
     /// Variables to set for this command, over the sandbox's.

@@ -16,7 +16,7 @@ use super::{answer, catalog, direct};
 use crate::base::Cancel;
 use crate::engine::steering::{Activity, Observation, Steering, digest};
 use crate::engine::{Commit, Kit, Program, RunError, RunOptions, Status, UndoOptions};
-use crate::run_log::{Request, log_run};
+use crate::run_log::{Landing, Request, log_landing, log_run};
 
 pub struct Call<'a> {
     pub place: Place,
@@ -140,8 +140,7 @@ impl Call<'_> {
         } else {
             self.baton = None;
         }
-        let outcome = program.run_with(options);
-        log_run(program, &outcome, request);
+        let mut outcome = program.run_with(options);
         let plan = outcome.plan().filter(|_| !outcome.changes.is_empty());
         if Steering::is_wanted_by(&self.place.kit) {
             self.seen = Observation::of_run(program, &outcome);
@@ -151,6 +150,8 @@ impl Call<'_> {
             }
         }
         let kept = plan.map(|plan| self.plans().keep(plan, &self.place.kit));
+        outcome.plan_id = kept.iter().flatten().next().cloned();
+        log_run(program, &outcome, request);
         let mut answer = Answer::of_outcome(outcome, request);
         match kept {
             Some(Ok(id)) => answer.plan = Some(id),
@@ -165,6 +166,13 @@ impl Call<'_> {
         let plan = self.plans().open(&args.plan, &self.place.kit)?;
         let applied = plan.apply_with(self.options())?;
         self.plans().forget(&args.plan);
+        log_landing(
+            &self.place.kit,
+            Some(&self.conversation),
+            Landing::Apply,
+            Some(args.plan),
+            &applied,
+        );
         Ok(Answer::of_applied(applied, false))
     }
 
@@ -176,6 +184,15 @@ impl Call<'_> {
             .dry_run(args.dry_run);
         let options = args.commit.into_iter().fold(options, UndoOptions::commit);
         let undone = self.place.kit.undo_with(options)?;
+        if !args.dry_run {
+            log_landing(
+                &self.place.kit,
+                Some(&self.conversation),
+                Landing::Undo,
+                None,
+                &undone,
+            );
+        }
         Ok(Answer::of_applied(undone, args.dry_run).undoing())
     }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use crate::base::format_size;
 use crate::engine::{Kit, Plan, RunError, Status, StoredPlan};
+use crate::run_log::plan_id;
 
 const MOST_PLANS: usize = 16;
 const MOST_BYTES: usize = 64 << 20;
@@ -51,14 +52,12 @@ impl From<PlanError> for RunError {
 }
 
 impl Plans {
-    /// Gives the plan's id. That is a hash, so that it cannot mean other changes after a restart.
+    /// Gives the plan's id.
     pub fn keep(&mut self, plan: &Plan, kit: &Kit) -> Result<String, PlanError> {
         let (plan, root) = (plan.stored(), kit.root());
         let room = MOST_BYTES.checked_sub(plan.bytes());
         let room = room.ok_or(PlanError::TooLarge)?;
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(root.as_os_str().as_encoded_bytes());
-        let id = hasher.update(plan.json.as_bytes()).finalize().to_hex()[..12].to_owned();
+        let id = plan_id(root, plan.json.as_bytes());
         self.forget(&id);
         while self.0.len() >= MOST_PLANS
             || self.0.iter().map(|kept| kept.plan.bytes()).sum::<usize>() > room

@@ -69,6 +69,14 @@ pub enum Error {
         "the logs hold no successful run of scantpy; run some programs first, with SCANTPY_LOG not `off`"
     )]
     NoRuns,
+    /// Each successful run was only a preview, or was taken back.
+    #[error(
+        "each successful run was a dry run whose plan was never applied, or was undone; run a program without --dry-run, or apply a plan"
+    )]
+    OnlyPreviews,
+    /// One kit cannot keep to the modes of several.
+    #[error("the kits {} have different modes; choose one with --kit", .0.join(" and "))]
+    ModesDiffer([String; 2]),
     /// The successful runs are all of other roots or kits.
     #[error(
         "no successful run matches, in {}; for the {} elsewhere or with other kits, change --root or --kit, or pass --all-roots",
@@ -86,8 +94,16 @@ pub enum Error {
 /// Why a pattern cannot become a tool.
 #[derive(Debug, thiserror::Error)]
 pub enum Obstacle {
-    #[error("a command tool's writes are discarded; use {0}")]
-    Writes(String),
+    #[error("a built-in tool does that already; teach agents {0}")]
+    BuiltIn(&'static str),
+    #[error(
+        "the argument of `{0}` is a program, so a tool would run any code that it is given; put the one program that is needed in a script, and write a [tool] table for that"
+    )]
+    TakesProgram(String),
+    #[error(
+        "an argument that varied, such as {0:?}, may be a program, so a tool might run any code; if it is only data, write the [tool] table yourself"
+    )]
+    MayTakeProgram(String),
     #[error("that is all inline Python; name one of the `program-` patterns")]
     AllPython,
     #[error("{0}")]

@@ -114,6 +114,10 @@ pub struct Promotion {
     pub source_frequency: Option<u64>,
     /// The share of them that succeeded.
     pub source_success_rate: Option<f64>,
+    /// The level of the pattern's calls, which is 4 in the shell.
+    pub level_before: Option<u8>,
+    /// The level of a call of the tool.
+    pub level_after: Option<u8>,
 }
 
 /// A comparison of what an agent claimed with what happened.

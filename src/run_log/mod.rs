@@ -4,6 +4,7 @@
 //! written by one `write` to a file in append mode, so lines of concurrent runs do not mix.
 
 mod event;
+mod landing;
 
 use std::collections::BTreeSet;
 use std::env;
@@ -14,10 +15,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::engine::steering::TestRun;
-use crate::engine::{Outcome, Program};
+use crate::engine::{CommandUse, Kit, Outcome, Program};
 use crate::sys;
 #[allow(unused_imports, reason = "for the ratchet")]
 pub use event::{Event, Happening};
+pub use landing::{Landing, log_landing, plan_id};
 
 /// The version of every record that scantpy writes.
 pub const VERSION: u32 = 1;
@@ -82,6 +84,21 @@ pub struct Run {
     pub output_bytes: u64,
     /// What `max_tool_calls` bounds.
     pub tool_calls: u64,
+    /// What each command tool used.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub commands: Vec<CommandUse>,
+    /// Whether it succeeded, and stopped before the commit.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub dry_run: bool,
+    /// The plan that it stored, or applied.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<String>,
+    /// What it was, if not a program.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action: Option<Landing>,
+    /// The commits that it made, undid or redid.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub commits: Vec<u64>,
 }
 
 /// Globs, by access.
@@ -126,19 +143,7 @@ impl Run {
             writes: fold(writes.to_vec()),
         };
         Run {
-            scantpy: VERSION,
-            timestamp: format!("{:.3}", jiff::Timestamp::now()),
-            root: kit.root().to_string_lossy().into_owned(),
-            task_id: (outcome.conversation.clone())
-                .or_else(|| env::var("CLAUDE_CODE_SESSION_ID").ok())
-                .filter(|id| !id.is_empty()),
-            mode: definition.mode.clone(),
             tests_passed: outcome.symptoms.tests.map(|run| run == TestRun::Passed),
-            kit: definition.name.clone(),
-            kit_file: definition
-                .file
-                .as_ref()
-                .map(|file| file.to_string_lossy().into_owned()),
             status: format!("{:?}", outcome.status).to_ascii_lowercase(),
             direct: request == Request::Tool,
             level: grade.level,
@@ -156,6 +161,31 @@ impl Run {
             peak_memory: outcome.usage.peak_memory,
             output_bytes: outcome.usage.output,
             tool_calls: outcome.usage.tool_calls,
+            commands: outcome.commands.clone(),
+            dry_run: outcome.plan().is_some(),
+            plan: outcome.plan_id.clone(),
+            commits: Vec::from_iter(outcome.commit),
+            ..Run::under(kit, outcome.conversation.as_deref())
+        }
+    }
+
+    /// What each line says of its time, its task and its kit.
+    fn under(kit: &Kit, conversation: Option<&str>) -> Run {
+        let definition = kit.definition();
+        Run {
+            scantpy: VERSION,
+            timestamp: format!("{:.3}", jiff::Timestamp::now()),
+            root: kit.root().to_string_lossy().into_owned(),
+            task_id: (conversation.map(str::to_owned))
+                .or_else(|| env::var("CLAUDE_CODE_SESSION_ID").ok())
+                .filter(|id| !id.is_empty()),
+            mode: definition.mode.clone(),
+            kit: definition.name.clone(),
+            kit_file: definition
+                .file
+                .as_ref()
+                .map(|file| file.to_string_lossy().into_owned()),
+            ..Run::default()
         }
     }
 

@@ -1,9 +1,11 @@
 //! Runs a command on the pending edits: `stage` lays them out, `outside` says what else is shown,
-//! `bubblewrap` confines the command, [`process`] waits for it, and `written` says what it changed.
+//! `bubblewrap` confines the command, [`process`] waits for it, `monitor` measures it, and `written` says
+//! what it changed.
 //!
 //! No command ever runs outside the sandbox, and [`probe`] says why one cannot run.
 
 mod bubblewrap;
+mod monitor;
 mod outside;
 mod probe;
 pub mod process;
@@ -82,7 +84,7 @@ pub fn run(workspace: &Workspace, job: &Job) -> Result<(Finished, Option<Written
         if let Some(text) = job.stdin {
             command.stdin(file_of(text).map_err(unstaged)?);
         }
-        process::run(command, job.sandbox.timeout, job.sandbox.max_output, budget)
+        process::run(command, job.sandbox, budget)
     };
     let stage = Stage {
         workspace,

@@ -39,16 +39,20 @@ pub fn probe(root: &Path) -> Result<(), Obstacle> {
     let program = process::find("bwrap", root).ok_or(Obstacle::Missing)?;
     let scratch = || tempfile::tempdir().map_err(|error| Obstacle::Other(error.to_string()));
     let (empty, layer) = (scratch()?, scratch()?);
+    let sandbox = &Sandbox {
+        timeout: PATIENCE,
+        ..Sandbox::default()
+    };
     let bubblewrap = Bubblewrap {
         program,
-        sandbox: &Sandbox::default(),
+        sandbox,
         root: empty.path(),
         cwd: empty.path(),
         outside: &Outside::default(),
         words: &["true".to_owned()],
     };
     let complaint = |mount: RootMount| {
-        let finished = process::run(bubblewrap.command(mount), PATIENCE, 0, &Budget::default())
+        let finished = process::run(bubblewrap.command(mount), sandbox, &Budget::default())
             .map_err(|error| Obstacle::Other(error.to_string()))?;
         match Complaint::of(&finished) {
             Some(Complaint::Setup(said)) => Ok(Some(said)),

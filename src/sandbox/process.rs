@@ -7,7 +7,9 @@ use std::process::Command;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use super::monitor::{Consumed, Monitor};
 use crate::base::{Budget, Stop, ToolError};
+use crate::kit::Sandbox;
 use crate::sys::TwoPipes;
 
 /// How often a wait looks at the clock and at cancellation.
@@ -31,6 +33,17 @@ pub struct Finished {
     /// Standard output and standard error.
     pub streams: [Kept; 2],
     pub timed_out: bool,
+    pub wall: Duration,
+    /// `None` if the system hid its processes.
+    pub consumed: Option<Consumed>,
+    /// The enforced limit that it passed.
+    pub stop: Option<Stop>,
+}
+
+impl Finished {
+    pub fn passed(&self) -> bool {
+        self.code == Some(0) && !self.timed_out && self.stop.is_none()
+    }
 }
 
 /// The start and the end of some output. Test runners put the first failure in one, and the verdict in the other.
@@ -95,28 +108,37 @@ pub fn find(name: &str, root: &Path) -> Option<PathBuf> {
         .find(|path| path.is_file() && (!path.starts_with(root) || root == Path::new("/")))
 }
 
-/// Runs a command, and gathers its streams. The caller sets its input.
+/// Runs bubblewrap within the sandbox's limits, and gathers its streams. The caller sets its input.
 pub fn run(
     mut command: Command,
-    timeout: Duration,
-    max_output: u64,
+    sandbox: &Sandbox,
     budget: &Budget,
 ) -> Result<Finished, ToolError> {
-    let [mut output, mut streams @ ..] = [(); 3].map(|()| Kept::new(max_output));
+    let [mut output, mut streams @ ..] = [(); 3].map(|()| Kept::new(sandbox.max_output));
     let chunks = TwoPipes::new().and_then(|(pipes, [stdout, stderr])| {
         command.stdout(stdout).stderr(stderr);
         in_background(move |sender| pipes.read(|index, chunk| sender.send((index, chunk)).is_ok()))
     });
-    let (code, ended) = follow(command, chunks, timeout, budget, |(index, chunk)| {
+    let (started, mut monitor) = (Instant::now(), Monitor::new(sandbox.ceilings));
+    let watch = |id| {
+        monitor
+            .watch(id)
+            .filter(|_| started.elapsed() < sandbox.timeout)
+    };
+    let (code, ended) = follow(command, chunks, watch, budget, |(index, chunk)| {
         output.push(&chunk);
         streams[index].push(&chunk);
         budget.fits(2 * (output.head.len() + output.tail.len()) as u64)
     })?;
+    let (wall, stop) = (started.elapsed(), monitor.stop());
     Ok(Finished {
         code,
         output,
         streams,
-        timed_out: !ended,
+        timed_out: !ended && stop.is_none(),
+        wall,
+        consumed: monitor.finish(wall),
+        stop,
     })
 }
 
@@ -129,19 +151,26 @@ pub fn output(mut command: Command, budget: &Budget) -> Result<(Option<i32>, Vec
             read_chunks(reader, |chunk| sender.send(chunk.to_vec()).is_ok())
         })
     });
-    let (code, _) = follow(command, chunks, Duration::MAX, budget, |chunk| {
-        output.extend(chunk);
-        budget.fits(COPIES * output.len() as u64)
-    })?;
+    let (code, _) = follow(
+        command,
+        chunks,
+        |_| Some(POLL),
+        budget,
+        |chunk| {
+            output.extend(chunk);
+            budget.fits(COPIES * output.len() as u64)
+        },
+    )?;
     Ok((code, output))
 }
 
 /// Starts a command, and hands what comes from its pipes to `take`. Returns its code, and whether
-/// it ended in time. It is killed as soon as the run is stopped.
+/// it ended by itself. `watch` gets its number, and says how long it may go on before the next look.
+/// It is killed as soon as that is `None`, or the run is stopped.
 fn follow<T>(
     mut command: Command,
     chunks: io::Result<mpsc::Receiver<T>>,
-    timeout: Duration,
+    mut watch: impl FnMut(u32) -> Option<Duration>,
     budget: &Budget,
     mut take: impl FnMut(T) -> Result<(), Stop>,
 ) -> Result<(Option<i32>, bool), ToolError> {
@@ -151,10 +180,12 @@ fn follow<T>(
     let mut child = command.spawn().map_err(fail)?;
     // The command holds the pipe's writing end, which must close for the reader to see the end.
     drop(command);
-    let started = Instant::now();
     let (mut ended, mut taken) = (false, Ok(()));
-    while !ended && started.elapsed() < timeout && taken.and(budget.check()).is_ok() {
-        match chunks.recv_timeout(POLL) {
+    while !ended
+        && taken.and(budget.check()).is_ok()
+        && let Some(pause) = watch(child.id())
+    {
+        match chunks.recv_timeout(pause.min(POLL)) {
             Ok(chunk) => taken = take(chunk),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => {

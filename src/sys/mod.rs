@@ -9,6 +9,7 @@ pub mod attributes;
 mod dir;
 mod error;
 pub mod layers;
+mod namespace;
 mod outlet;
 mod paths;
 mod pipes;
@@ -25,6 +26,7 @@ use rustix::fs::Mode;
 
 pub use dir::{Dir, DirAccess, Rename};
 pub use error::OsError;
+pub use namespace::{Member, Namespace};
 pub use outlet::Outlet;
 pub use paths::{
     create_private, create_private_folders, open_log, replace_file, set_mode, symlink,

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use crate::base::format_size;
 use crate::engine::Kit;
 use crate::engine::steering::DETOURS;
-use crate::kit::{Action, Origin, Signature};
+use crate::kit::{Action, Command, Origin, Sandbox, Signature};
 
 const SANDBOX: &str =
     "bubblewrap, level 2: no network, and a command's writes are dropped, but for its `keep`";
@@ -18,23 +18,36 @@ fn has_commands(kit: &Kit) -> bool {
         .any(|tool| tool.origin == Origin::Command)
 }
 
-fn command_words<'a>(kit: &'a Kit, tool: &Signature) -> Option<&'a [String]> {
+fn command_of<'a>(kit: &'a Kit, tool: &Signature) -> Option<&'a Command> {
     let own = kit
         .definition()
         .own_tools
         .iter()
         .find(|own| own.signature.name == tool.name)?;
     match &own.action {
-        Action::Command(command) => Some(command.words.written()),
+        Action::Command(command) => Some(command),
         _ => None,
     }
+}
+
+/// What a command may use, in the kit's own keys.
+fn bounds(sandbox: &Sandbox) -> String {
+    let ceilings = sandbox.ceilings;
+    let parts = [
+        Some(format!("timeout {} s", sandbox.timeout.as_secs_f64())),
+        Some(format!("max_output {}", format_size(sandbox.max_output))),
+        (ceilings.max_memory).map(|most| format!("max_memory {}", format_size(most))),
+        (ceilings.max_cpu).map(|most| format!("max_cpu {} s", most.as_secs_f64())),
+        (!ceilings.enforce).then(|| "enforce false".to_owned()),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join(", ")
 }
 
 pub fn describe(kit: &Kit) -> Json {
     let (definition, limits, sandbox) = (kit.definition(), kit.limits(), &kit.definition().sandbox);
     let pins = definition.pins();
     let tools = kit.signatures().iter().map(|tool| {
-        json!({"name": tool.name, "signature": tool.to_string(), "doc": tool.doc, "w": tool.w, "d": tool.d, "command": command_words(kit, tool), "runs": pins.get(tool.name())})
+        json!({"name": tool.name, "signature": tool.to_string(), "doc": tool.doc, "w": tool.w, "d": tool.d, "command": command_of(kit, tool).map(|it| it.words.written()), "runs": pins.get(tool.name())})
     });
     let folders: Vec<_> = sandbox
         .folders
@@ -54,6 +67,8 @@ pub fn describe(kit: &Kit) -> Json {
         "sandbox": has_commands(kit).then(|| json!({
             "level": 2, "network": false, "folders": folders, "env": sandbox.env.keys().collect::<Vec<_>>(),
             "pass_env": sandbox.pass_env, "timeout": sandbox.timeout.as_secs_f64(), "max_output": sandbox.max_output,
+            "max_memory": sandbox.ceilings.max_memory, "max_cpu": sandbox.ceilings.max_cpu.map(|most| most.as_secs_f64()),
+            "enforce": sandbox.ceilings.enforce,
         })),
     })
 }
@@ -150,14 +165,7 @@ pub fn show(kit: &Kit) -> String {
                     named.map(|name| format!(", {name}")).collect::<String>()
                 ),
             ),
-            (
-                "",
-                format!(
-                    "timeout {} s, max_output {}",
-                    sandbox.timeout.as_secs_f64(),
-                    format_size(sandbox.max_output)
-                ),
-            ),
+            ("", bounds(sandbox)),
         ]);
     }
     rows.extend(definition.servers.iter().map(|server| {
@@ -179,8 +187,12 @@ pub fn show(kit: &Kit) -> String {
     for tool in kit.signatures() {
         let effect = ["pure", "reads", "runs a command", "writes"][usize::from(tool.d)];
         let _ = write!(text, "\n\n{tool}  [{effect}]\n    {}", tool.summary());
-        if let Some(words) = command_words(kit, tool) {
-            let _ = write!(text, "\n    command: {}", json!(words));
+        if let Some(command) = command_of(kit, tool) {
+            let _ = write!(text, "\n    command: {}", json!(command.words.written()));
+            let own = bounds(&command.sandbox(sandbox));
+            if own != bounds(sandbox) {
+                let _ = write!(text, "\n    limits: {own}");
+            }
         }
     }
     text

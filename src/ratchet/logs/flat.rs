@@ -32,6 +32,8 @@ struct Row<'a> {
     pattern_description: Field<'a>,
     source_frequency: Field<'a>,
     source_success_rate: Field<'a>,
+    level_before: Field<'a>,
+    level_after: Field<'a>,
 
     checked_at: Field<'a>,
     agent_claim: Field<'a>,
@@ -109,6 +111,8 @@ fn promotion(row: &Row) -> Promotion {
         pattern: row.pattern.or(row.pattern_description).text().into_owned(),
         source_frequency: row.source_frequency.number().map(|number| number as u64),
         source_success_rate: row.source_success_rate.number(),
+        level_before: row.level_before.number().map(|level| level as u8),
+        level_after: row.level_after.number().map(|level| level as u8),
     }
 }
 

@@ -1,10 +1,11 @@
 //! [`Advice`]: what can take the place of a pattern.
 
+use super::launch;
 use super::step::listed;
 use super::{INLINE_PYTHON, NOT_PARSED, PROGRAM};
 
 /// Patterns, set apart by commas, and the call that does their work.
-const QUERIES: [(&str, &str); 12] = [
+const QUERIES: [(&str, &str); 13] = [
     ("cat,bat,nl,less", "read_file(path)"),
     (
         "sed -n,head,tail",
@@ -21,14 +22,25 @@ const QUERIES: [(&str, &str); 12] = [
     ("test", "exists(path)"),
     ("git log", "git_log(path)"),
     ("git diff", "git_diff(rev, path)"),
-    ("jq", "json.loads(read_file(path))"),
-    ("awk,sed,cut,sort,uniq", "read_file(path), in a program"),
-];
-const EDITS: [(&str, &str); 7] = [
     (
-        "sed -i,perl -i,apply_patch,patch",
+        "jq,gojq,jaq,yq,dasel,json.tool",
+        "get_key(path, keys), or set_key(path, keys, value)",
+    ),
+    (
+        "ast-grep,sg",
+        "find_code(pattern, root), or replace_code(path, pattern, replacement)",
+    ),
+    (
+        "awk,gawk,mawk,nawk,sed,gsed,cut,sort,uniq",
+        "read_file(path), in a program",
+    ),
+];
+const EDITS: [(&str, &str); 8] = [
+    (
+        "sed -i,perl -i,sd",
         "edit_file(path, old_string, new_string)",
     ),
+    ("apply_patch,patch,git apply", "apply_patch(patch)"),
     (
         "cat >,echo >,printf >,tee,touch",
         "write_file(path, content) or append_file(path, content)",
@@ -45,8 +57,8 @@ const EFFECTS: &str = "apt apt-get aws az brew chmod chown conda curl docker gcl
 /// The same among subcommands.
 const EFFECT_VERBS: &str = "add am apply checkout cherry-pick clean clone commit deploy download fetch fmt format get init install ls-remote \
     merge pull publish push rebase remove reset restore revert stash switch sync tag tidy uninstall update upgrade worktree";
-/// What runs whatever code its arguments hold, so that a command tool would not narrow it.
-const INTERPRETERS: &str = "bash,eval,node,node -e,perl,python,ruby,ruby -e,sh,zsh";
+/// Patterns that only the words of a call can show to run a fixed program.
+const LAUNCHERS: &str = "go run,deno run,bun run";
 
 /// What to use for a pattern.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +80,13 @@ pub enum Advice {
 impl Advice {
     /// The advice for a pattern.
     pub fn of(pattern: &str) -> Advice {
-        let among = |patterns: &str| patterns.split(',').any(|known| known == pattern);
+        // `poetry run test` is a project's own script.
+        let launched = Some(launch::launched(pattern)).filter(|rest| *rest != "test");
+        let among = |patterns: &str| {
+            patterns
+                .split(',')
+                .any(|known| known == launched.unwrap_or(pattern))
+        };
         let call =
             |table: &[(&str, &'static str)]| table.iter().find(|row| among(row.0)).map(|row| row.1);
         let (name, subcommands) = pattern.split_once(' ').unwrap_or((pattern, ""));
@@ -82,8 +100,10 @@ impl Advice {
             Advice::Fix
         } else if pattern == NOT_PARSED {
             Advice::Shell("the shell parser refused these lines")
-        } else if among(INTERPRETERS) {
-            Advice::Shell("it runs any code that it is given")
+        } else if !among(LAUNCHERS) && launch::head(&Vec::from_iter(pattern.split(' '))).is_err() {
+            Advice::Shell(
+                "its argument is a program, so a tool would run any code that it is given",
+            )
         } else if listed(EFFECTS, name)
             || subcommands
                 .split(' ')

@@ -4,6 +4,7 @@
 //! program has one for its [`Shape`]. [`Advice`] says what can take a pattern's place.
 
 mod advice;
+pub mod launch;
 mod shape;
 mod step;
 mod tally;

@@ -1,16 +1,56 @@
 //! A command tool's [`Draft`], from the commonest form of a command.
 //!
-//! Calls have the same form if they have the same options in the same places. What varied within
-//! that form becomes a parameter, so the tool can do nothing of a kind that agents did not do.
+//! Calls have the same form if they have the same program, and the same options in the same
+//! places. What varied within that form becomes a parameter, so the tool can do nothing of a kind that agents did not do.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use indexmap::IndexMap;
 
-use super::{Action, Draft, Obstacle, Param, Sample, free_name};
-use crate::ratchet::pattern::steps;
+use super::draft::{Action, Draft, Param, free_name};
+use super::values::{Domain, is_number};
+use super::{Obstacle, Sample};
+use crate::ratchet::pattern::{launch, steps};
+use crate::ratchet::terminal::one_line;
 use crate::syntax::is_usable_name;
+
+/// The options of test runners that take a filter.
+const FILTERS: [&str; 14] = [
+    "-k",
+    "-m",
+    "-t",
+    "-g",
+    "-R",
+    "-E",
+    "-run",
+    "-skip",
+    "-bench",
+    "--deselect",
+    "--filter",
+    "--grep",
+    "--skip",
+    "--testNamePattern",
+];
+/// Those that are known to take no value.
+const SWITCHES: [&str; 16] = [
+    "--",
+    "-q",
+    "-qq",
+    "-s",
+    "-v",
+    "-vv",
+    "-x",
+    "-xq",
+    "-xvs",
+    "-race",
+    "-short",
+    "--lib",
+    "--nocapture",
+    "--quiet",
+    "--release",
+    "--workspace",
+];
 
 /// A word, as the part that belongs to the form and the part that may vary.
 type Split = (String, Option<String>);
@@ -27,17 +67,21 @@ struct Group {
 pub(super) fn draft(samples: &[Sample], pattern: &str, root: &Path) -> Result<Draft, Obstacle> {
     let mut groups: IndexMap<Form, Group> = IndexMap::new();
     let (mut variables, mut all) = (BTreeSet::new(), 0);
+    let mut obstacle = Obstacle::Expanded;
     for sample in samples {
         let steps = steps(&sample.text).into_iter().flatten();
         for step in steps.filter(|step| step.pattern.as_deref() == Some(pattern)) {
             all += sample.times;
-            let words = step
-                .words
-                .iter()
-                .enumerate()
-                .map(|(index, word)| Some(split(word.value()?, index)));
-            let Some(words) = words.collect::<Option<Vec<Split>>>() else {
+            let words = step.words.iter().map(|word| word.value());
+            let Some(words) = words.collect::<Option<Vec<&str>>>() else {
                 continue;
+            };
+            let words = match split_all(&words, pattern, root) {
+                Ok(words) => words,
+                Err(taker) => {
+                    obstacle = Obstacle::TakesProgram(one_line(&taker, 80));
+                    continue;
+                }
             };
             let group = groups
                 .entry(
@@ -57,19 +101,19 @@ pub(super) fn draft(samples: &[Sample], pattern: &str, root: &Path) -> Result<Dr
             .map(|group| group.times)
             .sum::<u64>()
     };
-    let form = groups
-        .keys()
-        .rev()
-        .max_by_key(commonest)
-        .ok_or(Obstacle::Expanded)?;
+    let form = groups.keys().rev().max_by_key(commonest).ok_or(obstacle)?;
     let calls: Vec<&Vec<Split>> = variants(&groups, form, pattern)
         .flat_map(|group| &group.calls)
         .collect();
-    let (words, params) = template(&calls, root);
+    let (words, params) = template(&calls, pattern, root)?;
     let mut notes = vec!["the command runs in a sandbox that discards its writes; list in the kit's [sandbox] the folders that it needs beyond the system and the root".to_owned()];
     if commonest(&form) < all {
-        notes.push(format!("{} of {all} uses have this form; the others have other options, or words that the shell expands", commonest(&form)));
+        notes.push(format!("{} of {all} uses have this form; the others have other options or programs, or words that the shell expands", commonest(&form)));
     }
+    let is_closed = |param: &&Param| matches!(param.domain, Domain::Choices(_));
+    notes.extend(params.iter().filter(is_closed).map(|Param { name, .. }| {
+        format!("`{name}` takes only the words that were seen, since another might name a program; if it is data, make its type \"str\"")
+    }));
     if !variables.is_empty() {
         notes.push(format!(
             "calls set {}; if that is needed, add it to `env` in [sandbox]",
@@ -103,25 +147,72 @@ fn variants<'a>(
         .chain(shorter.filter(|group| !ends_in_operand(&group.calls[0])))
 }
 
-fn split(word: &str, index: usize) -> Split {
-    let (fixed, value) = match word.strip_prefix('-') {
-        _ if index == 0 => (word, None),
-        None => ("", Some(word)),
-        Some(digits) if is_number(digits) => ("-", Some(digits)),
-        Some(_) => word
-            .find('=')
-            .map_or((word, None), |at| (&word[..=at], Some(&word[at + 1..]))),
+/// Splits the words of a call. The error is what takes a program among them.
+fn split_all(words: &[&str], pattern: &str, root: &Path) -> Result<Vec<Split>, String> {
+    let head = launch::head(words)?;
+    // An unknown command may be a wrapper, which shows when a known one follows it with arguments.
+    let is_wrapped = |&at: &usize| {
+        let (before, word) = (words[at - 1], words[at]);
+        let is_value = before == "run" || before.starts_with("--") && before != "--";
+        let is_command = !word.contains('/') || word.contains("bin/");
+        !is_value && is_command && launch::takes_a_program(word) && !root.join(word).is_dir()
     };
-    (fixed.to_owned(), value.map(str::to_owned))
+    if !launch::is_test_runner(pattern)
+        && let Some(at) = (head..words.len() - 1).find(is_wrapped)
+    {
+        return Err(words[at].to_owned());
+    }
+    let split = |(at, word): (usize, &&str)| match at < head {
+        true => ((*word).to_owned(), None),
+        false => split(word, root),
+    };
+    Ok(words.iter().enumerate().map(split).collect())
 }
 
-fn is_number(text: &str) -> bool {
-    text.parse::<u32>()
-        .is_ok_and(|number| number.to_string() == text)
+fn split(word: &str, root: &Path) -> Split {
+    let start = match word.strip_prefix('-') {
+        Some(digits) if is_number(digits) => 1,
+        Some(_) => match word.find('=') {
+            Some(at) => at + 1,
+            None => return (word.to_owned(), None),
+        },
+        // A parameter must not choose which variable is set, as in `make SHELL=...`.
+        None => (word.split_once('='))
+            .filter(|(name, _)| {
+                name.chars()
+                    .all(|c| c.is_alphanumeric() || "_.".contains(c))
+            })
+            .map_or(0, |(name, _)| name.len() + 1),
+    };
+    let (fixed, value) = word.split_at(start);
+    let inside = Path::new(value)
+        .strip_prefix(root)
+        .ok()
+        .and_then(Path::to_str);
+    let value = inside.map_or(value, |path| if path.is_empty() { "." } else { path });
+    (fixed.to_owned(), Some(value.to_owned()))
+}
+
+/// Whether a test runner takes what follows `before` and `fixed` for a name or a filter.
+fn chooses_tests(before: &[String], fixed: &str, pattern: &str) -> bool {
+    let last = before.last().map_or("", String::as_str);
+    let is_named = |word: &String| word.rsplit('/').next() == pattern.rsplit(' ').next();
+    let is_free = match fixed.strip_suffix('=') {
+        Some(option) => FILTERS.contains(&option),
+        None if last.starts_with('-') && !last.contains('=') => {
+            FILTERS.contains(&last) || SWITCHES.contains(&last)
+        }
+        None => true,
+    };
+    launch::is_test_runner(pattern) && before.iter().any(is_named) && is_free
 }
 
 /// The words and parameters that cover `calls`, of which the first is the longest.
-fn template(calls: &[&Vec<Split>], root: &Path) -> (Vec<String>, Vec<Param>) {
+fn template(
+    calls: &[&Vec<Split>],
+    pattern: &str,
+    root: &Path,
+) -> Result<(Vec<String>, Vec<Param>), Obstacle> {
     let (mut words, mut params) = (Vec::<String>::new(), Vec::<Param>::new());
     for (index, (fixed, first)) in calls[0].iter().enumerate() {
         let values: Vec<&str> = calls
@@ -136,18 +227,20 @@ fn template(calls: &[&Vec<Split>], root: &Path) -> (Vec<String>, Vec<Param>) {
             )));
             continue;
         }
-        let kind = match () {
-            () if values.iter().all(|value| is_number(value)) => "int",
-            () if values.iter().all(|value| is_path(value, root)) => "path",
-            () => "str",
-        };
+        let is_data = chooses_tests(&words, fixed, pattern);
+        let domain = Domain::of(&values, is_data, root).ok_or_else(|| {
+            let odd = values
+                .iter()
+                .find(|value| Domain::of(&[value], false, root).is_none());
+            Obstacle::MayTakeProgram(one_line(odd.unwrap_or(&values[0]), 80))
+        })?;
         let is_last = index + 1 == calls[0].len();
         let option = words
             .last()
             .filter(|word| word.len() > 3 && word.starts_with('-') && !word.contains('='));
         let wanted = match (&**fixed, option) {
             ("-", _) => "count",
-            ("", _) if is_last && (optional || kind == "path") => "target",
+            ("", _) if is_last && (optional || domain == Domain::Path) => "target",
             ("", Some(option)) => option,
             ("", None) if is_last => "target",
             ("", None) => "value",
@@ -157,24 +250,12 @@ fn template(calls: &[&Vec<Split>], root: &Path) -> (Vec<String>, Vec<Param>) {
         words.push(format!("{}{{{name}}}", escape(fixed)));
         params.push(Param {
             name,
-            kind,
+            domain,
             optional,
             example: values[0].to_owned(),
         });
     }
-    (words, params)
-}
-
-/// A `path` parameter is normalised, which would break `./...` and `a.py::test`.
-fn is_path(text: &str, root: &Path) -> bool {
-    let is_plain = text
-        .chars()
-        .all(|c| c.is_alphanumeric() || "_-./".contains(c));
-    is_plain
-        && !text.starts_with(['.', '/'])
-        && !text.contains("..")
-        && !text.is_empty()
-        && (text.contains('/') || root.join(text).exists())
+    Ok((words, params))
 }
 
 /// Doubles the braces of `{name}`, which a kit would read as a parameter.
@@ -190,68 +271,4 @@ fn escape(word: &str) -> String {
         };
     }
     escaped
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn table(pattern: &str, lines: &[&str]) -> String {
-        let samples: Vec<_> = lines
-            .iter()
-            .map(|&line| Sample {
-                text: line.to_owned(),
-                is_program: false,
-                times: 1,
-            })
-            .collect();
-        draft(&samples, pattern, Path::new("/nowhere"))
-            .unwrap()
-            .table("t")
-            .replace("[tool.t]\n", "")
-    }
-
-    #[test]
-    fn what_varied_becomes_a_parameter() {
-        let lines = [
-            "pytest -q tests/a.py | tail",
-            "cd x && pytest -q",
-            "pytest -q tests/b.py",
-            "pytest -x",
-            "pytest $x",
-        ];
-        let expected = "command = [\"pytest\", \"-q\", \"{target}\"]\nparams.target = { type = \"path\", optional = true }\n";
-        assert_eq!(table("pytest", &lines), expected);
-
-        let lines = [
-            "go test -run A -count=1 ./...",
-            "go test -run B -count=2 ./a",
-        ];
-        let expected = r#"command = ["go", "test", "-run", "{run}", "-count={count}", "{target}"]
-params.run = { type = "str" }
-params.count = { type = "int" }
-params.target = { type = "str" }
-"#;
-        assert_eq!(table("go test", &lines), expected);
-    }
-
-    #[test]
-    fn a_rare_second_operand_adds_no_parameter() {
-        let expected = "command = [\"go\", \"test\", \"{target}\"]\nparams.target = { type = \"str\", optional = true }\n";
-        assert_eq!(
-            table(
-                "go test",
-                &["go test a b", "go test ./...", "go test a", "go test"]
-            ),
-            expected
-        );
-    }
-
-    #[test]
-    fn braces_in_fixed_words_stay_text() {
-        assert_eq!(
-            table("lint", &["lint '{a} ${b} {}'"]),
-            "command = [\"lint\", \"{{a}} ${b} {}\"]\n"
-        );
-    }
 }

@@ -4,10 +4,12 @@
 //! at the end of the kit's file, so no byte that was there changes.
 
 mod command;
+mod draft;
 mod kit_file;
 mod program;
+mod values;
 
-use std::fmt::{self, Write as _};
+use std::fmt;
 use std::fs::{self, File};
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
@@ -16,7 +18,7 @@ use super::Error;
 use super::error::Obstacle;
 use super::export::Versioned;
 use super::pattern::{Advice, Tally};
-use super::tables::{Promotion, Tables};
+use super::tables::{Call, Promotion, Tables};
 use super::terminal::{count, harmless, one_line};
 use super::time::Time;
 use crate::base::suggest;
@@ -24,37 +26,17 @@ use crate::engine::Program;
 use crate::grade::Grade;
 use crate::shell::quote;
 use crate::syntax::is_usable_name;
+use draft::{Action, Draft, snake_case};
 use kit_file::KitText;
 
 /// The latest distinct calls that a tool is made from.
 const MAX_SAMPLES: usize = 2000;
-/// A longer value is left out of the example call.
-const MAX_EXAMPLE_BYTES: usize = 60;
+/// The level of what runs in the shell, where effects escape.
+const SHELL_LEVEL: u8 = 4;
 
 /// Where a project records its promotions.
 pub fn record_file(root: &Path) -> PathBuf {
     root.join(".scantpy/promotions.jsonl")
-}
-
-/// A tool without a name.
-struct Draft {
-    action: Action,
-    params: Vec<Param>,
-    notes: Vec<String>,
-}
-
-enum Action {
-    Command(Vec<String>),
-    Program(String),
-}
-
-struct Param {
-    name: String,
-    /// Its `type` in the kit.
-    kind: &'static str,
-    optional: bool,
-    /// A value that it had.
-    example: String,
 }
 
 /// A call that a tool is made from.
@@ -101,7 +83,7 @@ impl Proposal {
             Action::Program(text) => Some((kit.beside(&format!("{name}.py"))?, text.clone())),
             Action::Command(_) => None,
         };
-        let call = draft.example_call(&name);
+        let call = draft.example_program(&name);
         let grade = Program::new(&kit.try_with(&table, program.as_ref(), root)?, &call)
             .grade()
             .clone();
@@ -112,6 +94,7 @@ impl Proposal {
             Action::Command(_) => format!("`{pattern}` in the shell"),
             Action::Program(_) => "writing that program again".to_owned(),
         };
+        let was_in_shell = tables.calls_with(pattern).any(Call::is_shell);
         let names: Vec<&str> = draft.params.iter().map(|param| &*param.name).collect();
         let command = format!(
             "scantpy run --kit {} -c {}",
@@ -131,6 +114,9 @@ impl Proposal {
                 pattern: pattern.to_owned(),
                 source_frequency: Some(tally.calls),
                 source_success_rate: tally.success_rate(),
+                // A program that scantpy ran has the level that it has once it is saved.
+                level_before: was_in_shell.then_some(SHELL_LEVEL).or(grade.level),
+                level_after: grade.level,
             },
             kit,
             table,
@@ -190,12 +176,12 @@ fn find(tables: &Tables, pattern: &str) -> Result<Tally, Error> {
 fn draft(tables: &Tables, pattern: &str, root: &Path) -> Result<Draft, Error> {
     let samples = samples(tables, pattern)?;
     let drafted = match Advice::of(pattern) {
-        Advice::Edit(call) => Err(Obstacle::Writes(call.to_string())),
+        Advice::Query(call) | Advice::Edit(call) => Err(Obstacle::BuiltIn(call)),
         Advice::Fix => Err(Obstacle::AllPython),
         Advice::Shell(why) => Err(Obstacle::NeedsShell(why)),
         _ if samples.is_empty() => Err(Obstacle::AllFailed),
         Advice::Program => program::draft(&samples, pattern),
-        Advice::Command | Advice::Query(_) => command::draft(&samples, pattern, root),
+        Advice::Command => command::draft(&samples, pattern, root),
     };
     drafted.map_err(|why| Error::CannotPromote(pattern.to_owned(), why))
 }
@@ -234,81 +220,6 @@ fn default_name(pattern: &str, kit: &KitText) -> String {
         "run_tests".to_owned()
     } else {
         snake_case(pattern)
-    }
-}
-
-fn snake_case(text: &str) -> String {
-    let words = text
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("_")
-}
-
-/// A name like `wanted` that a program can write, and that is not taken.
-fn free_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let mut stem = snake_case(wanted);
-    if !is_usable_name(&stem) {
-        stem = "value".to_owned();
-    }
-    let mut name = stem.clone();
-    for number in 2.. {
-        if !is_taken(&name) {
-            break;
-        }
-        name = format!("{stem}_{number}");
-    }
-    name
-}
-
-impl Draft {
-    fn table(&self, name: &str) -> String {
-        let mut table = format!("[tool.{}]\n", toml_key(name));
-        // Writing to a `String` cannot fail.
-        let _ = match &self.action {
-            Action::Command(words) => {
-                writeln!(table, "command = {}", toml::Value::from(words.clone()))
-            }
-            Action::Program(_) => writeln!(table, "program = \"{name}.py\""),
-        };
-        for Param {
-            name,
-            kind,
-            optional,
-            ..
-        } in &self.params
-        {
-            let optional = if *optional { ", optional = true" } else { "" };
-            let _ = writeln!(
-                table,
-                "params.{} = {{ type = \"{kind}\"{optional} }}",
-                toml_key(name)
-            );
-        }
-        table
-    }
-
-    fn example_call(&self, name: &str) -> String {
-        let literal = |param: &Param| match &param.example {
-            number if param.kind == "int" => number.clone(),
-            text if text.len() > MAX_EXAMPLE_BYTES => "\"...\"".to_owned(),
-            text => serde_json::Value::from(&**text).to_string(),
-        };
-        format!(
-            "{name}({})",
-            self.params
-                .iter()
-                .map(literal)
-                .collect::<Vec<_>>()
-                .join(", ")
-        )
-    }
-}
-
-fn toml_key(name: &str) -> String {
-    if name.is_ascii() {
-        name.to_owned()
-    } else {
-        format!("\"{name}\"")
     }
 }
 

@@ -4,7 +4,9 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Action, Draft, Obstacle, Param, Sample, free_name};
+use super::draft::{Action, Draft, Param, free_name};
+use super::values::Domain;
+use super::{Obstacle, Sample};
 use crate::fix;
 use crate::ratchet::pattern::{Hole, Shape, Value, steps};
 
@@ -38,14 +40,14 @@ pub(super) fn draft(samples: &[Sample], pattern: &str) -> Result<Draft, Obstacle
                 name
             }
         };
-        let (kind, example) = match &first.value {
-            Value::Int(number) => ("int", number.to_string()),
-            Value::Str(text) => ("str", text.clone()),
-            Value::Argument(_) => ("str", "...".to_owned()),
+        let (domain, example) = match &first.value {
+            Value::Int(number) => (Domain::Int, number.to_string()),
+            Value::Str(text) => (Domain::Text, text.clone()),
+            Value::Argument(_) => (Domain::Text, "...".to_owned()),
         };
         params.push(Param {
             name,
-            kind,
+            domain,
             optional: false,
             example,
         });

@@ -51,8 +51,8 @@ impl Reason {
     }
 }
 
-/// All of the writes that may be kept join the run, or none does.
-pub fn take(workspace: &mut Workspace, written: &Written, call: &Call) -> Result<()> {
+/// All of the writes that may be kept join the run, or none does. Returns the paths of the others.
+pub fn take(workspace: &mut Workspace, written: &Written, call: &Call) -> Result<BTreeSet<String>> {
     let mut children: BTreeMap<&Path, Vec<(&Path, Left)>> = BTreeMap::new();
     for (path, left) in &written.entries {
         if let Some(parent) = path.parent() {
@@ -70,6 +70,12 @@ pub fn take(workspace: &mut Workspace, written: &Written, call: &Call) -> Result
         };
         taker.take_all().map(|()| taker.dropped)
     })?;
+    let files = written.entries.iter();
+    let files = files.filter(|(_, left)| !matches!(left, Left::Folder { .. }));
+    let unnamed = files
+        .map(|(path, _)| workspace.policy().spell(path))
+        .filter(|path| !call.keep.is_some_and(|keep| keep.allows(path)));
+    let all = unnamed.chain(dropped.values().flatten().cloned()).collect();
     for (reason, paths) in dropped {
         workspace.warn(format!(
             "{}'s changes to {} were dropped: {}",
@@ -78,7 +84,7 @@ pub fn take(workspace: &mut Workspace, written: &Written, call: &Call) -> Result
             reason.words()
         ));
     }
-    Ok(())
+    Ok(all)
 }
 
 struct Taker<'a> {

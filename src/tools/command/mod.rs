@@ -3,10 +3,12 @@
 
 mod cuts;
 mod keep;
+mod usage;
 
 use std::time::SystemTime;
 
 pub use cuts::Cuts;
+pub use usage::CommandUse;
 
 use super::{Context, Result};
 use crate::base::{ToolError, Value, paths};
@@ -34,6 +36,7 @@ pub fn run(
     tool: &OwnTool,
     args: &[Value],
     cuts: &mut Cuts,
+    uses: &mut Vec<CommandUse>,
 ) -> Result<Value> {
     let name = tool.signature.name();
     let Action::Command(command) = &tool.action else {
@@ -64,19 +67,19 @@ pub fn run(
     let (finished, written) =
         sandbox::run(cx.workspace, &job).map_err(|error| explained(name, &job, error))?;
     let code = finished.code.unwrap_or(KILLED);
+    let used = CommandUse::among(uses, name);
+    used.add_call(&finished, job.sandbox.ceilings);
     if let Some(written) = written {
         let call = keep::Call {
             tool: name,
             keep: command.keep.as_ref(),
             started,
-            was_killed: finished.timed_out || SIGNALLED.contains(&code),
+            was_killed: finished.timed_out || finished.stop.is_some() || SIGNALLED.contains(&code),
         };
-        keep::take(cx.workspace, &written, &call)?;
+        used.add_dropped(keep::take(cx.workspace, &written, &call)?);
     }
-    let (passed, truncated) = (
-        code == 0 && !finished.timed_out,
-        finished.output.cut().is_some(),
-    );
+    hold_to_limits(cx, name, job.sandbox, &finished)?;
+    let (passed, truncated) = (finished.passed(), finished.output.cut().is_some());
     let Finished {
         output,
         streams: [stdout, stderr],
@@ -111,6 +114,32 @@ pub fn run(
         ("stderr", stderr.into_text().into()),
         ("truncated", truncated.into()),
     ]))
+}
+
+/// A command that ran out of time only fails, since a test that hangs is a result.
+fn hold_to_limits(
+    cx: &mut Context,
+    name: &str,
+    sandbox: &Sandbox,
+    finished: &Finished,
+) -> Result<()> {
+    if let Some(stop) = finished.stop {
+        return Err(ToolError::Stop(stop));
+    }
+    if finished.timed_out {
+        let seconds = sandbox.timeout.as_secs_f64();
+        cx.warn(format!(
+            "{name} reached its limit timeout ({seconds} s); `timeout` in the kit's [tool.{name}] allows more"
+        ));
+    }
+    let ceilings = sandbox.ceilings;
+    let is_bounded = ceilings.max_memory.is_some() || ceilings.max_cpu.is_some();
+    if finished.consumed.is_none() && ceilings.enforce && is_bounded {
+        cx.warn(format!(
+            "{name} was not held to `max_memory` or `max_cpu`, since /proc hides the sandbox's processes; use a bubblewrap that is not setuid"
+        ));
+    }
+    Ok(())
 }
 
 /// The arguments, with each path checked, and spelt from the folder that the command starts in.
