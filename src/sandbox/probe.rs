@@ -39,10 +39,8 @@ pub fn probe(root: &Path) -> Result<(), Obstacle> {
     let program = process::find("bwrap", root).ok_or(Obstacle::Missing)?;
     let scratch = || tempfile::tempdir().map_err(|error| Obstacle::Other(error.to_string()));
     let (empty, layer) = (scratch()?, scratch()?);
-    let sandbox = &Sandbox {
-        timeout: PATIENCE,
-        ..Sandbox::default()
-    };
+    let sandbox = &mut Sandbox::default();
+    sandbox.timeout = PATIENCE;
     let bubblewrap = Bubblewrap {
         program,
         sandbox,

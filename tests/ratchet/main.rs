@@ -1,6 +1,9 @@
 //! `scantpy ratchet` and the run log, through the binary.
 
+mod arguments;
+mod ceilings;
 mod edits;
+mod grants;
 mod promote;
 mod readers;
 mod report;

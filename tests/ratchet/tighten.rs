@@ -8,10 +8,12 @@ const TIGHT: &str = ".scantpy/kits/tight.toml";
 /// Runs programs under a kit, tightens it, and checks that each prints the same under the result.
 fn tightened(project: &Project, kit: &str, programs: &[&str]) -> toml::Table {
     let run = |program: &&str, kit| {
-        project
-            .run(program, &["--kit", kit, "--dry-run", "--fix"])
-            .exits(0)
-            .stdout
+        let before = project.files();
+        let ran = project.run(program, &["--kit", kit, "--fix"]).exits(0);
+        before
+            .iter()
+            .for_each(|(path, bytes)| project.write(path, bytes));
+        ran.stdout
     };
     let printed: Vec<_> = programs.iter().map(|program| run(program, kit)).collect();
     project
