@@ -18,6 +18,7 @@ pub mod text;
 mod tool_error;
 pub mod unicode;
 mod value;
+pub mod yaml;
 
 pub use advice::{Audience, Help, Remedy};
 pub use budget::{Budget, Cancel, Stop};

@@ -7,6 +7,7 @@ pub mod code;
 pub mod command;
 mod context;
 mod cwd;
+pub mod data;
 mod edit;
 mod files;
 mod find;

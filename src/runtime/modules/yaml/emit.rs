@@ -5,9 +5,10 @@
 
 use super::dumper::{Indentation, Indents};
 use super::is_break;
-use super::quoting::{Style, Traits};
+use super::quoting::Style;
 use super::represent::{Item, Outline, Shape};
 use super::scalars::Tag;
+use crate::base::yaml::Traits;
 use crate::runtime::prelude::*;
 
 /// A key this long, with its tag and its anchor, follows a `?`.

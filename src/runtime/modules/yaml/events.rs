@@ -9,12 +9,9 @@ use libyaml_safer::{
 use super::screen::{Stop, screen};
 use super::source::Source;
 use super::{PARSER_ERROR, SCANNER_ERROR, is_break};
+use crate::base::yaml::LAST_BREAK;
 use crate::runtime::meter::Held;
 use crate::runtime::prelude::*;
-
-/// The crate panics if the input ends inside a block scalar's line, so the last line is given this
-/// end. It is not turned into `\n`, so it can be told from the text and taken off again.
-const LAST_BREAK: &str = "\u{2028}";
 
 pub struct Utf8(Str);
 

@@ -1,8 +1,8 @@
 //! The `yaml` module: PyYAML's functions for plain data, which is YAML 1.1.
 //!
 //! Loading goes from a `source` through `events` and `compose` to a graph, from which `construct` makes
-//! values. Dumping goes through `represent` to a graph, which `emit` lays out. `scalars` knows what
-//! unquoted text means, in both directions.
+//! values. Dumping goes through `represent` to a graph, which `emit` lays out. [`crate::base::yaml`]
+//! knows what unquoted text means, in both directions.
 
 mod compose;
 mod construct;
@@ -22,6 +22,7 @@ use self::emit::{Emitter, Layout};
 use self::quoting::Style;
 use self::represent::Preferences;
 use self::source::Source;
+use crate::base::yaml::is_break;
 use crate::runtime::native::unexpected_keyword;
 use crate::runtime::prelude::*;
 use crate::runtime::types::{codecs, iterator};
@@ -109,9 +110,6 @@ static C_LOADER: Type = Type::named("yaml.cyaml.CLoader");
 const MAX_DEPTH: usize = 500;
 
 /// What YAML 1.1 takes for the end of a line, once CRLF is one character.
-fn is_break(c: char) -> bool {
-    matches!(c, '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
-}
 
 fn unsupported(message: String) -> Error {
     Error::new(&exc::NOT_IMPLEMENTED_ERROR, message)

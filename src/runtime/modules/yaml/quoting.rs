@@ -12,6 +12,7 @@
 //! ```
 
 use super::emit::Emitter;
+use crate::base::yaml::{is_printable, is_written_break};
 use crate::runtime::prelude::*;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,62 +36,9 @@ impl Style {
     }
 }
 
-/// A carriage return is never written as it is, so it is not one of these.
-fn is_break(c: char) -> bool {
-    c != '\r' && super::is_break(c)
-}
-
-fn is_printable(c: char, allows_unicode: bool) -> bool {
-    match c {
-        ' '..='~' | '\n' => true,
-        '\u{feff}' | '\u{fffe}' | '\u{ffff}' | char::MAX => false,
-        _ => allows_unicode && (c == '\u{85}' || c >= '\u{a0}'),
-    }
-}
-
-/// The styles that would give a text back unchanged. Double quotes always do.
-pub struct Traits {
-    can_be_plain: bool,
-    has_flow_signs: bool,
-    pub can_be_single: bool,
-    pub can_be_block: bool,
-}
-
-impl Traits {
-    pub fn of(text: &str, allows_unicode: bool) -> Traits {
-        let has_pair = |test: fn(char, char) -> bool| {
-            text.chars()
-                .zip(text.chars().skip(1))
-                .any(|(a, b)| test(a, b))
-        };
-        let has_breaks = text.contains(is_break);
-        let needs_escapes = !text.chars().all(|c| is_printable(c, allows_unicode))
-            || has_breaks && has_pair(|a, b| a == ' ' && is_break(b));
-        let looks_like_syntax = text.starts_with(|c| " #,[]{}&*!|>'\"%@`".contains(c))
-            || ["---", "...", "- ", "? "]
-                .iter()
-                .any(|it| text.starts_with(it))
-            || matches!(text, "" | "-" | "?")
-            || text.ends_with([':', ' '])
-            || text.contains(": ")
-            || text.contains(" #");
-        Traits {
-            can_be_plain: !(needs_escapes || has_breaks || looks_like_syntax),
-            has_flow_signs: text.contains([',', '?', ':', '[', ']', '{', '}']),
-            can_be_single: !(needs_escapes
-                || has_breaks && has_pair(|a, b| is_break(a) && b == ' ')),
-            can_be_block: !(needs_escapes || text.is_empty() || text.ends_with(' ')),
-        }
-    }
-
-    pub fn can_be_plain(&self, in_flow: bool) -> bool {
-        self.can_be_plain && !(in_flow && self.has_flow_signs)
-    }
-}
-
 /// Each run, with the text after it.
 fn runs(mut rest: &str) -> impl Iterator<Item = (&str, &str)> {
-    let kind = |c| (c == ' ', is_break(c));
+    let kind = |c| (c == ' ', is_written_break(c));
     std::iter::from_fn(move || {
         let first = kind(rest.chars().next()?);
         let run;
@@ -115,7 +63,7 @@ impl Emitter {
         for (position, (run, rest)) in runs(text).enumerate() {
             let is_inner_space = run == " " && position > 0 && !rest.is_empty();
             match indent {
-                Some(indent) if run.starts_with(is_break) => {
+                Some(indent) if run.starts_with(is_written_break) => {
                     if run.starts_with('\n') {
                         self.end_line('\n');
                     }
@@ -134,11 +82,12 @@ impl Emitter {
     fn block(&mut self, text: &str, style: Style, indent: usize) -> Result<()> {
         let is_folded = style == Style::Folded;
         self.word(if is_folded { ">" } else { "|" });
-        if text.starts_with(|c| c == ' ' || is_break(c)) {
+        if text.starts_with(|c| c == ' ' || is_written_break(c)) {
             self.put(&self.layout.step.to_string());
         }
-        let last_line = text.strip_suffix(is_break);
-        let keeps_breaks = last_line.is_some_and(|it| it.is_empty() || it.ends_with(is_break));
+        let last_line = text.strip_suffix(is_written_break);
+        let keeps_breaks =
+            last_line.is_some_and(|it| it.is_empty() || it.ends_with(is_written_break));
         self.put(match last_line {
             None => "-",
             Some(_) if keeps_breaks => "+",
@@ -148,7 +97,7 @@ impl Emitter {
         // A reader folds no break next to a line that starts with a space.
         let (mut starts_line, mut line_folds) = (true, false);
         for (run, rest) in runs(text) {
-            if run.starts_with(is_break) {
+            if run.starts_with(is_written_break) {
                 if line_folds && run.starts_with('\n') && !rest.is_empty() && !rest.starts_with(' ')
                 {
                     self.end_line('\n');
@@ -213,7 +162,12 @@ fn escape(c: char, allows_unicode: bool) -> Option<String> {
     const NAMED: &str = "\0\x07\x08\t\n\x0b\x0c\r\x1b\"\\\u{85}\u{a0}\u{2028}\u{2029}";
     const LETTERS: &str = "0abtnvfre\"\\N_LP";
     let code = u32::from(c);
-    if is_printable(c, allows_unicode) && code <= 0xffff && !is_break(c) && c != '"' && c != '\\' {
+    if is_printable(c, allows_unicode)
+        && code <= 0xffff
+        && !is_written_break(c)
+        && c != '"'
+        && c != '\\'
+    {
         return None;
     }
     let named = NAMED.chars().zip(LETTERS.chars()).find(|(it, _)| *it == c);

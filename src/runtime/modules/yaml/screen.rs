@@ -15,6 +15,7 @@ use libyaml_safer::{ScalarStyle, Token, TokenData};
 use super::events::{stray, tokens};
 use super::source::{Source, quoted};
 use super::{CONSTRUCTOR_ERROR, MAX_DEPTH, PARSER_ERROR, SCANNER_ERROR, is_break};
+use crate::base::yaml::without_such_tags;
 use crate::runtime::prelude::*;
 
 /// The byte before which the parser's input must end, and what to raise when it gets there.
@@ -33,7 +34,9 @@ enum Finding {
 /// The text to give the parser, and why it ends early.
 pub fn screen(source: &mut Source) -> Result<(Str, Option<Stop>)> {
     loop {
-        let (masked, mut covered) = (without_such_tags(&source.text)?, 0);
+        meter::reserve(source.text.len())?;
+        meter::charge(source.text.len() / 8)?;
+        let (masked, mut covered) = (Str::from(without_such_tags(&source.text)), 0);
         let stop = match first_finding(source, &masked, &mut covered)? {
             Finding::Stop(stop) => Some(stop),
             Finding::Nothing => None,
@@ -51,24 +54,6 @@ pub fn screen(source: &mut Source) -> Result<(Str, Option<Stop>)> {
         };
         return Ok((text, stop));
     }
-}
-
-/// The text with a letter for each `!` that might start a tag which a comma ends.
-fn without_such_tags(text: &str) -> Result<Str> {
-    meter::reserve(text.len())?;
-    meter::charge(text.len() / 8)?;
-    let mut masked = String::with_capacity(text.len());
-    for word in text.split_inclusive(|c| c == ' ' || c == '\t' || is_break(c)) {
-        // The commas inside `!<tag:yaml.org,2002:str>` are part of it.
-        let comma = word.rfind(',').filter(|&comma| {
-            let is_inside = word[..comma].contains("!<") && !word[..comma].contains('>');
-            !is_inside || word[..comma].matches('!').count() > 1
-        });
-        let (head, tail) = word.split_at(comma.unwrap_or(0));
-        masked.extend(head.chars().map(|c| if c == '!' { 'x' } else { c }));
-        masked.push_str(tail);
-    }
-    Ok(masked.into())
 }
 
 /// `covered` is moved past each token that was found in order.

@@ -1,6 +1,7 @@
 //! [`Source`], the text that is being loaded, and the errors that point into it.
 
 use super::{READER_ERROR, is_break};
+use crate::base::yaml::is_control;
 use crate::runtime::prelude::*;
 use crate::runtime::types::codecs;
 
@@ -96,11 +97,6 @@ impl Source {
 /// `repr(text)`.
 pub fn quoted(text: &str) -> String {
     Value::from(text).repr().unwrap_or_default()
-}
-
-fn is_control(c: char) -> bool {
-    c.is_control() && !matches!(c, '\t' | '\n' | '\r' | '\u{85}')
-        || matches!(c, '\u{fffe}' | '\u{ffff}')
 }
 
 fn decode(bytes: &Bytes, name: &Value) -> Result<Str> {

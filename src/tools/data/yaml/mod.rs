@@ -1,0 +1,5 @@
+//! YAML.
+
+mod events;
+
+pub use events::each_event;
