@@ -16,8 +16,12 @@ def calls_outside(kit: Kit, grade: Grade) -> list[str]:
 
 
 def printed(outcome: Outcome) -> str:
-    """The output and the warnings, in whole lines."""
+    """The output, the warnings, and what the controller and the coach say, in whole lines."""
     parts = [outcome.stdout, outcome.stderr, *(f"warning: {each}" for each in outcome.warnings)]
+    if outcome.mode_switch:
+        parts.append(f"mode: {outcome.mode_switch.message}")
+    if outcome.advice:
+        parts.append(f"advice: {outcome.advice}")
     return "".join(part if part.endswith("\n") else f"{part}\n" for part in parts if part)
 
 

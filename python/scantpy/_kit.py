@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import threading
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any, Callable, Iterable, Iterator, Literal, Mapping, TypeVar,
 from . import _native
 from ._jobs import finish
 from ._program import Outcome, Plan, Program
-from ._records import Applied, History, ShownCommit, parse
+from ._records import Applied, History, ModeSwitch, ShownCommit, load, parse
 from ._tools import Effect, Tool
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
@@ -57,6 +58,7 @@ class Kit:
         root: _Path = ".",
         *,
         cwd: _Path | None = None,
+        mode: str | None = None,
         read: str | Iterable[str] | None = None,
         write: str | Iterable[str] | None = None,
         read_root: _Path | Iterable[_Path] = (),
@@ -70,6 +72,7 @@ class Kit:
     ) -> None:
         bounds = {
             "cwd": cwd,
+            "mode": mode,
             "read": _listed(read),
             "write": _listed(write),
             "read_root": _listed(read_root),
@@ -105,6 +108,16 @@ class Kit:
     def root(self) -> Path:
         """The folder that programs work in."""
         return self._native.root
+
+    @property
+    def mode(self) -> str | None:
+        """The mode that the kit is in, and that its sessions start in."""
+        return self._native.mode
+
+    @property
+    def modes(self) -> list[str]:
+        """The names of its modes."""
+        return self._native.modes
 
     @overload
     def tool(
@@ -263,6 +276,20 @@ class Session:
     def names(self) -> list[str]:
         """What is kept."""
         return self._native.names()
+
+    @property
+    def mode(self) -> str | None:
+        """The mode of the next program."""
+        return self._native.steered(self._kit._native).mode
+
+    def prompt(self) -> str:
+        """As `Kit.prompt`, in the session's mode."""
+        return self._native.steered(self._kit._native).prompt()
+
+    def change_mode(self, mode: str, reason: str = "") -> ModeSwitch | None:
+        """Goes to another of the kit's modes. It gives `None` if the session is in it already."""
+        switch = json.loads(self._native.change_mode(self._kit._native, mode, reason))
+        return None if switch is None else load(ModeSwitch, switch)
 
     def program(
         self,

@@ -13,6 +13,7 @@ from ._records import (
     Change,
     DeferredCall,
     Grade,
+    ModeSwitch,
     RunError,
     Status,
     ToolCall,
@@ -195,6 +196,17 @@ class Outcome:
     def finished_by(self) -> str | None:
         """The tool that ended the run by raising `Finish`."""
         return self._json.get("finished_by")
+
+    @_cached
+    def mode_switch(self) -> ModeSwitch | None:
+        """In a session, the change of mode that this run has caused."""
+        switch = self._json.get("mode_switch")
+        return None if switch is None else load(ModeSwitch, switch)
+
+    @property
+    def advice(self) -> str | None:
+        """In a session, the coach's line for the model."""
+        return self._json.get("advice")
 
     @_cached
     def trace(self) -> list[ToolCall]:

@@ -63,6 +63,17 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
+class ModeSwitch:
+    """A change of a session's mode. `message` is the text to show the model."""
+
+    from_mode: str
+    to_mode: str
+    triggered_by: Literal["failures", "repeats", "denials", "timeouts", "max_stay", "request"]
+    reason: str
+    message: str
+
+
+@dataclass(frozen=True)
 class DeferredCall:
     """A call that waits for the commit, and what became of it."""
 

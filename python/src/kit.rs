@@ -20,6 +20,7 @@ use crate::values;
 #[pyo3(from_item_all)]
 struct Bounds {
     cwd: Option<PathBuf>,
+    mode: Option<String>,
     read: Option<Vec<String>>,
     write: Option<Vec<String>>,
     read_root: Vec<PathBuf>,
@@ -46,6 +47,9 @@ impl Bounds {
         let timeout: Option<Duration> = self.timeout.map(scantpy::seconds).transpose()?;
         limits.timeout = timeout.unwrap_or(limits.timeout);
         kit = (kit.with_limits(limits)).with_max_level(self.max_level.unwrap_or(u8::MAX));
+        if let Some(mode) = self.mode {
+            kit = kit.with_mode(&mode)?;
+        }
         if let Some(globs) = self.read {
             kit = kit.with_read_scope(&globs)?;
         }
@@ -97,6 +101,16 @@ impl Kit {
     #[getter]
     fn root(&self) -> PathBuf {
         self.0.root().to_owned()
+    }
+
+    #[getter]
+    fn mode(&self) -> Option<&str> {
+        self.0.mode()
+    }
+
+    #[getter]
+    fn modes(&self) -> Vec<&str> {
+        self.0.modes().collect()
     }
 
     fn with_fix(&self) -> Self {
@@ -180,6 +194,22 @@ impl Session {
             self.0.builder()
         });
         Program::build(py, builder?, request)
+    }
+
+    /// The harness's kit, which may have gained tools, in the session's mode.
+    fn steered(&self, py: Python, kit: &Kit) -> PyResult<Kit> {
+        detached(py, || {
+            self.0.set_kit(kit.0.clone());
+            Kit(self.0.kit())
+        })
+    }
+
+    fn change_mode(&self, py: Python, kit: &Kit, mode: String, reason: String) -> PyResult<String> {
+        let switch = detached(py, || {
+            self.0.set_kit(kit.0.clone());
+            self.0.change_mode(&mode, &reason)
+        });
+        errors::json(&switch?.map_err(of_kit)?)
     }
 
     fn names(&self, py: Python) -> PyResult<Vec<String>> {

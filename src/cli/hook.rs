@@ -68,9 +68,13 @@ fn answer(args: &Args) -> Result<(), Box<dyn std::error::Error>> {
     };
     let mut event = Vec::new();
     io::stdin().read_to_end(&mut event)?;
-    if let Some(answer) =
-        hook.answer(host, &text::decode(&event).ok_or("the input is not text")?)?
-    {
+    let event = text::decode(&event).ok_or("the input is not text")?;
+    let mut answer = hook.answer(host, &event)?;
+    // No built-in kit has a coach, so most lines need not load one.
+    if !crate::kit::is_built_in(&args.flags.kit) {
+        answer = hook.coach(host, &event, answer);
+    }
+    if let Some(answer) = answer {
         writeln!(io::stdout(), "{answer}")?;
     }
     Ok(())

@@ -10,7 +10,7 @@ use super::toolbox::{Body, Toolbox};
 use super::{Grade, Kit, RunError, Status, prompt};
 use crate::base::{Audience, Remedy, suggest};
 use crate::kit::KitErrorKind::{Invalid, NotFound};
-use crate::kit::{Definition, KitError, KitMode, Signature};
+use crate::kit::{Action, Definition, KitError, KitMode, Signature};
 use crate::tools;
 
 /// Marks a tool that a harness adds, which a kit cannot know of when it is loaded.
@@ -123,6 +123,16 @@ impl Kit {
     /// A tool that runs tests, and that a program can call in the kit's mode.
     pub(super) fn test_tool(&self) -> Option<&str> {
         (prompt::taught(self).map(Signature::name)).find(|name| self.is_test_tool(name))
+    }
+
+    /// The name and the words of each command tool that a program can call in the kit's mode.
+    pub(crate) fn commands(&self) -> impl Iterator<Item = (&str, &[String])> {
+        let own = self.definition().own_tools.iter();
+        own.filter_map(|tool| match &tool.action {
+            Action::Command(command) => Some((tool.signature.name(), command.words.written())),
+            _ => None,
+        })
+        .filter(|(name, _)| prompt::taught(self).any(|tool| tool.name == *name))
     }
 
     /// Whether the mode takes away this one of the kit's tools.

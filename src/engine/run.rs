@@ -181,7 +181,7 @@ fn execute(
     }
     let queue = Queue::of(kit, &policy, &outcome.deferred);
     let update = match unit.step.as_ref().zip(kept) {
-        Some((step, kept)) => Some(step.update(kept)?),
+        Some((step, kept)) => Some(step.update(kept, !changes.is_empty() || queue.is_some())?),
         None => None,
     };
     if !is_dry && changes.is_empty() && queue.is_none() && update.iter().all(|it| it.is_empty()) {

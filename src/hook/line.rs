@@ -248,7 +248,7 @@ fn destination(command: &Command, from: &Path) -> Option<PathBuf> {
 }
 
 /// How many words are `timeout N` or `env A=B`, which run the rest as it is and where it is.
-fn wrapper_length(words: &[Word]) -> usize {
+pub fn wrapper_length(words: &[Word]) -> usize {
     let is_operand = |word: &&Word| word.value().is_some_and(|text| !text.starts_with('-'));
     let length = match words.first().and_then(Word::file_name) {
         Some("timeout") if words.get(1).filter(is_operand).is_some() => 2,

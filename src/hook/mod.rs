@@ -13,6 +13,7 @@
 
 mod blocker;
 mod claude;
+mod coach;
 mod edits;
 mod footprint;
 mod judge;

@@ -9,13 +9,27 @@ mod file;
 mod gemini;
 mod note;
 mod rules;
+mod shell_coach;
 
 use std::path::{Path, PathBuf};
-use std::{env, fmt};
+use std::time::Duration;
+use std::{env, fmt, fs, io};
 
 pub use file::{Problem, SettingsError, parse_json, read_json, read_toml};
 pub use note::{CallKey, Note};
 pub use rules::Rules;
+pub use shell_coach::ShellCoach;
+
+/// Clears a folder of scantpy's state of the files that nobody came back for.
+fn remove_older_than(age: Duration, folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)?.flatten() {
+        let made = entry.metadata().and_then(|found| found.modified());
+        if made.is_ok_and(|made| made.elapsed().is_ok_and(|idle| idle > age)) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+    Ok(())
+}
 
 /// A program that runs an agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

@@ -74,12 +74,7 @@ impl Note {
     fn write(&self, key: CallKey) -> io::Result<()> {
         let folder = folder().ok_or(io::ErrorKind::NotFound)?;
         sys::create_private_folders(&folder)?;
-        for entry in fs::read_dir(&folder)?.flatten() {
-            let made = entry.metadata().and_then(|found| found.modified());
-            if made.is_ok_and(|made| made.elapsed().is_ok_and(|age| age > STALE)) {
-                let _ = fs::remove_file(entry.path());
-            }
-        }
+        super::remove_older_than(STALE, &folder)?;
         fs::write(folder.join(key.file_name()), serde_json::to_vec(self)?)
     }
 }

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::engine::steering::{ModeSwitch, Observation, Steering};
 use crate::engine::{Kit, KitError};
+use crate::hosts::ShellCoach;
 use crate::run_log::Happening;
 
 /// Beyond these, the conversation that has been idle longest is forgotten.
@@ -49,8 +50,12 @@ impl Tasks {
                 ..Guidance::default()
             };
         };
+        let of_the_shell = (kit.definition().coach.then(|| ShellCoach::of(conversation)))
+            .flatten()
+            .map(|coach| coach.observe(call.tools.clone(), None));
         self.with(conversation, kit, |task| {
-            let (switch, remarks) = task.steering.observe(kit, call);
+            let (switch, mut remarks) = task.steering.observe(kit, call);
+            (remarks.heeds).extend(of_the_shell.into_iter().flat_map(|it| it.heeds));
             (remarks.heeds.into_iter()).for_each(|heed| task.log(Happening::advice(heed)));
             task.guide(switch, remarks.advice)
         })

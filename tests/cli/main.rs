@@ -17,6 +17,7 @@ mod keep;
 mod kits;
 mod manual;
 mod mcp;
+mod modes;
 mod queries;
 mod run;
 mod saved;

@@ -1,6 +1,7 @@
 //! `scantpy hook`: what it rewrites and what it approves. `peers/test_hook.py` compares the
 //! rewritten lines with the originals under CPython, and `hosts` tries the real hosts.
 
+mod coach;
 mod edits;
 mod hosts;
 mod lines;

@@ -1,6 +1,7 @@
 //! The library as a harness uses it: parameters, deferred tools, sessions, and runs within runs.
 
 mod deferred;
+mod modes;
 mod params;
 mod sessions;
 mod tools;

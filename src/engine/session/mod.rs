@@ -107,7 +107,7 @@ impl Session {
         };
         let update = Update {
             session: self.clone(),
-            graded_with: None,
+            mode: None,
             seen: Arc::default(),
             changes: [(name.to_owned(), Some(Entry::Value(Arc::new(bundle), 0)))].into(),
         };
@@ -195,8 +195,8 @@ impl State {
 /// What a program changes in its session.
 pub(super) struct Update {
     session: Session,
-    /// The mode, or the lack of one, that its program was graded in. A harness's own update has no program.
-    graded_with: Option<Option<String>>,
+    /// The mode that has allowed what lands along with it.
+    mode: Option<String>,
     /// What the names that it depends on stood for.
     seen: Arc<BTreeMap<String, Option<Entry>>>,
     changes: BTreeMap<String, Option<Entry>>,
@@ -220,7 +220,7 @@ impl Update {
     }
 
     fn applied_to(&self, old: &Names, kit: &Kit) -> Result<Names, RunError> {
-        (self.graded_with.iter()).try_for_each(|mode| ensure_mode(kit, mode.as_deref()))?;
+        ensure_mode(kit, self.mode.as_deref())?;
         ensure_unchanged(old, &self.seen)?;
         let mut new = old.clone();
         for (name, entry) in &self.changes {
@@ -249,7 +249,10 @@ impl Update {
 
 /// What one mode has allowed must not happen in another.
 fn ensure_mode(kit: &Kit, graded_in: Option<&str>) -> Result<(), RunError> {
-    match kit.mode().filter(|now| Some(*now) != graded_in) {
+    match kit
+        .mode()
+        .filter(|now| graded_in.is_some_and(|then| then != *now))
+    {
         None => Ok(()),
         Some(now) => Err(RunError::new(
             Status::Conflict,

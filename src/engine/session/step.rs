@@ -180,8 +180,8 @@ impl Step {
         }
     }
 
-    /// What a successful run changes in the session.
-    pub fn update(&self, kept: Kept) -> Result<Arc<Update>, RunError> {
+    /// What a successful run changes in the session. If it has no other effects, that can land in any mode.
+    pub fn update(&self, kept: Kept, has_effects: bool) -> Result<Arc<Update>, RunError> {
         if kept.is_overfull {
             return Err(super::overfull(&self.session.kit()));
         }
@@ -213,7 +213,7 @@ impl Step {
         changes.retain(|name, entry| self.seen.get(name) != Some(entry));
         let update = Update {
             session: self.session.clone(),
-            graded_with: Some(self.mode.clone()),
+            mode: self.mode.clone().filter(|_| has_effects),
             seen: Arc::clone(&self.seen),
             changes,
         };

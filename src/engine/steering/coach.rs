@@ -180,7 +180,7 @@ impl Coach {
                 )
             }
             Tip::CallTool { tool } => {
-                format!("scantpy's tool {tool} runs this command, in a sandbox; call it next time")
+                format!("scantpy has the tool {tool} for this command; call it next time")
             }
         };
         self.open.push((tip, 0));

@@ -5,6 +5,7 @@ mod catalog;
 mod history;
 mod places;
 mod protocol;
+mod steering;
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
