@@ -234,6 +234,7 @@ fn check_command(entry: &Entry, words: &[String], project: &Path) -> Option<Stri
     let file = project.join(kit);
     let kit = if file.is_file() { file.to_str()? } else { kit };
     Kit::load(kit, project)
+        .and_then(|kit| value_of("--mode").into_iter().try_fold(kit, Kit::with_mode))
         .err()
         .map(|why| format!("names a kit that does not load: {why}"))
 }

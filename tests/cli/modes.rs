@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, repository};
+use crate::support::{Project, Ran, repository};
 
 const KIT: &str = r#"
 name = "k"
@@ -114,6 +114,27 @@ fn each_command_that_takes_a_kit_takes_a_mode() {
     let shown = (project.scantpy(&["kit", "show", "k.toml", "--json"])).json();
     assert_eq!(shown["mode"], "source");
     assert_eq!(shown["modes"].as_array().unwrap().len(), 5);
+}
+
+#[test]
+fn init_gives_the_mode_to_the_server_and_the_hook() {
+    let project = project();
+    let init = |mode| {
+        let mut command =
+            project.command(&[&["init", "--host=claude"], &in_mode(mode)[..]].concat());
+        command
+            .env("HOME", project.path("../home"))
+            .env_remove("CLAUDE_CONFIG_DIR");
+        Ran::of(command, b"")
+    };
+    init("other").exits(2).says("no mode `other`");
+    init("review").exits(0);
+    assert!(project.read(".mcp.json").contains(r#""review""#));
+    assert!(
+        project
+            .read(".claude/settings.json")
+            .contains("--mode review")
+    );
 }
 
 #[test]

@@ -33,6 +33,9 @@ pub struct Args {
     /// The kit for the server and the hook, in place of `edit`
     #[arg(long)]
     kit: Option<String>,
+    /// One of that kit's modes, in place of its first
+    #[arg(long, value_name = "NAME", requires = "kit")]
+    mode: Option<String>,
     #[command(flatten)]
     root: Root,
 }
@@ -50,6 +53,10 @@ struct Revision {
 
 pub fn run(args: &Args) -> Exit {
     let kit = Kit::load(args.kit.as_deref().unwrap_or("edit"), &args.root.root)?;
+    let kit = args
+        .mode
+        .iter()
+        .try_fold(kit, |kit, it| kit.with_mode(it))?;
     let hosts = match &args.host[..] {
         [] if args.remove => Host::ALL.to_vec(),
         [] => Some(found(kit.root()))
@@ -146,7 +153,9 @@ fn own_command() -> String {
 
 fn revise(entries: &[Entry], root: &Path, args: &Args) -> Result<Revision, Problem> {
     let mut revision = Revision::read(root, entries[0].file)?;
-    let flags: Vec<&str> = args.kit.iter().flat_map(|kit| ["--kit", kit]).collect();
+    let named = [("--kit", &args.kit), ("--mode", &args.mode)].into_iter();
+    let flags = named.filter_map(|(flag, value)| Some([flag, value.as_deref()?]));
+    let flags: Vec<&str> = flags.flatten().collect();
     for entry in entries {
         let what = if entry.kind == Kind::Server {
             "the MCP server"

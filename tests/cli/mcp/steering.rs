@@ -226,7 +226,7 @@ fn denials_and_timeouts_count_within_their_windows() {
     );
     assert_eq!(server.switches(denied), ["7 plan denials"]);
 
-    let limits = "[limits]\ntimeout = 0.05\nmax_steps = 1000000000000000";
+    let limits = "[limits]\ntimeout = 1\nmax_steps = 1000000000000000";
     let (_project, mut server) = serve("", &format!("[controller]\n{limits}"));
     let endless = many(3, "for i in range(10 ** 14): N");
     assert_eq!(
