@@ -12,7 +12,10 @@ use super::{Exit, console, usage};
 use crate::engine::{Kit, RunError};
 use crate::hook::Hook;
 use crate::kit::PROJECT_KITS;
-use crate::ratchet::{self, Detail, Discovery, Error, Logs, Proposal, Report, Tables, Tightening};
+use crate::ratchet::{
+    self, Detail, Discovery, Error, Grouping, Logs, Proposal, Report, ShellTools, Tables,
+    Tightening, Time,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,9 +42,21 @@ enum Step {
 
 #[derive(clap::Args)]
 struct Sources {
-    /// Logs, or folders of them [default: Claude Code's transcripts and the run log]
+    /// Logs, or folders of them [default: the transcripts of Claude Code, Codex and Gemini CLI, and the run log]
     #[arg(value_name = "LOG")]
     logs: Vec<PathBuf>,
+    #[command(flatten)]
+    window: Window,
+    /// Count this tool as a shell, besides the usual ones. May be repeated
+    #[arg(long, value_name = "NAME")]
+    shell_tool: Vec<String>,
+}
+
+#[derive(clap::Args)]
+struct Window {
+    /// Leave out what happened before a date, like 2026-03-01, or a span ago, like 7d
+    #[arg(long, value_name = "WHEN", value_parser = start)]
+    since: Option<Time>,
 }
 
 #[derive(clap::Args)]
@@ -89,6 +104,9 @@ struct ReportArgs {
     /// Make a page with charts, in this file or on standard output
     #[arg(long, value_name = "FILE.html", num_args = 0..=1, default_missing_value = "-", value_parser = page_name)]
     html: Option<PathBuf>,
+    /// Also show the numbers of each host, or of each model
+    #[arg(long, value_name = "WHAT")]
+    by: Option<Grouping>,
 }
 
 #[derive(clap::Args)]
@@ -96,6 +114,8 @@ struct Tighten {
     /// Run logs, or folders of them [default: the run log]
     #[arg(value_name = "LOG")]
     logs: Vec<PathBuf>,
+    #[command(flatten)]
+    window: Window,
     /// Count only the runs with the kit of this name
     #[arg(long)]
     kit: Option<String>,
@@ -126,6 +146,15 @@ enum BadFlag {
     PageName,
     #[error("give a number from 1 up")]
     Factor,
+    #[error(
+        "give a date like 2026-03-01, a time like 2026-03-01T09:00Z, or a span like 12h, 7d or 4w"
+    )]
+    Start,
+}
+
+fn start(text: &str) -> Result<Time, BadFlag> {
+    let start = Time::now().and_then(|now| Time::parse_start(text, now));
+    start.ok_or(BadFlag::Start)
 }
 
 /// `--html LOG` must not overwrite the log.
@@ -160,21 +189,30 @@ pub fn run(args: Args) -> Exit {
 
 impl Sources {
     fn read(&self, root: &Path, detail: Detail) -> Result<Tables, Error> {
-        read(
-            &Logs::named_or_default(&self.logs)?.and(ratchet::record_file(root)),
-            detail,
-        )
+        let mut logs = Logs::named_or_default(&self.logs)?.and(ratchet::record_file(root));
+        logs.shell_tools = ShellTools::with(&self.shell_tool);
+        let tables = self.window.read(&logs, detail)?;
+        for name in &self.shell_tool {
+            let mut tools = tables.calls.iter().map(|call| tables.names.get(call.tool));
+            if !tools.any(|tool| tool.eq_ignore_ascii_case(name)) {
+                console::warn(&format!("--shell-tool: no call uses a tool named `{name}`"));
+            }
+        }
+        Ok(tables)
     }
 }
 
-fn read(logs: &Logs, detail: Detail) -> Result<Tables, Error> {
-    let tables = logs.read(detail)?;
-    tables
-        .input
-        .notes()
-        .iter()
-        .for_each(|note| console::warn(note));
-    Ok(tables)
+impl Window {
+    fn read(&self, logs: &Logs, detail: Detail) -> Result<Tables, Error> {
+        let mut tables = logs.read(detail)?;
+        if let Some(start) = self.since {
+            tables.keep_since(start);
+        }
+        for note in tables.input.notes() {
+            console::warn(&note);
+        }
+        Ok(tables)
+    }
 }
 
 impl Discover {
@@ -226,7 +264,10 @@ impl Promote {
 impl ReportArgs {
     fn run(self, root: &Path) -> Done {
         let tables = self.sources.read(root, Detail::Counts)?;
-        let report = Report::of(&tables);
+        let mut report = Report::of(&tables);
+        if let Some(by) = self.by {
+            report.split(&tables, by);
+        }
         match self.html {
             None => show(&report, self.json),
             Some(file) if file == Path::new("-") => console::print(&report.html()),
@@ -238,7 +279,9 @@ impl ReportArgs {
 
 impl Tighten {
     fn run(self, root: &Path) -> Done {
-        let tables = read(&Logs::named_or_runs(&self.logs)?, Detail::Counts)?;
+        let tables = self
+            .window
+            .read(&Logs::named_or_runs(&self.logs)?, Detail::Counts)?;
         let file = self
             .output
             .clone()

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::Error;
-use super::tables::{Tables, share};
+use super::tables::{Channel, Tables, share};
 use super::terminal::{count, list_blockers, percent};
 use crate::shell::quote;
 
@@ -42,7 +42,8 @@ impl EditStudy {
             let project = task[0].folder;
             for call in task
                 .iter()
-                .filter(|call| call.is_shell() && call.may_run_scantpy)
+                .filter(|call| matches!(call.channel, Channel::Shell | Channel::Moved))
+                .filter(|call| call.may_run_scantpy)
             {
                 let key = (call.fingerprint, call.folder, project);
                 lines.entry(key).or_insert((0, call)).0 += 1;

@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::Error;
-use super::tables::{Call, Tables};
+use super::tables::{Call, Ending, Tables};
 use super::time::Time;
 use crate::run_log;
 
@@ -44,6 +44,9 @@ struct CallRow<'a> {
     arguments: String,
     result_preview: String,
     success: Option<bool>,
+    ending: Ending,
+    host: &'a str,
+    model: &'a str,
     duration_ms: u32,
     patterns: Vec<&'a str>,
 }
@@ -59,6 +62,9 @@ impl<'a> CallRow<'a> {
             arguments: tables.texts.get(call.arguments)?,
             result_preview: tables.texts.get(call.preview)?,
             success: call.success(),
+            ending: call.ending,
+            host: tables.names.get(call.agent.host),
+            model: tables.names.get(call.agent.model),
             duration_ms: call.duration_ms,
             patterns: tables.patterns(call).collect(),
         })

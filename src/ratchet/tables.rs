@@ -1,18 +1,23 @@
 //! [`Tables`]: what the readers in `logs` make of every format, and every step counts over.
 
 use indexmap::IndexSet;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Error;
 use super::logs::{Input, Spool, SpooledText};
 use super::time::Time;
 use crate::run_log::Run;
 
+/// The host of a run that no transcript accounts for.
+pub const RUN_LOG_HOST: &str = "scantpy";
+
 /// The rows of all logs, each once.
 #[derive(Default)]
 pub struct Tables {
     /// Sorted by task, then by time.
     pub calls: Vec<Call>,
+    /// Sorted by task, then by number.
+    pub turns: Vec<Turn>,
     /// The rows of the smaller tables.
     pub rows: Rows,
     /// The names that calls refer to.
@@ -38,6 +43,10 @@ pub struct Rows {
     pub queries: Vec<Query>,
     /// `context_exhaustions`.
     pub exhaustions: Vec<Exhaustion>,
+    /// The coach's advice.
+    pub hints: Vec<Hint>,
+    /// The lines that say whether earlier advice was followed, until reading has put that in `hints`.
+    pub hint_verdicts: Vec<Hint>,
 }
 
 /// A tool call. All of them are in memory at once, so it holds no text.
@@ -47,10 +56,18 @@ pub struct Call {
     pub id: u64,
     /// A hash of the tool and its arguments.
     pub fingerprint: u64,
+    /// A hash of its result, or zero if it has none.
+    pub result: u64,
     /// When it was made.
     pub at: Option<Time>,
     /// The session.
     pub task: Name,
+    /// Who made it.
+    pub agent: Agent,
+    /// The [`Turn::id`] of the message that asked for it, or zero.
+    pub turn_id: u64,
+    /// The [`Turn::number`] of that message, or zero.
+    pub turn: u32,
     /// The folder that it started in, or nothing.
     pub folder: Name,
     /// The tool's name.
@@ -73,10 +90,52 @@ pub struct Call {
     pub has_id: bool,
     /// Whether scantpy may have run under it, and so have logged the same event.
     pub may_run_scantpy: bool,
+    /// The fewest runs in which the hook could do all the work of its shell line, or zero if it cannot.
+    pub runs_if_moved: u8,
+}
+
+/// A host and its model. What a log does not name is empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Agent {
+    /// `claude`, `codex`, `gemini`, [`RUN_LOG_HOST`], or a flat log's own.
+    pub host: Name,
+    /// The model, as its host names it.
+    pub model: Name,
+}
+
+/// A round trip to the model: one message of it, with or without calls.
+#[derive(Clone, Copy, Debug)]
+pub struct Turn {
+    /// A hash that copies of the message share.
+    pub id: u64,
+    /// When the message came.
+    pub at: Option<Time>,
+    /// The session.
+    pub task: Name,
+    /// Its place in its task, from 1.
+    pub number: u32,
+    /// Whose it is.
+    pub agent: Agent,
+    /// What it cost.
+    pub tokens: Tokens,
+    /// As in [`Call::origin`].
+    pub origin: (u32, u32),
+}
+
+/// The tokens of one or more turns. No token is in two of the counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Tokens {
+    /// Input that was not read from the cache.
+    pub input: u64,
+    /// Input that was.
+    pub cached: u64,
+    /// Output, with reasoning.
+    pub output: u64,
 }
 
 /// How a call ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Ending {
     /// The log holds no result.
     Unanswered,
@@ -84,8 +143,14 @@ pub enum Ending {
     Succeeded,
     /// It failed, with a result that speaks of permission.
     Denied,
+    /// It was stopped for taking too long.
+    TimedOut,
     /// It failed otherwise.
     Failed,
+    /// The user said no at a prompt, so it never ran.
+    Rejected,
+    /// The host or the user stopped it, which says nothing of its command.
+    Cancelled,
 }
 
 /// What kind of tool a call used.
@@ -95,6 +160,8 @@ pub enum Channel {
     Shell,
     /// The shell, but only to run scantpy. It counts as structured.
     ScantpyCommand,
+    /// The shell, but the hook moved all its work under scantpy. It counts as structured.
+    Moved,
     /// One of scantpy's MCP tools that take a program.
     ScantpyProgram,
     /// Any other tool.
@@ -125,6 +192,10 @@ pub struct Promotion {
 pub struct Check {
     /// When.
     pub checked_at: Option<Time>,
+    /// The session.
+    pub task_id: String,
+    /// What kind of claim it was.
+    pub check_type: Option<String>,
     /// What was claimed.
     pub agent_claim: Option<String>,
     /// What happened.
@@ -140,8 +211,12 @@ pub struct Transition {
     pub transitioned_at: Option<Time>,
     /// The session.
     pub task_id: String,
+    /// The mode before, unless the task began here.
+    pub from_mode: Option<String>,
     /// The mode, in snake case.
     pub to_mode: String,
+    /// What caused the switch.
+    pub triggered_by: Option<String>,
     /// The length of the stay.
     pub duration_ms: Option<u64>,
 }
@@ -151,6 +226,8 @@ pub struct Transition {
 pub struct Query {
     /// When.
     pub executed_at: Option<Time>,
+    /// The session.
+    pub task_id: String,
     /// Which of the two.
     pub query_type: QueryType,
 }
@@ -174,19 +251,44 @@ pub struct Exhaustion {
     pub task_id: String,
 }
 
-/// A string in [`Names`]. Its number depends on the order of reading, so no output may.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// A line of the coach's advice.
+#[derive(Debug, Serialize)]
+pub struct Hint {
+    /// When it was given.
+    pub advised_at: Option<Time>,
+    /// The session.
+    pub task_id: String,
+    /// Its kind.
+    pub advice: String,
+    /// Whether the next calls followed it, if the log says.
+    pub followed: Option<bool>,
+}
+
+/// A string in [`Names`], by default the empty one. Its number depends on the order of reading, so
+/// no output may.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Name(u32);
 
 /// Strings that many calls share.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Names(IndexSet<Box<str>, foldhash::fast::RandomState>);
 
+impl Default for Names {
+    fn default() -> Self {
+        Names(IndexSet::from_iter([Box::default()]))
+    }
+}
+
 impl Names {
+    /// The name for `text`, if it has one.
+    pub fn find(&self, text: &str) -> Option<Name> {
+        self.0.get_index_of(text).map(|index| Name(index as u32))
+    }
+
     /// The name for `text`, which is added if it is new.
     pub fn intern(&mut self, text: &str) -> Name {
-        let known = self.0.get_index_of(text);
-        Name(known.unwrap_or_else(|| self.0.insert_full(text.into()).0) as u32)
+        self.find(text)
+            .unwrap_or_else(|| Name(self.0.insert_full(text.into()).0 as u32))
     }
 
     /// The string behind a name.
@@ -195,10 +297,52 @@ impl Names {
     }
 }
 
+impl Tokens {
+    /// What was spent after an `earlier` total, unless the count has started again.
+    pub fn since(self, earlier: Tokens) -> Option<Tokens> {
+        Some(Tokens {
+            input: self.input.checked_sub(earlier.input)?,
+            cached: self.cached.checked_sub(earlier.cached)?,
+            output: self.output.checked_sub(earlier.output)?,
+        })
+    }
+}
+
+impl Turn {
+    /// Takes in another record of the same message. Each repeats its usage, or the usage so far.
+    pub fn merge(&mut self, other: &Turn) {
+        let (own, other) = (&mut self.tokens, other.tokens);
+        own.input = own.input.max(other.input);
+        own.cached = own.cached.max(other.cached);
+        own.output = own.output.max(other.output);
+    }
+}
+
+impl Ending {
+    /// The ending of a failure whose log tells no more than how long it took.
+    pub fn of_failure(duration_ms: u32) -> Ending {
+        match duration_ms {
+            0..=30_000 => Ending::Failed,
+            _ => Ending::TimedOut,
+        }
+    }
+}
+
 impl Call {
-    /// Whether it succeeded, if the log says.
+    /// Whether it succeeded, if it ran to an end and the log says.
     pub fn success(&self) -> Option<bool> {
-        (self.ending != Ending::Unanswered).then_some(self.ending == Ending::Succeeded)
+        match self.ending {
+            Ending::Succeeded => Some(true),
+            Ending::Denied | Ending::TimedOut | Ending::Failed => Some(false),
+            Ending::Unanswered | Ending::Rejected | Ending::Cancelled => None,
+        }
+    }
+
+    /// Notes that the hook made so many runs of it, which may have left the shell no work.
+    pub fn note_runs(&mut self, runs: usize) {
+        if self.is_shell() && (1..=runs).contains(&usize::from(self.runs_if_moved)) {
+            self.channel = Channel::Moved;
+        }
     }
 
     /// Whether its arguments are a program.
@@ -216,6 +360,42 @@ impl Tables {
     /// The calls of each task, in order.
     pub fn tasks(&self) -> impl Iterator<Item = &[Call]> {
         self.calls.chunk_by(|a, b| a.task == b.task)
+    }
+
+    /// Drops what happened before `start`, and what has no time. Promotions stay, since a pattern
+    /// that was promoted earlier still is.
+    pub fn keep_since(&mut self, start: Time) {
+        let (rows, input) = (&mut self.rows, &mut self.input);
+        input.since = Some(start);
+        let mut keeps = |at: Option<Time>| {
+            input.undated += u64::from(at.is_none());
+            at >= Some(start)
+        };
+        self.calls.retain(|call| keeps(call.at));
+        self.turns.retain(|turn| keeps(turn.at));
+        rows.runs.retain(|run| keeps(run.at()));
+        rows.checks.retain(|row| keeps(row.checked_at));
+        rows.transitions.retain(|row| keeps(row.transitioned_at));
+        rows.queries.retain(|row| keeps(row.executed_at));
+        rows.exhaustions.retain(|row| keeps(row.exhausted_at));
+        rows.hints.retain(|row| keeps(row.advised_at));
+    }
+
+    /// The turns of a task, in order.
+    pub fn turns_of(&self, task: Name) -> &[Turn] {
+        let start = self.turns.partition_point(|turn| turn.task < task);
+        &self.turns[start..self.turns.partition_point(|turn| turn.task <= task)]
+    }
+
+    /// Who worked on a task at a moment: the agent of its last call until then, or of its first.
+    pub fn agent_at(&self, task_id: &str, at: Option<Time>) -> Agent {
+        let agent = |task: Name| {
+            let calls = &self.calls[self.calls.partition_point(|call| call.task < task)..];
+            let made = calls.partition_point(|call| (call.task, call.at) <= (task, at));
+            let call = calls.get(made.saturating_sub(1))?;
+            (call.task == task).then_some(call.agent)
+        };
+        self.names.find(task_id).and_then(agent).unwrap_or_default()
     }
 
     /// A call's command, program or JSON, if texts were kept.

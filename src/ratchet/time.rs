@@ -4,6 +4,7 @@ use std::fmt;
 use std::num::NonZeroI64;
 
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::{Serialize, Serializer};
 
 const DAY_MS: i64 = 24 * 60 * 60 * 1000;
@@ -46,6 +47,22 @@ impl Time {
         Time::from_millis(timestamp.as_millisecond())
     }
 
+    /// Reads a date, a moment, or a span such as `7d`, which counts back from `now`. A bare number
+    /// could be any of them, and is refused.
+    pub fn parse_start(text: &str, now: Time) -> Option<Time> {
+        if text.trim().parse::<f64>().is_ok() {
+            return None;
+        }
+        Time::parse(text).or_else(|| {
+            let span = text.trim().parse::<jiff::Span>().ok()?.abs();
+            let now = timestamp(now.millis())
+                .ok()?
+                .to_zoned_datetime(TimeZone::UTC);
+            let start = now.saturating_sub(span).timestamp();
+            Time::from_millis(start.as_millisecond().max(1))
+        })
+    }
+
     /// Milliseconds since 1970.
     pub fn millis(self) -> i64 {
         self.0.get()
@@ -54,6 +71,13 @@ impl Time {
     /// The week that holds this moment.
     pub fn week(self) -> Week {
         Week((self.millis() + EPOCH_AFTER_MONDAY_MS) / (7 * DAY_MS))
+    }
+}
+
+impl Week {
+    /// How many weeks lie between the start of an `earlier` one and of this one.
+    pub fn after(self, earlier: Week) -> i64 {
+        self.0 - earlier.0
     }
 }
 

@@ -4,6 +4,7 @@ mod arguments;
 mod ceilings;
 mod edits;
 mod grants;
+mod hosts;
 mod promote;
 mod readers;
 mod report;
@@ -11,6 +12,7 @@ mod run_log;
 #[path = "../support/mod.rs"]
 mod support;
 mod tighten;
+mod trends;
 
 use serde_json::{Value, json};
 use support::{Project, repository};
@@ -55,6 +57,16 @@ fn step(project: &Project, name: &str, logs: &[&str]) -> Value {
         .scantpy(&[&["ratchet", name, "--json"], logs].concat())
         .exits(0)
         .json()
+}
+
+/// The rows of one table of an export of some logs, which must draw no warning.
+#[track_caller]
+fn exported(project: &Project, table: &str, logs: &[&str]) -> Value {
+    let args = [&["ratchet", "export", "-o", "out"], logs].concat();
+    project.scantpy(&args).exits(0).omits("warning:");
+    let text = project.read(&format!("out/{table}.jsonl"));
+    let rows = text.lines().map(serde_json::from_str::<Value>);
+    rows.map(Result::unwrap).collect()
 }
 
 /// One key of each object in a list.

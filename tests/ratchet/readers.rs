@@ -1,9 +1,12 @@
 //! Each format is read exactly, and what cannot be read is told.
 
+use std::io::Write;
+
+use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 
 use crate::support::{Project, Ran};
-use crate::{LOG, column, sample, step};
+use crate::{LOG, call, column, logged, sample, step};
 
 fn counts(report: &Value) -> [u64; 3] {
     ["calls", "shell_calls", "failed_shell_calls"]
@@ -22,7 +25,7 @@ fn text(name: &str) -> String {
 fn claude_code_transcripts() {
     let report = report(&[&sample("claude.jsonl")]);
     assert_eq!(counts(&report), [6, 4, 2]);
-    let composition = json!({"permission_denial": 1, "timeout": 1, "repeated_pattern": 1, "other_failure": 0, "success": 2, "unanswered": 1});
+    let composition = json!({"permission_denial": 1, "timeout": 1, "repeated_pattern": 1, "other_failure": 0, "success": 2, "cancelled": 0, "unanswered": 1});
     assert_eq!(report["totals"]["composition"], composition);
     assert_eq!(report["totals"]["exhausted_tasks"], 1);
     assert_eq!(report["input"]["skipped"], json!({}));
@@ -148,14 +151,59 @@ fn a_log_may_be_saved_in_any_usual_way() {
     }
 }
 
+fn gzip(text: &str) -> Vec<u8> {
+    let mut packer = GzEncoder::new(Vec::new(), flate2::Compression::none());
+    packer.write_all(text.as_bytes()).unwrap();
+    packer.finish().unwrap()
+}
+
 #[test]
-fn the_default_logs_are_claude_codes_and_the_run_log() {
+fn a_gzipped_log_is_read_as_far_as_it_goes() {
+    let (project, plain) = (Project::new(&[]), text("claude.jsonl"));
+    let (head, tail) = plain.split_at(plain.len() / 2);
+    project.write("a.jsonl.gz", [gzip(head), gzip(tail)].concat());
+    assert_eq!(
+        step(&project, "report", &["a.jsonl.gz"]),
+        report(&[&sample("claude.jsonl")])
+    );
+    let packed = gzip(&plain);
+    for (length, calls) in [(5, 0), (600, 2), (packed.len() - 1, 6)] {
+        project.write("a.jsonl.gz", &packed[..length]);
+        let ran = project.scantpy(&["ratchet", "report", "a.jsonl.gz", "--json"]);
+        let ran = ran.exits(0).says("the gzip is cut off");
+        assert_eq!(counts(&ran.json())[0], calls);
+    }
+}
+
+#[test]
+fn a_shell_tool_is_known_by_a_usual_name_or_by_the_flag() {
+    let tools = [
+        "BASH",
+        "runShellCommand",
+        "execute_bash",
+        "BashOutput",
+        "box",
+    ];
+    let project = logged(tools.map(|tool| call(0, tool, "make", true)));
+    assert_eq!(step(&project, "discover", &[LOG])["shell_calls"], 3);
+    let named = step(&project, "discover", &[LOG, "--shell-tool", "Box"]);
+    assert_eq!(column(&named["patterns"], "calls"), json!([4]));
+    project
+        .scantpy(&["ratchet", "report", LOG, "--shell-tool", "boks"])
+        .exits(0)
+        .says("no call uses a tool named `boks`");
+}
+
+#[test]
+fn the_default_logs_are_the_hosts_and_the_run_log() {
     let project = Project::new(&[]);
     let run = || {
         let mut command = project.command(&["ratchet", "report", "--json"]);
         command
             .env("HOME", project.root())
-            .env_remove("CLAUDE_CONFIG_DIR");
+            .env_remove("CLAUDE_CONFIG_DIR")
+            .env_remove("CODEX_HOME")
+            .env_remove("GEMINI_CLI_HOME");
         Ran::of(command, b"")
     };
     run()
@@ -165,6 +213,18 @@ fn the_default_logs_are_claude_codes_and_the_run_log() {
     project.write(".claude/projects/app/s1.jsonl", text("claude.jsonl"));
     project.run("1", &[]).exits(0);
     assert_eq!(counts(&run().json()), [7, 4, 2]);
+    project.write(".codex/sessions/2026/r.jsonl", text("codex.jsonl"));
+    project.write(
+        ".gemini/tmp/app/chats/session-1.jsonl",
+        text("gemini.jsonl"),
+    );
+    for side_file in [
+        ".gemini/tmp/app/logs.json",
+        ".claude/projects/app/memory/a.md",
+    ] {
+        project.write(side_file, "[]");
+    }
+    assert_eq!(counts(&run().omits("warning:").json()), [17, 11, 5]);
     project
         .scantpy(&["ratchet", "report", "absent.jsonl"])
         .exits(2)

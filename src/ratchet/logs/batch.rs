@@ -12,8 +12,9 @@ use super::input::Skip;
 use super::json::{Field, Object};
 use super::spool::SpooledText;
 use super::store::{Answer, Store};
+use super::{Detail, ShellTools};
 use crate::ratchet::pattern::{self, Summary};
-use crate::ratchet::tables::{Call, Channel, Ending, Exhaustion, Name, Rows};
+use crate::ratchet::tables::{Agent, Call, Channel, Ending, Exhaustion, Name, Rows, Tokens, Turn};
 use crate::ratchet::time::Time;
 use crate::shell::quote;
 
@@ -22,26 +23,70 @@ const DENIAL_WORDS: [&str; 3] = ["permission", "denied", "eacces"];
 
 /// A call, as a reader found it.
 pub struct Request<'a> {
-    /// What pairs it with its result.
-    pub id: Option<&'a str>,
+    /// What pairs it with its result, or nothing.
+    pub id: &'a str,
     /// The session. If it is empty, the file's is used.
     pub task: &'a str,
     /// The folder that it started in, or nothing.
     pub folder: &'a str,
     /// When it was made.
     pub at: Option<Time>,
+    /// The message that asked for it.
+    pub speaker: Speaker,
     /// The tool's name.
     pub tool: &'a str,
-    /// Whether that is a shell tool.
-    pub is_shell: bool,
+    /// Whether that is a shell tool, if more than its name tells.
+    pub is_shell: Option<bool>,
     /// JSON, or a bare command.
     pub arguments: &'a str,
+}
+
+/// A message of a model.
+#[derive(Clone, Copy, Default)]
+pub struct Speaker {
+    /// Whose it is.
+    pub agent: Agent,
+    /// Its [`Turn::id`], or zero.
+    pub turn_id: u64,
+}
+
+/// A result, as a reader found it.
+#[derive(Clone, Copy)]
+pub struct Reply {
+    /// When it came.
+    pub at: Option<Time>,
+    /// What the host says of it. Its text may yet make a failure a denial.
+    pub ending: Ending,
+    /// A hash of it.
+    pub result: u64,
+    /// Whether it replaces an earlier result.
+    pub revises: bool,
+}
+
+impl Reply {
+    /// A result that is the same as another if its `body` is.
+    pub fn new(at: Option<Time>, ending: Ending, body: &str) -> Reply {
+        Reply {
+            at,
+            ending,
+            result: hash(body),
+            revises: false,
+        }
+    }
+
+    /// The same, in the place of an earlier result.
+    pub fn revising(mut self) -> Reply {
+        self.revises = true;
+        self
+    }
 }
 
 /// The findings of one piece.
 pub struct Batch<'a> {
     store: &'a Mutex<Store>,
     keeps_texts: bool,
+    /// The tools that count as a shell.
+    pub shell_tools: &'a ShellTools,
     /// The session of calls that name none.
     pub task: String,
     /// The file's index and the current line's place in it.
@@ -52,12 +97,16 @@ pub struct Batch<'a> {
     pub skipped: BTreeMap<Skip, u64>,
     /// The calls so far.
     pub calls: Vec<Call>,
+    /// The model's messages so far.
+    pub turns: Vec<Turn>,
+    /// The ids of calls that the hook rewrote, each with the runs that it made of it.
+    pub rewrites: Vec<(u64, usize)>,
     /// The results whose calls are in another piece.
     pub answers: Vec<Answer>,
     /// The index in `calls` of each id.
     by_id: HashMap<u64, usize>,
     /// Agents repeat commands, and parsing them costs more than all the rest.
-    summaries: HashMap<u64, (Name, Channel, bool)>,
+    summaries: HashMap<u64, (Name, Channel, bool, u8)>,
 }
 
 /// A hash that is the same in every thread.
@@ -67,15 +116,24 @@ pub fn hash(value: impl Hash) -> u64 {
 
 impl<'a> Batch<'a> {
     /// An empty batch for a file.
-    pub fn new(store: &'a Mutex<Store>, keeps_texts: bool, file: usize, task: String) -> Self {
+    pub fn new(
+        store: &'a Mutex<Store>,
+        shell_tools: &'a ShellTools,
+        detail: Detail,
+        file: usize,
+        task: String,
+    ) -> Self {
         Batch {
             store,
-            keeps_texts,
+            keeps_texts: detail == Detail::Texts,
+            shell_tools,
             task,
             origin: (file as u32, 0),
             records: 0,
             skipped: BTreeMap::new(),
             calls: Vec::new(),
+            turns: Vec::new(),
+            rewrites: Vec::new(),
             answers: Vec::new(),
             by_id: HashMap::default(),
             summaries: HashMap::default(),
@@ -94,24 +152,20 @@ impl<'a> Batch<'a> {
         self.calls.push(call);
     }
 
+    /// Whether this piece has the call `id`.
+    pub fn knows(&self, id: &str) -> bool {
+        self.by_id.contains_key(&hash(id))
+    }
+
     /// Adds the result of the call `id`. Its text is decoded only if it is needed.
-    pub fn result<'t>(
-        &mut self,
-        id: &str,
-        at: Option<Time>,
-        success: bool,
-        text: impl FnOnce() -> Cow<'t, str>,
-    ) {
-        let text = if success && !self.keeps_texts {
-            "".into()
-        } else {
-            text()
-        };
-        let (ending, preview) = self.judge(success, &text);
+    pub fn result<'t>(&mut self, id: &str, mut reply: Reply, text: impl FnOnce() -> Cow<'t, str>) {
+        let is_needed = self.keeps_texts || reply.ending != Ending::Succeeded;
+        let text = if is_needed { text() } else { "".into() };
+        let preview;
+        (reply.ending, preview) = self.judge(reply.ending, &text);
         let answer = Answer {
             id: hash(id),
-            at,
-            ending,
+            reply,
             preview,
             file: self.origin.0,
         };
@@ -122,20 +176,50 @@ impl<'a> Batch<'a> {
     }
 
     /// Adds a call together with its result.
-    pub fn whole_call(
-        &mut self,
-        request: &Request,
-        success: Option<bool>,
-        duration_ms: u32,
-        result: &str,
-    ) {
+    pub fn whole_call(&mut self, request: &Request, reply: Reply, duration_ms: u32, text: &str) {
         let mut call = self.compact(request);
-        if let Some(success) = success {
-            (call.ending, call.preview) = self.judge(success, result);
+        if reply.ending != Ending::Unanswered {
+            (call.ending, call.preview) = self.judge(reply.ending, text);
+            call.result = reply.result;
         }
         call.duration_ms = duration_ms;
-        call.id = hash((call.id, success, duration_ms));
+        call.id = hash((call.id, call.success(), duration_ms));
         self.calls.push(call);
+    }
+
+    /// Notes what a hook made of the call `id`: the new line, or the hook's whole answer. Where the
+    /// line moves only after the prompt, that has a notice for each run.
+    pub fn rewrite(&mut self, id: &str, text: &str) {
+        let count = |words: &str| text.matches(words).count();
+        let in_line = count("scantpy run ") + count("scantpy stand-in ");
+        let runs = in_line.max(count("scantpy runs th"));
+        self.rewrites.extend((runs > 0).then(|| (hash(id), runs)));
+    }
+
+    /// The agent of these names.
+    pub fn agent(&self, host: &str, model: &str) -> Agent {
+        let names = &mut self.store().tables.names;
+        Agent {
+            host: names.intern(host),
+            model: names.intern(model),
+        }
+    }
+
+    /// Adds a record of a model's message, which may have several.
+    pub fn turn(&mut self, speaker: Speaker, task: &str, at: Option<Time>, tokens: Tokens) {
+        let turn = Turn {
+            id: speaker.turn_id,
+            at,
+            task: self.store().tables.names.intern(self.task_or_default(task)),
+            number: 0,
+            agent: speaker.agent,
+            tokens,
+            origin: self.origin,
+        };
+        match self.turns.last_mut() {
+            Some(last) if last.id == turn.id => last.merge(&turn),
+            _ => self.turns.push(turn),
+        }
     }
 
     /// Notes that a task ran out of context.
@@ -160,14 +244,18 @@ impl<'a> Batch<'a> {
         }
     }
 
-    fn task_or_default<'t>(&'t self, task: &'t str) -> &'t str {
+    /// The session that a record names, or else the file's.
+    pub fn task_or_default<'t>(&'t self, task: &'t str) -> &'t str {
         if task.is_empty() { &self.task } else { task }
     }
 
     fn compact(&mut self, request: &Request) -> Call {
-        let (arguments, summarize) = essence(request);
+        let by_name = || self.shell_tools.has(request.tool);
+        let is_shell = request.is_shell.unwrap_or_else(by_name);
+        let (arguments, summarize) = essence(request, is_shell);
         let fingerprint = hash((request.tool, &arguments));
-        let (patterns, channel, may_run_scantpy) = match self.summaries.get(&fingerprint) {
+        let key = fingerprint ^ u64::from(is_shell);
+        let (patterns, channel, may_run_scantpy, runs_if_moved) = match self.summaries.get(&key) {
             Some(&known) => known,
             None => {
                 let summary = summarize(&arguments);
@@ -176,17 +264,27 @@ impl<'a> Batch<'a> {
                     .tables
                     .names
                     .intern(&summary.patterns.join("\n"));
-                let known = (patterns, summary.channel, summary.may_run_scantpy);
-                self.summaries.insert(fingerprint, known);
+                let known = (
+                    patterns,
+                    summary.channel,
+                    summary.may_run_scantpy,
+                    summary.runs_if_moved,
+                );
+                self.summaries.insert(key, known);
                 known
             }
         };
         let mut store = self.store();
         Call {
-            id: request
-                .id
-                .map_or_else(|| hash((request.task, request.at, fingerprint)), hash),
+            id: match request.id {
+                "" => hash((request.task, request.at, fingerprint)),
+                id => hash(id),
+            },
             fingerprint,
+            result: 0,
+            agent: request.speaker.agent,
+            turn_id: request.speaker.turn_id,
+            turn: 0,
             at: request.at,
             task: store
                 .tables
@@ -201,27 +299,17 @@ impl<'a> Batch<'a> {
             origin: self.origin,
             ending: Ending::Unanswered,
             channel,
-            has_id: request.id.is_some(),
+            has_id: !request.id.is_empty(),
+            runs_if_moved,
             may_run_scantpy: may_run_scantpy || request.tool.contains("scantpy"),
         }
     }
 
     /// A preview always shows the word that made a failure a denial, so SQL can find it too.
-    fn judge(&self, success: bool, text: &str) -> (Ending, SpooledText) {
-        let lowered = if success {
-            String::new()
-        } else {
-            text.to_ascii_lowercase()
-        };
-        let denial = DENIAL_WORDS
-            .iter()
-            .filter_map(|word| lowered.find(word))
-            .min();
-        let ending = match denial {
-            _ if success => Ending::Succeeded,
-            Some(_) => Ending::Denied,
-            None => Ending::Failed,
-        };
+    fn judge(&self, ending: Ending, text: &str) -> (Ending, SpooledText) {
+        let has_failed = matches!(ending, Ending::Failed | Ending::Denied);
+        let denial = has_failed.then(|| denial_in(text)).flatten();
+        let ending = denial.map_or(ending, |_| Ending::Denied);
         if !self.keeps_texts {
             return (ending, SpooledText::default());
         }
@@ -232,9 +320,15 @@ impl<'a> Batch<'a> {
     }
 }
 
+/// Where a result first speaks of permission.
+pub fn denial_in(text: &str) -> Option<usize> {
+    let lowered = text.to_ascii_lowercase();
+    DENIAL_WORDS.iter().filter_map(|it| lowered.find(it)).min()
+}
+
 /// The arguments that matter, with the function that finds their patterns. A description or a
 /// timeout beside a command does not make it another command.
-fn essence<'a>(request: &Request<'a>) -> (Cow<'a, str>, fn(&str) -> Summary) {
+fn essence<'a>(request: &Request<'a>, is_shell: bool) -> (Cow<'a, str>, fn(&str) -> Summary) {
     #[derive(Default, Deserialize)]
     #[serde(default, bound(deserialize = "'de: 'a"))]
     struct Arguments<'a> {
@@ -247,7 +341,7 @@ fn essence<'a>(request: &Request<'a>) -> (Cow<'a, str>, fn(&str) -> Summary) {
         let arguments = serde_json::from_str::<Object<Arguments>>(request.arguments).ok()?;
         arguments.0.map(pick).filter(|field| field.is_present())
     };
-    if request.is_shell {
+    if is_shell {
         let command = named(|arguments| arguments.command.or(arguments.cmd));
         (command.map_or(whole, command_line), pattern::of_line)
     } else if ["run_program", "query_program"]

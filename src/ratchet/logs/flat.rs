@@ -2,10 +2,12 @@
 
 use serde::Deserialize;
 
-use super::batch::{Batch, Request};
+use super::batch::{Batch, Reply, Request, Speaker, denial_in, hash};
 use super::input::Skip;
 use super::json::Field;
-use crate::ratchet::tables::{Check, Promotion, Query, QueryType, Transition};
+use crate::ratchet::tables::{
+    Check, Ending, Hint, Promotion, Query, QueryType, Tokens, Transition,
+};
 use crate::run_log::{self, Run};
 
 /// The columns of all tables. Those that are present tell which table a row belongs to.
@@ -15,6 +17,8 @@ struct Row<'a> {
     /// The version of a record that scantpy wrote.
     scantpy: Field<'a>,
     kit: Field<'a>,
+    /// The kind of a line of the run log that is no run.
+    record: Field<'a>,
 
     timestamp: Field<'a>,
     task_id: Field<'a>,
@@ -25,6 +29,15 @@ struct Row<'a> {
     result_preview: Field<'a>,
     success: Field<'a>,
     shell: Field<'a>,
+    ending: Field<'a>,
+    result_hash: Field<'a>,
+
+    host: Field<'a>,
+    model: Field<'a>,
+    turn_number: Field<'a>,
+    input_tokens: Field<'a>,
+    cached_tokens: Field<'a>,
+    output_tokens: Field<'a>,
 
     promoted_at: Field<'a>,
     tool_name: Field<'a>,
@@ -36,21 +49,29 @@ struct Row<'a> {
     level_after: Field<'a>,
 
     checked_at: Field<'a>,
+    check_type: Field<'a>,
     agent_claim: Field<'a>,
     observed_result: Field<'a>,
     divergence: Field<'a>,
 
     transitioned_at: Field<'a>,
+    from_mode: Field<'a>,
     to_mode: Field<'a>,
+    triggered_by: Field<'a>,
     mode: Field<'a>,
 
     executed_at: Field<'a>,
     query_type: Field<'a>,
 
     exhausted_at: Field<'a>,
+
+    advised_at: Field<'a>,
+    advice: Field<'a>,
+    followed: Field<'a>,
+    state: Field<'a>,
 }
 
-/// Reads a line that is in neither host's format.
+/// Reads a line that is in no host's format.
 pub fn read(line: &str, batch: &mut Batch) -> Result<(), Skip> {
     let row: Row = serde_json::from_str(line).map_err(|_| Skip::UnknownRecord)?;
     let version = row.scantpy.number();
@@ -71,37 +92,76 @@ pub fn read(line: &str, batch: &mut Batch) -> Result<(), Skip> {
         batch.exhaustion(&row.task_id.text(), row.exhausted_at.time());
     } else if row.tool.is_present() {
         read_call(&row, batch);
-    } else if mode.is_present() && row.transitioned_at.or(row.timestamp).is_present() {
+    } else if row.record.is("advice") && !row.state.is("given") {
+        batch.row(line, |rows| &mut rows.hint_verdicts, hint(&row));
+    } else if row.advice.is_present() {
+        batch.row(line, |rows| &mut rows.hints, hint(&row));
+    } else if row.record.is("mode_transition")
+        || (mode.is_present() && row.transitioned_at.or(row.timestamp).is_present())
+    {
         batch.row(
             line,
             |rows| &mut rows.transitions,
             transition(&row, &mode.text()),
         );
+    } else if row
+        .turn_number
+        .or(row.input_tokens)
+        .or(row.output_tokens)
+        .is_present()
+    {
+        read_turn(&row, batch);
     } else {
         return Err(Skip::UnknownRecord);
     }
     Ok(())
 }
 
+/// Reads the model's message that a row is, or is part of, if the row numbers it or has its tokens.
+fn read_turn(row: &Row, batch: &mut Batch) -> Speaker {
+    let (task, at) = (row.task_id.text(), row.timestamp.time());
+    let mut speaker = Speaker {
+        agent: batch.agent(&row.host.text(), &row.model.text()),
+        turn_id: 0,
+    };
+    let has_tokens = row.input_tokens.or(row.output_tokens).is_present();
+    let session = batch.task_or_default(&task);
+    speaker.turn_id = match row.turn_number.number() {
+        Some(number) => hash((session, number as u64)),
+        None if has_tokens => hash((session, at, batch.origin.1)),
+        None => return speaker,
+    };
+    let tokens = Tokens {
+        input: row.input_tokens.count(),
+        cached: row.cached_tokens.count(),
+        output: row.output_tokens.count(),
+    };
+    batch.turn(speaker, &task, at, tokens);
+    speaker
+}
+
 fn read_call(row: &Row, batch: &mut Batch) {
-    let tool = row.tool.text();
-    let is_shell_tool = matches!(&*tool, "Bash" | "Execute" | "shell") || tool.starts_with("bash");
+    let (tool, text) = (row.tool.text(), row.result_preview.text());
     let request = Request {
-        id: None,
+        id: "",
         folder: "",
         task: &row.task_id.text(),
         at: row.timestamp.time(),
-        is_shell: row.shell.flag().unwrap_or(is_shell_tool),
+        speaker: read_turn(row, batch),
+        is_shell: (row.shell.flag()).filter(|_| !batch.shell_tools.is_named(&tool)),
         tool: &tool,
         arguments: &row.arguments.text(),
     };
     let duration_ms = row.duration_ms.number().unwrap_or(0.0).ceil() as u32;
-    batch.whole_call(
-        &request,
-        row.success.flag(),
-        duration_ms,
-        &row.result_preview.text(),
-    );
+    let ending = serde_json::from_str(row.ending.json()).unwrap_or(match row.success.flag() {
+        None => Ending::Unanswered,
+        Some(true) => Ending::Succeeded,
+        Some(false) if denial_in(&text).is_some() => Ending::Denied,
+        Some(false) => Ending::of_failure(duration_ms),
+    });
+    let mut reply = Reply::new(None, ending, &text);
+    reply.result = u64::from_str_radix(&row.result_hash.text(), 16).unwrap_or(reply.result);
+    batch.whole_call(&request, reply, duration_ms, &text);
 }
 
 fn promotion(row: &Row) -> Promotion {
@@ -117,13 +177,14 @@ fn promotion(row: &Row) -> Promotion {
 }
 
 fn check(row: &Row) -> Result<Check, Skip> {
-    let text = |field: Field| field.is_present().then(|| field.text().into_owned());
     let (agent_claim, observed_result) = (text(row.agent_claim), text(row.observed_result));
     let differ = observed_result
         .is_some()
         .then(|| agent_claim != observed_result);
     Ok(Check {
         checked_at: row.checked_at.or(row.timestamp).time(),
+        task_id: row.task_id.text().into_owned(),
+        check_type: text(row.check_type),
         divergence: row
             .divergence
             .flag()
@@ -137,6 +198,7 @@ fn check(row: &Row) -> Result<Check, Skip> {
 fn query(row: &Row) -> Result<Query, Skip> {
     Ok(Query {
         executed_at: row.executed_at.or(row.timestamp).time(),
+        task_id: row.task_id.text().into_owned(),
         query_type: match &*snake_case(&row.query_type.text()) {
             "validated" => QueryType::Validated,
             "ad_hoc" | "adhoc" => QueryType::AdHoc,
@@ -149,12 +211,28 @@ fn transition(row: &Row, mode: &str) -> Transition {
     Transition {
         transitioned_at: row.transitioned_at.or(row.timestamp).time(),
         task_id: row.task_id.text().into_owned(),
+        from_mode: text(row.from_mode).map(|mode| snake_case(&mode)),
         to_mode: snake_case(mode),
+        triggered_by: text(row.triggered_by),
         duration_ms: row
             .duration_ms
             .number()
             .map(|number| u64::from(number as u32)),
     }
+}
+
+fn hint(row: &Row) -> Hint {
+    let settled = row.state.is_present() && !row.state.is("given");
+    Hint {
+        advised_at: row.advised_at.or(row.timestamp).time(),
+        task_id: row.task_id.text().into_owned(),
+        advice: row.advice.text().into_owned(),
+        followed: (row.followed.flag()).or(settled.then(|| row.state.is("followed"))),
+    }
+}
+
+fn text(field: Field) -> Option<String> {
+    field.is_present().then(|| field.text().into_owned())
 }
 
 fn snake_case(text: &str) -> String {

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::lines::MAX_LINE_BYTES;
 use crate::ratchet::terminal::{count, one_line};
+use crate::ratchet::time::Time;
 
 /// What was read.
 #[derive(Debug, Default, Serialize)]
@@ -19,6 +20,10 @@ pub struct Input {
     pub repeated_calls: u64,
     /// What was left out, by reason.
     pub skipped: BTreeMap<Skip, Skipped>,
+    /// The moment of `--since`.
+    pub since: Option<Time>,
+    /// The rows that it left out for having no time.
+    pub undated: u64,
 }
 
 /// Why something was left out.
@@ -27,6 +32,8 @@ pub struct Input {
 pub enum Skip {
     /// A file or folder that could not be read.
     UnreadableFile,
+    /// A gzipped file that is cut off or damaged. What comes before that is read.
+    BrokenArchive,
     /// A file without one known record.
     NotALog,
     /// A file without any line.
@@ -68,6 +75,7 @@ impl Input {
         let note = |(reason, skipped): (&Skip, &Skipped)| {
             let (noun, why) = match reason {
                 Skip::UnreadableFile => ("file", "could not be read".to_owned()),
+                Skip::BrokenArchive => ("file end", "the gzip is cut off or damaged".to_owned()),
                 Skip::NotALog => ("file", "not a log of one JSON record a line".to_owned()),
                 Skip::EmptyFile => ("file", "empty".to_owned()),
                 Skip::BrokenLine => ("line", "cut off, or not JSON".to_owned()),
@@ -82,6 +90,10 @@ impl Input {
                 count(skipped.count, noun)
             )
         };
-        self.skipped.iter().map(note).collect()
+        let undated = (self.undated > 0).then(|| {
+            let rows = count(self.undated, "row");
+            format!("--since left out {rows} without a readable time")
+        });
+        self.skipped.iter().map(note).chain(undated).collect()
     }
 }

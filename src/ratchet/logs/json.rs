@@ -70,6 +70,16 @@ impl<'a> Field<'a> {
         serde_json::from_str(json).ok()
     }
 
+    /// Whether it is this string.
+    pub fn is(self, text: &str) -> bool {
+        self.text() == text
+    }
+
+    /// A count, or zero. It is capped so that no sum of counts overflows.
+    pub fn count(self) -> u64 {
+        self.number().map_or(0, |number| u64::from(number as u32))
+    }
+
     /// A number that is not negative, also when it is quoted.
     pub fn number(self) -> Option<f64> {
         let number: f64 = self.text().trim().parse().ok()?;

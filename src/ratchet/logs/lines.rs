@@ -7,12 +7,16 @@ use std::ops::Range;
 use std::path::Path;
 
 use encoding_rs::{Decoder, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use flate2::bufread::MultiGzDecoder;
+
+use super::input::Skip;
 
 /// Large files are cut into pieces of this size, so that one file keeps all threads busy.
 const PIECE_BYTES: u64 = 8 << 20;
 /// A longer line is skipped, which bounds the memory of a thread.
 pub const MAX_LINE_BYTES: usize = 48 << 20;
 const BUFFER_BYTES: usize = 128 << 10;
+const GZIP: &[u8] = &[0x1F, 0x8B];
 
 /// The lines that start in a range of a file.
 #[derive(Debug)]
@@ -24,9 +28,12 @@ pub struct Piece {
 }
 
 /// Cuts a file of `size` bytes into pieces. A pipe has the size 0.
-pub fn pieces(file: usize, path: &Path, size: u64) -> impl Iterator<Item = Piece> + use<> {
-    let is_utf8 = || open(path).is_ok_and(|(_, encoding)| encoding == UTF_8);
-    let count = if size > PIECE_BYTES && is_utf8() {
+pub fn pieces(
+    file: usize,
+    size: u64,
+    can_be_cut: &dyn Fn() -> bool,
+) -> impl Iterator<Item = Piece> + use<> {
+    let count = if size > PIECE_BYTES && can_be_cut() {
         size.div_ceil(PIECE_BYTES)
     } else {
         1
@@ -49,15 +56,23 @@ pub fn utf8(bytes: &[u8]) -> Cow<'_, str> {
     simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from)
 }
 
+/// Whether a file can be read from the middle.
+pub fn is_plain(path: &Path) -> bool {
+    let is_plain = |head: &[u8]| !head.starts_with(GZIP) && encoding(head) == UTF_8;
+    File::open(path).is_ok_and(|file| buffered(file).fill_buf().is_ok_and(is_plain))
+}
+
+fn buffered<R: Read>(reader: R) -> BufReader<R> {
+    BufReader::with_capacity(BUFFER_BYTES, reader)
+}
+
 /// A line starts with `{`, so a zero byte beside it shows UTF-16 that has no byte order mark.
-fn open(path: &Path) -> io::Result<(BufReader<File>, &'static Encoding)> {
-    let mut reader = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
-    let encoding = match reader.fill_buf()? {
+fn encoding(head: &[u8]) -> &'static Encoding {
+    match head {
         [0xFF, 0xFE, ..] | [b'{', 0, ..] => UTF_16LE,
         [0xFE, 0xFF, ..] | [0, b'{', ..] => UTF_16BE,
         _ => UTF_8,
-    };
-    Ok((reader, encoding))
+    }
 }
 
 /// Calls `visit` with the offset and the trimmed text of each line that starts in `bytes`. A line
@@ -65,23 +80,53 @@ fn open(path: &Path) -> io::Result<(BufReader<File>, &'static Encoding)> {
 pub fn read(
     path: &Path,
     bytes: &Range<u64>,
-    visit: impl FnMut(u64, Option<&str>),
+    mut visit: impl FnMut(u64, Option<&str>),
+) -> Result<(), Skip> {
+    let unreadable = |_| Skip::UnreadableFile;
+    let mut file = buffered(File::open(path).map_err(unreadable)?);
+    if let Some(before) = bytes.start.checked_sub(1) {
+        file.seek(SeekFrom::Start(before)).map_err(unreadable)?;
+        let start = before + file.skip_until(b'\n').map_err(unreadable)? as u64;
+        split(file, start..bytes.end, visit).map_err(unreadable)
+    } else if file.fill_buf().map_err(unreadable)?.starts_with(GZIP) {
+        let mut unpacked = buffered(MultiGzDecoder::new(file));
+        decode(&mut unpacked, bytes.end, &mut visit).map_err(|_| Skip::BrokenArchive)
+    } else {
+        decode(&mut file, bytes.end, &mut visit).map_err(unreadable)
+    }
+}
+
+/// Reads a file from its start.
+fn decode(
+    reader: &mut dyn BufRead,
+    end: u64,
+    visit: &mut dyn FnMut(u64, Option<&str>),
 ) -> io::Result<()> {
-    let (mut reader, encoding) = open(path)?;
-    if encoding != UTF_8 {
-        let decoded = Decoded(reader, encoding.new_decoder());
-        return split(
-            BufReader::with_capacity(BUFFER_BYTES, decoded),
-            0..u64::MAX,
-            visit,
-        );
+    let encoding = encoding(reader.fill_buf()?);
+    let mut decoded;
+    let reader: &mut dyn BufRead = if encoding == UTF_8 {
+        reader
+    } else {
+        decoded = buffered(Decoded(reader, encoding.new_decoder()));
+        &mut decoded
+    };
+    let head = reader.fill_buf()?;
+    let head = utf8(&head[..head.len().min(64)]);
+    let mut lines = head.trim_start_matches('\u{FEFF}').lines().map(str::trim);
+    if lines.next() != Some("{") || !lines.next().is_some_and(|it| it.starts_with('"')) {
+        return split(reader, 0..end, visit);
     }
-    let mut start = bytes.start;
-    if let Some(before) = start.checked_sub(1) {
-        reader.seek(SeekFrom::Start(before))?;
-        start = before + reader.skip_until(b'\n')? as u64;
-    }
-    split(reader, start..bytes.end, visit)
+    // One object with indentation, as Gemini CLI used to write, is read as one line.
+    let mut whole = Vec::new();
+    let length = reader.take(MAX_LINE_BYTES as u64).read_to_end(&mut whole)?;
+    let text = (length < MAX_LINE_BYTES).then(|| utf8(&whole));
+    visit(0, text.as_deref().map(|it| it.trim_matches(is_padding)));
+    Ok(())
+}
+
+/// Joined files have a byte order mark in the middle, and a crash can leave zero bytes.
+fn is_padding(c: char) -> bool {
+    c.is_ascii_whitespace() || c == '\u{FEFF}' || c == '\0'
 }
 
 fn split(
@@ -89,8 +134,6 @@ fn split(
     mut bytes: Range<u64>,
     mut visit: impl FnMut(u64, Option<&str>),
 ) -> io::Result<()> {
-    // Joined files have a byte order mark in the middle, and a crash can leave zero bytes.
-    let is_padding = |c: char| c.is_ascii_whitespace() || c == '\u{FEFF}' || c == '\0';
     let mut visit_bytes = |offset, line: Option<&[u8]>| {
         visit(
             offset,
@@ -125,9 +168,9 @@ fn split(
 }
 
 /// UTF-16, read as UTF-8.
-struct Decoded(BufReader<File>, Decoder);
+struct Decoded<R>(R, Decoder);
 
-impl Read for Decoded {
+impl<R: BufRead> Read for Decoded<R> {
     fn read(&mut self, output: &mut [u8]) -> io::Result<usize> {
         loop {
             let input = self.0.fill_buf()?;

@@ -8,21 +8,26 @@ mod batch;
 mod claude;
 mod codex;
 mod flat;
+mod gemini;
 mod input;
 mod json;
 mod lines;
+mod places;
 mod record;
+mod shell_tools;
 mod spool;
 mod store;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
-use std::{env, fs, thread};
+use std::{fs, thread};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+pub use batch::hash;
 pub use input::Input;
+pub use shell_tools::ShellTools;
 pub use spool::{Spool, SpooledText};
 
 use super::Error;
@@ -31,6 +36,7 @@ use crate::run_log;
 use batch::Batch;
 use input::Skip;
 use lines::Piece;
+use record::Reader;
 use store::Store;
 
 /// More threads than this only add memory.
@@ -40,7 +46,11 @@ const STACK_BYTES: usize = 8 << 20;
 
 /// The files and folders to read.
 #[derive(Debug)]
-pub struct Logs(Vec<PathBuf>);
+pub struct Logs {
+    paths: Vec<PathBuf>,
+    /// The tools that count as a shell.
+    pub shell_tools: ShellTools,
+}
 
 /// Whether a step needs the arguments and results of calls, or only counts them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,15 +62,14 @@ pub enum Detail {
 }
 
 impl Logs {
-    /// The named paths, or without any, Claude Code's transcripts and the run log.
+    fn new(paths: Vec<PathBuf>) -> Logs {
+        let shell_tools = ShellTools::default();
+        Logs { paths, shell_tools }
+    }
+
+    /// The named paths, or without any, the hosts' transcripts and the run log.
     pub fn named_or_default(paths: &[PathBuf]) -> Result<Logs, Error> {
-        let config = env::var_os("CLAUDE_CONFIG_DIR").map(PathBuf::from);
-        let config = config.or_else(|| Some(env::home_dir()?.join(".claude")));
-        let transcripts = config.map(|folder| folder.join("projects"));
-        Logs::named_or(
-            paths,
-            transcripts.into_iter().chain(run_log::files()).collect(),
-        )
+        Logs::named_or(paths, [places::host_folders(), run_log::files()].concat())
     }
 
     /// The named paths, or without any, the run log.
@@ -73,7 +82,7 @@ impl Logs {
             fs::metadata(path).map_err(Error::io("read", path))?;
         }
         if !paths.is_empty() {
-            return Ok(Logs(paths.to_vec()));
+            return Ok(Logs::new(paths.to_vec()));
         }
         let existing: Vec<_> = defaults
             .iter()
@@ -83,13 +92,13 @@ impl Logs {
         if existing.is_empty() {
             Err(Error::NoLogs(defaults))
         } else {
-            Ok(Logs(existing))
+            Ok(Logs::new(existing))
         }
     }
 
     /// These logs and one more, if it exists.
     pub fn and(mut self, path: PathBuf) -> Logs {
-        self.0.extend(path.exists().then_some(path));
+        self.paths.extend(path.exists().then_some(path));
         self
     }
 
@@ -99,16 +108,16 @@ impl Logs {
         if detail == Detail::Texts {
             store.tables.texts = Spool::create().map_err(Error::Spool)?;
         }
-        let paths = self.files(&mut store.tables.input);
+        let paths = places::files(&self.paths, &mut store.tables.input);
         let size = |path: &PathBuf| fs::metadata(path).map_or(0, |metadata| metadata.len());
         let sizes: Vec<u64> = paths.iter().map(size).collect();
-        let cut = |file: usize| lines::pieces(file, &paths[file], sizes[file]);
+        let cut = |file: usize| lines::pieces(file, sizes[file], &|| can_be_cut(&paths[file]));
         let pieces: Vec<Piece> = (0..paths.len()).flat_map(cut).collect();
 
         let progress = progress_bar(sizes.iter().sum());
         let store = Mutex::new(store);
         for_each_in_parallel(&pieces, |piece| {
-            read_piece(&paths[piece.file], piece, &store, detail);
+            self.read_piece(&paths[piece.file], piece, &store, detail);
             progress.inc(piece.bytes.end.min(sizes[piece.file]) - piece.bytes.start);
         });
         let mut tables = store
@@ -120,73 +129,40 @@ impl Logs {
         Ok(tables)
     }
 
-    /// Every file, sorted. A pipe is read only if it is named, since it could block for ever.
-    fn files(&self, input: &mut Input) -> Vec<PathBuf> {
-        let mut files = Vec::new();
-        for path in &self.0 {
-            if !path.is_dir() {
-                files.push(path.clone());
-                continue;
+    fn read_piece(&self, path: &Path, piece: &Piece, store: &Mutex<Store>, detail: Detail) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let stem = Path::new(name.trim_end_matches(".gz")).file_stem();
+        let task = stem.unwrap_or_default().to_string_lossy().into_owned();
+        let mut batch = Batch::new(store, &self.shell_tools, detail, piece.file, task);
+        let mut reader = Reader::default();
+        let read = lines::read(path, &piece.bytes, |offset, line| {
+            // No record is shorter than 16 bytes, so this orders the lines of a file of up to 64 GiB.
+            batch.origin.1 = (offset / 16) as u32;
+            let read = match line {
+                Some("") => return,
+                Some(line) => reader.read(line, &mut batch),
+                None => Err(Skip::LongLine),
+            };
+            match read {
+                Ok(()) => batch.records += 1,
+                Err(reason) => *batch.skipped.entry(reason).or_default() += 1,
             }
-            for entry in ignore::WalkBuilder::new(path)
-                .standard_filters(false)
-                .build()
-            {
-                match entry {
-                    Ok(entry) if entry.path().is_file() => files.push(entry.into_path()),
-                    Ok(entry)
-                        if entry.path().is_dir()
-                            && (entry.depth() == 0 || !entry.path_is_symlink()) => {}
-                    Ok(entry) => input.skip(Skip::NotALog, 1, entry.path()),
-                    Err(ignore::Error::WithPath { path, .. }) => {
-                        input.skip(Skip::UnreadableFile, 1, &path)
-                    }
-                    Err(_) => input.skip(Skip::UnreadableFile, 1, path),
-                }
-            }
-        }
-        files.sort();
-        files.dedup();
-        files
+        });
+        batch.skipped.extend(read.err().map(|reason| (reason, 1)));
+        reader.finish(&mut batch);
+        batch.store().add(batch);
     }
 }
 
-fn read_piece(path: &Path, piece: &Piece, store: &Mutex<Store>, detail: Detail) {
-    let task = path
-        .file_stem()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned();
-    let mut batch = Batch::new(store, detail == Detail::Texts, piece.file, task);
-    let name_session = |batch: &mut Batch, line: Option<&str>| {
-        if let Some(session) = line.and_then(record::session) {
-            batch.task = session;
-        }
-    };
-    let first_line = match piece.bytes.start {
-        0 => Ok(()),
-        _ => lines::read(path, &(0..1), |_, line| name_session(&mut batch, line)),
-    };
-    let rest = lines::read(path, &piece.bytes, |offset, line| {
-        if offset == 0 {
-            name_session(&mut batch, line);
-        }
-        // No record is shorter than 16 bytes, so this orders the lines of a file of up to 64 GiB.
-        batch.origin.1 = (offset / 16) as u32;
-        let read = match line {
-            Some("") => return,
-            Some(line) => record::read(line, &mut batch),
-            None => Err(Skip::LongLine),
-        };
-        match read {
-            Ok(()) => batch.records += 1,
-            Err(reason) => *batch.skipped.entry(reason).or_default() += 1,
-        }
-    });
-    if first_line.and(rest).is_err() {
-        batch.skipped.insert(Skip::UnreadableFile, 1);
+fn can_be_cut(path: &Path) -> bool {
+    let mut can = lines::is_plain(path);
+    if can {
+        // If the file cannot be read, its pieces say so.
+        let _ = lines::read(path, &(0..1), |_, line| {
+            can = !line.is_some_and(record::opens_session);
+        });
     }
-    batch.store().add(batch);
+    can
 }
 
 fn for_each_in_parallel<T: Sync>(items: &[T], work: impl Fn(&T) + Sync) {

@@ -8,22 +8,19 @@ use std::path::PathBuf;
 
 use foldhash::HashMap;
 
-use super::batch::{Batch, hash};
+use super::batch::{Batch, Reply};
 use super::input::Skip;
 use super::spool::SpooledText;
-use crate::ratchet::tables::{Call, Channel, Ending, Tables, Transition};
-use crate::ratchet::time::Time;
-use crate::run_log::Run;
+use crate::ratchet::runs;
+use crate::ratchet::tables::{Call, Ending, Tables};
 
 /// A result that has not met its call yet.
 #[derive(Clone, Copy)]
 pub struct Answer {
     /// The hash of the call's id.
     pub id: u64,
-    /// When it came.
-    pub at: Option<Time>,
     /// What it says.
-    pub ending: Ending,
+    pub reply: Reply,
     /// The start of its text.
     pub preview: SpooledText,
     /// The index of its file.
@@ -31,15 +28,14 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// Gives a call its result, unless it has one.
+    /// Gives a call its result, unless it has one that stands.
     pub fn complete(&self, call: &mut Call) {
-        if call.ending == Ending::Unanswered {
-            let waited = self
-                .at
-                .zip(call.at)
-                .map_or(0, |(end, start)| end.millis() - start.millis());
+        let reply = self.reply;
+        if call.ending == Ending::Unanswered || reply.revises {
+            let span = reply.at.zip(call.at);
+            let waited = span.map_or(0, |(end, start)| end.millis() - start.millis());
             call.duration_ms = waited.clamp(0, u32::MAX.into()) as u32;
-            (call.ending, call.preview) = (self.ending, self.preview);
+            (call.ending, call.result, call.preview) = (reply.ending, reply.result, self.preview);
         }
     }
 }
@@ -50,6 +46,8 @@ pub struct Store {
     /// The tables, still unsorted and with repeated calls.
     pub tables: Tables,
     answers: Vec<Answer>,
+    /// The runs that the hook made of a call, by its id.
+    rewrites: HashMap<u64, usize>,
     /// For each file, the lines that were understood and those that were not.
     files: BTreeMap<u32, (u64, BTreeMap<Skip, u64>)>,
     /// How often a row has been seen in a file.
@@ -77,7 +75,9 @@ impl Store {
             *skipped.entry(reason).or_default() += count;
         }
         self.tables.calls.extend(batch.calls);
+        self.tables.turns.extend(batch.turns);
         self.answers.extend(batch.answers);
+        self.rewrites.extend(batch.rewrites);
     }
 
     /// Pairs, deduplicates and sorts everything.
@@ -89,7 +89,11 @@ impl Store {
         let mut tables = self.tables;
         tables.input.repeated_calls =
             drop_copies(&mut tables.calls) + drop_respelt(&mut tables.calls);
-        add_runs(&mut tables);
+        for call in &mut tables.calls {
+            call.note_runs(self.rewrites.get(&call.id).copied().unwrap_or(0));
+        }
+        number_turns(&mut tables);
+        runs::add_to(&mut tables);
         tables
             .calls
             .sort_unstable_by_key(|call| (call.task, call.at, call.origin, call.id));
@@ -97,11 +101,11 @@ impl Store {
         rows.promotions
             .sort_by_cached_key(|row| (row.promoted_at, row.tool_name.clone()));
         rows.checks
-            .sort_by_key(|row| (row.checked_at, row.divergence));
-        rows.queries.sort_by_key(|row| row.executed_at);
+            .sort_by_cached_key(|row| (row.checked_at, row.task_id.clone(), row.divergence));
+        rows.queries
+            .sort_by_cached_key(|row| (row.executed_at, row.task_id.clone()));
         rows.exhaustions
             .sort_by_cached_key(|row| (row.exhausted_at, row.task_id.clone()));
-        time_stays(&mut rows.transitions);
         tables
     }
 
@@ -109,7 +113,7 @@ impl Store {
         let input = &mut self.tables.input;
         for (&file, (records, skipped)) in &self.files {
             let path = &paths[file as usize];
-            let is_explained = [Skip::UnreadableFile, Skip::NewerRecord]
+            let is_explained = [Skip::UnreadableFile, Skip::BrokenArchive, Skip::NewerRecord]
                 .iter()
                 .any(|reason| skipped.contains_key(reason));
             if *records == 0 && !is_explained {
@@ -135,7 +139,7 @@ impl Store {
     /// Needs the calls sorted by id. A result goes to its own file's call if there is one.
     fn pair_answers(&mut self, paths: &[PathBuf]) {
         self.answers
-            .sort_unstable_by_key(|answer| (answer.file, answer.at, answer.id));
+            .sort_unstable_by_key(|answer| (answer.file, answer.reply.at, answer.id));
         let calls = &mut self.tables.calls;
         for answer in &self.answers {
             let start = calls.partition_point(|call| call.id < answer.id);
@@ -144,6 +148,7 @@ impl Store {
             let nearest = copies.iter().position(|call| call.origin.0 == answer.file);
             match copies.get_mut(nearest.unwrap_or(0)) {
                 Some(call) => answer.complete(call),
+                None if answer.reply.revises => {}
                 None => {
                     self.tables
                         .input
@@ -164,7 +169,7 @@ fn drop_copies(calls: &mut Vec<Call>) -> u64 {
         let best = if first.has_id {
             let answered = copies
                 .iter()
-                .position(|call| call.success().is_some())
+                .position(|call| call.ending != Ending::Unanswered)
                 .unwrap_or(0);
             answered..answered + 1
         } else {
@@ -191,7 +196,7 @@ fn drop_respelt(calls: &mut Vec<Call>) -> u64 {
             call.id,
             call.task,
             call.tool,
-            call.success().is_none(),
+            call.ending == Ending::Unanswered,
             call.origin,
         )
     });
@@ -201,79 +206,27 @@ fn drop_respelt(calls: &mut Vec<Call>) -> u64 {
     (before - calls.len()) as u64
 }
 
-/// Derives rows from the run log. A run is also a structured call, unless it happened during a
-/// transcript's call that could have started it: then that call already counts it.
-fn add_runs(tables: &mut Tables) {
-    let starters = tables.calls.iter().filter(|call| call.may_run_scantpy);
-    let mut spans: Vec<(i64, i64)> = starters
-        .filter_map(|call| {
-            Some((
-                call.at?.millis(),
-                call.at?.millis() + i64::from(call.duration_ms),
-            ))
-        })
-        .collect();
-    spans.sort_unstable();
-    // Each end becomes the latest so far, so that one search tells whether any span holds a moment.
-    for index in 1..spans.len() {
-        spans[index].1 = spans[index].1.max(spans[index - 1].1);
-    }
-    let is_counted = |at: Time| {
-        let started = spans.partition_point(|span| span.0 <= at.millis());
-        spans[..started]
-            .last()
-            .is_some_and(|span| at.millis() <= span.1)
-    };
-    let mut runs = std::mem::take(&mut tables.rows.runs);
-    runs.sort_by_cached_key(Run::at);
-    for (index, run) in runs.iter().enumerate() {
-        tables.rows.queries.extend(run.query());
-        tables.rows.checks.extend(run.check());
-        if !run.at().is_some_and(is_counted) {
-            let call = run_as_call(run, index, tables);
-            tables.calls.push(call);
+/// Keeps one record of each message, numbers them in each task, and gives the calls their numbers.
+fn number_turns(tables: &mut Tables) {
+    let turns = &mut tables.turns;
+    turns.sort_unstable_by_key(|turn| (turn.id, turn.origin));
+    turns.dedup_by(|copy, first| {
+        let is_copy = copy.id == first.id;
+        if is_copy {
+            first.merge(copy);
         }
-    }
-    tables.rows.runs = runs;
-}
-
-fn run_as_call(run: &Run, index: usize, tables: &mut Tables) -> Call {
-    let tools = run.tools.join(" ");
-    Call {
-        id: index as u64,
-        fingerprint: hash(&tools),
-        at: run.at(),
-        task: tables.names.intern(&run.root),
-        folder: tables.names.intern(&run.root),
-        tool: tables.names.intern("scantpy"),
-        patterns: tables.names.intern(""),
-        arguments: tables.texts.put(&tools),
-        preview: tables.texts.put(&run.status),
-        duration_ms: run.duration_ms.ceil() as u32,
-        origin: (u32::MAX, 0),
-        ending: run.ending(),
-        channel: Channel::Structured,
-        has_id: false,
-        may_run_scantpy: true,
-    }
-}
-
-/// A stay without a length lasts until its task's next transition.
-fn time_stays(transitions: &mut [Transition]) {
-    transitions.sort_by_cached_key(|row| {
-        (
-            row.task_id.clone(),
-            row.transitioned_at,
-            row.to_mode.clone(),
-        )
+        is_copy
     });
-    for index in 1..transitions.len() {
-        if let [.., stay, next] = &mut transitions[..=index]
-            && stay.task_id == next.task_id
-            && let Some((start, end)) = stay.transitioned_at.zip(next.transitioned_at)
-        {
-            stay.duration_ms
-                .get_or_insert(end.millis().abs_diff(start.millis()));
-        }
+    turns.sort_unstable_by_key(|turn| (turn.task, turn.at, turn.origin, turn.id));
+    for task in turns.chunk_by_mut(|a, b| a.task == b.task) {
+        (1..)
+            .zip(task)
+            .for_each(|(place, turn)| turn.number = place);
+    }
+    let mut numbers: Vec<_> = turns.iter().map(|it| (it.id, it.task, it.number)).collect();
+    numbers.sort_unstable();
+    for call in &mut tables.calls {
+        let found = numbers.binary_search_by_key(&(call.turn_id, call.task), |it| (it.0, it.1));
+        call.turn = found.map_or(0, |index| numbers[index].2);
     }
 }

@@ -15,6 +15,7 @@ pub use step::{Step, steps};
 pub use tally::Tally;
 
 use super::tables::Channel;
+use crate::shell::is_python;
 
 /// The pattern of every Python program that is written into a shell line.
 pub const INLINE_PYTHON: &str = "inline python";
@@ -31,6 +32,8 @@ pub struct Summary {
     pub channel: Channel,
     /// Whether scantpy may have run under it, perhaps through the hook.
     pub may_run_scantpy: bool,
+    /// The fewest runs in which the hook could do all its work, or zero if it cannot.
+    pub runs_if_moved: u8,
 }
 
 impl Summary {
@@ -40,6 +43,7 @@ impl Summary {
             patterns: Vec::new(),
             channel: Channel::Structured,
             may_run_scantpy: false,
+            runs_if_moved: 0,
         }
     }
 }
@@ -52,6 +56,7 @@ pub fn of_line(line: &str) -> Summary {
             patterns: vec![NOT_PARSED.to_owned()],
             channel: Channel::Shell,
             may_run_scantpy,
+            runs_if_moved: 0,
         };
     };
     let mut patterns = Vec::new();
@@ -77,11 +82,27 @@ pub fn of_line(line: &str) -> Summary {
             Channel::Shell
         },
         may_run_scantpy: runs_scantpy
-            || steps
-                .iter()
-                .any(|step| step.program.is_some() || step.edits),
+            || steps.iter().any(|step| {
+                step.program.is_some() || step.edits || step.name().is_some_and(is_python)
+            }),
+        runs_if_moved: runs_if_moved(&steps),
         patterns,
     }
+}
+
+/// Each Python program is a run, and all edits may share one.
+fn runs_if_moved(steps: &[Step]) -> u8 {
+    let (mut programs, mut edits) = (0_u8, false);
+    for step in steps.iter().filter(|step| step.name() != Some("cd")) {
+        if step.name().is_some_and(is_python) {
+            programs = programs.saturating_add(1);
+        } else if step.edits {
+            edits = true;
+        } else {
+            return 0;
+        }
+    }
+    programs.saturating_add(edits.into())
 }
 
 /// Summarises a program that was given to scantpy's MCP server.
@@ -90,6 +111,7 @@ pub fn of_program(text: &str) -> Summary {
         patterns: ad_hoc_pattern(text).into_iter().collect(),
         channel: Channel::ScantpyProgram,
         may_run_scantpy: true,
+        runs_if_moved: 0,
     }
 }
 

@@ -69,11 +69,16 @@ impl Report<'_> {
             writeln!(f, r#"<p class="note">{}</p>"#, escaped(&note))?;
         }
         for diagnosis in &self.diagnoses {
-            paragraph(f, "warning", diagnosis.message)?;
+            paragraph(f, "warning", &diagnosis.message)?;
         }
         f.write_str("<main>\n")?;
         for status in &self.metrics {
             self.section(f, status)?;
+        }
+        if let Some(breakdown) = &self.breakdown {
+            writeln!(f, r#"<section class="wide"><h2>{}</h2>"#, breakdown.title())?;
+            table(f, &breakdown.rows(), 2)?;
+            f.write_str("</section>\n")?;
         }
         let tables = [
             ("Promotions", self.promotion_rows(), 3),

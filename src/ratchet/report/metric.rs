@@ -100,7 +100,9 @@ pub static METRICS: [Metric; 6] = [
             Count("repeated", |period| period.composition.repeated_pattern),
             Count("failed", |period| period.composition.other_failure),
             Count("success", |period| period.composition.success),
-            Count("no result", |period| period.composition.unanswered),
+            Count("no result", |period| {
+                period.composition.unanswered + period.composition.cancelled
+            }),
             Share("early", |period| period.early_success_rate),
             Share("late", |period| period.late_success_rate),
             Count("out of context", |period| period.exhausted_tasks),

@@ -1,12 +1,14 @@
 //! [`Report`]: the six metrics by week, with their warnings, as JSON, text or a page.
 //!
-//! `period` counts, `metric` declares what is shown, `verdict` judges, and `text` and `html` draw.
+//! `period` counts, `metric` declares what is shown, `trend` and `verdict` judge, and `text` and `html` draw.
 
 mod chart;
+mod groups;
 mod html;
 mod metric;
 mod period;
 mod text;
+mod trend;
 mod verdict;
 
 use serde::Serialize;
@@ -16,9 +18,12 @@ use super::pattern::Tally;
 use super::tables::{Call, Promotion, Tables, share};
 use super::terminal::{count, one_line, percent_or_dash};
 use super::time::Week;
+use groups::Breakdown;
+pub use groups::Grouping;
 use metric::{METRICS, Metric};
 use period::{Period, Periods};
-use verdict::{Diagnosis, Facts, Trends};
+use trend::Trends;
+use verdict::{Diagnosis, Facts};
 
 /// The terminal and the page list this many candidates.
 const SHOWN_CANDIDATES: usize = 10;
@@ -31,6 +36,8 @@ pub struct Report<'a> {
     totals: Period,
     weeks: Vec<Weekly>,
     trends: Trends,
+    #[serde(flatten)]
+    breakdown: Option<Breakdown>,
     metrics: Vec<Status>,
     diagnoses: Vec<Diagnosis>,
     promotions: Vec<Effect<'a>>,
@@ -94,7 +101,8 @@ impl<'a> Report<'a> {
         Report {
             schema: 1,
             input: &tables.input,
-            trends: facts.trends(),
+            trends: Trends::of(&periods),
+            breakdown: None,
             metrics: METRICS.iter().map(status).collect(),
             diagnoses: facts.diagnoses(),
             promotions: tables
@@ -113,6 +121,11 @@ impl<'a> Report<'a> {
         }
     }
 
+    /// Adds the numbers of each host or model.
+    pub fn split(&mut self, tables: &Tables, by: Grouping) {
+        self.breakdown = Some(Breakdown::of(tables, by));
+    }
+
     fn headline(&self) -> String {
         let totals = &self.totals;
         let (calls, logs) = (count(totals.calls, "call"), count(self.input.files, "log"));
@@ -126,12 +139,12 @@ impl<'a> Report<'a> {
     fn trend_note(&self, status: &Status) -> Option<String> {
         let trend = match status.name {
             _ if status.no_data.is_some() || !status.warnings.is_empty() => return None,
-            "computation_channel_fraction" => self.trends.computation_fraction,
-            "self_service_ratio" => self.trends.self_service_ratio,
+            "computation_channel_fraction" => &self.trends.computation_fraction,
+            "self_service_ratio" => &self.trends.self_service_ratio,
             _ => return None,
         };
-        Some(trend.map_or_else(
-            || "A trend needs two weeks of logs.".to_owned(),
+        Some(trend.as_ref().map_or_else(
+            || "A trend needs two weeks of logs from the same host.".to_owned(),
             |trend| format!("It is {}.", trend.text()),
         ))
     }

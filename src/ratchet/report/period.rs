@@ -7,11 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 use serde::Serialize;
 
-use crate::ratchet::tables::{Call, Ending, QueryType, Tables, share};
+use crate::ratchet::tables::{Agent, Call, Ending, QueryType, Tables, share};
 use crate::ratchet::time::{Time, Week};
-
-/// A call that fails after longer than this has timed out.
-const TIMEOUT_MS: u32 = 30_000;
 
 /// The numbers of one period. A share of nothing is `None`.
 #[derive(Debug, Default, Serialize)]
@@ -62,9 +59,9 @@ pub struct Period {
 /// Each call counts in the first of these that fits.
 #[derive(Debug, Default, Serialize)]
 pub struct Composition {
-    /// Failed, with a result that speaks of permission.
+    /// Failed, with a result that speaks of permission, or was rejected at a prompt.
     pub permission_denial: u64,
-    /// Failed after more than 30 seconds.
+    /// Was stopped for taking too long.
     pub timeout: u64,
     /// A successful shell call whose arguments recur in its task.
     pub repeated_pattern: u64,
@@ -72,75 +69,107 @@ pub struct Composition {
     pub other_failure: u64,
     /// Succeeded.
     pub success: u64,
+    /// Was stopped by the host or the user.
+    pub cancelled: u64,
     /// The logs hold no result.
     pub unanswered: u64,
 }
 
-/// The totals, and each week. Rows without a time are in the week `None`.
+/// The rows of each week. Those without a time are in the week `None`.
+pub type Weeks = BTreeMap<Option<Week>, Period>;
+
+/// The totals, and each week.
 #[derive(Debug, Default)]
 pub struct Periods {
     /// All rows.
     pub totals: Period,
     /// The rows of each week.
-    pub weeks: BTreeMap<Option<Week>, Period>,
+    pub weeks: Weeks,
+    /// The same for each host, without shares. Hosts differ too much for a trend across them.
+    pub hosts: BTreeMap<String, Weeks>,
+    /// The week of the last promotion before `--since`, which the counts leave out.
+    pub earlier_promotion: Option<Week>,
 }
 
 impl Periods {
     /// Counts all tables.
     pub fn of(tables: &Tables) -> Periods {
-        let mut periods = Periods::default();
-        tables.tasks().for_each(|calls| periods.add_task(calls));
-        let rows = &tables.rows;
-        for row in &rows.promotions {
-            periods.add(row.promoted_at, |period| period.promotions += 1);
+        let mut periods = Periods::grouped(tables, |_| ())
+            .remove(&())
+            .unwrap_or_default();
+        for row in &tables.rows.promotions {
+            let week = row.promoted_at.map(Time::week);
+            if row.promoted_at < tables.input.since {
+                periods.earlier_promotion = week;
+            } else {
+                periods.totals.promotions += 1;
+                periods.weeks.entry(week).or_default().promotions += 1;
+            }
         }
+        periods
+    }
+
+    /// Counts what agents did, apart for each `key`. Promotions are no agent's.
+    pub fn grouped<K: Ord>(tables: &Tables, key: impl Fn(Agent) -> K) -> BTreeMap<K, Periods> {
+        let mut groups: BTreeMap<K, Periods> = BTreeMap::new();
+        let mut add = |agent: Agent, at: Option<Time>, count: &dyn Fn(&mut Period)| {
+            let periods = groups.entry(key(agent)).or_default();
+            let host = tables.names.get(agent.host).to_owned();
+            count(&mut periods.totals);
+            for weeks in [&mut periods.weeks, periods.hosts.entry(host).or_default()] {
+                count(weeks.entry(at.map(Time::week)).or_default());
+            }
+        };
+        for calls in tables.tasks() {
+            let mut uses: HashMap<u64, u32> = HashMap::default();
+            for call in calls.iter().filter(|call| call.is_shell()) {
+                *uses.entry(call.fingerprint).or_default() += 1;
+            }
+            for (position, call) in calls.iter().enumerate() {
+                let recurs = call.is_shell() && uses[&call.fingerprint] > 1;
+                let is_late = position * 2 >= calls.len();
+                add(call.agent, call.at, &|period| {
+                    period.add_call(call, recurs, is_late);
+                });
+            }
+        }
+        let mut add_row = |task_id: &str, at, count: &dyn Fn(&mut Period)| {
+            add(tables.agent_at(task_id, at), at, count);
+        };
+        let rows = &tables.rows;
         for row in &rows.checks {
-            periods.add(row.checked_at, |period| {
+            add_row(&row.task_id, row.checked_at, &|period| {
                 period.checks += 1;
                 period.divergent_checks += u64::from(row.divergence);
             });
         }
         for row in &rows.transitions {
             if let Some(duration) = row.duration_ms.filter(|&duration| duration > 0) {
-                periods.add(row.transitioned_at, |period| {
-                    *period.mode_ms.entry(row.to_mode.clone()).or_default() += duration
+                add_row(&row.task_id, row.transitioned_at, &|period| {
+                    *period.mode_ms.entry(row.to_mode.clone()).or_default() += duration;
                 });
             }
         }
         for row in &rows.queries {
-            periods.add(row.executed_at, |period| match row.query_type {
-                QueryType::Validated => period.validated_queries += 1,
-                QueryType::AdHoc => period.ad_hoc_queries += 1,
-            });
+            add_row(
+                &row.task_id,
+                row.executed_at,
+                &|period| match row.query_type {
+                    QueryType::Validated => period.validated_queries += 1,
+                    QueryType::AdHoc => period.ad_hoc_queries += 1,
+                },
+            );
         }
         for row in &rows.exhaustions {
-            periods.add(row.exhausted_at, |period| {
-                period.exhausted.extend([row.task_id.clone()])
+            add_row(&row.task_id, row.exhausted_at, &|period| {
+                period.exhausted.insert(row.task_id.clone());
             });
         }
-        periods
-            .weeks
-            .values_mut()
-            .chain([&mut periods.totals])
-            .for_each(Period::derive_shares);
-        periods
-    }
-
-    fn add(&mut self, at: Option<Time>, count: impl Fn(&mut Period)) {
-        count(&mut self.totals);
-        count(self.weeks.entry(at.map(Time::week)).or_default());
-    }
-
-    fn add_task(&mut self, calls: &[Call]) {
-        let mut uses: HashMap<u64, u32> = HashMap::default();
-        for call in calls.iter().filter(|call| call.is_shell()) {
-            *uses.entry(call.fingerprint).or_default() += 1;
+        for periods in groups.values_mut() {
+            periods.totals.derive_shares();
+            periods.weeks.values_mut().for_each(Period::derive_shares);
         }
-        for (position, call) in calls.iter().enumerate() {
-            let recurs = call.is_shell() && uses[&call.fingerprint] > 1;
-            let is_late = position * 2 >= calls.len();
-            self.add(call.at, |period| period.add_call(call, recurs, is_late));
-        }
+        groups
     }
 }
 
@@ -151,11 +180,12 @@ impl Period {
         self.failed_shell_calls += u64::from(call.is_shell() && call.success() == Some(false));
         let kinds = &mut self.composition;
         *match call.ending {
-            Ending::Denied => &mut kinds.permission_denial,
-            Ending::Failed if call.duration_ms > TIMEOUT_MS => &mut kinds.timeout,
+            Ending::Denied | Ending::Rejected => &mut kinds.permission_denial,
+            Ending::TimedOut => &mut kinds.timeout,
             Ending::Succeeded if recurs => &mut kinds.repeated_pattern,
             Ending::Failed => &mut kinds.other_failure,
             Ending::Succeeded => &mut kinds.success,
+            Ending::Cancelled => &mut kinds.cancelled,
             Ending::Unanswered => &mut kinds.unanswered,
         } += 1;
         if let Some(success) = call.success() {

@@ -24,6 +24,14 @@ impl fmt::Display for Report<'_> {
                 writeln!(f, "  warning: {warning}")?;
             }
         }
+        if let Some(breakdown) = &self.breakdown {
+            write!(
+                f,
+                "\n{}\n{}",
+                breakdown.title(),
+                table(&breakdown.rows(), 2)
+            )?;
+        }
         let tables = [
             ("Promotions", self.promotion_rows(), 3),
             ("Candidates", self.candidate_rows(), 1),

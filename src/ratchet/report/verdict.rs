@@ -3,15 +3,12 @@
 use serde::Serialize;
 
 use super::period::{Period, Periods};
+use super::trend::{BASELINE_WEEKS, Direction, Trend, Trends, label};
 use crate::ratchet::pattern::Tally;
-use crate::ratchet::tables::share;
+use crate::ratchet::tables::{RUN_LOG_HOST, share};
 use crate::ratchet::terminal::{count, percent};
 use crate::ratchet::time::Week;
 
-/// A trend compares the last week with up to this many before it.
-const BASELINE_WEEKS: usize = 4;
-/// A share that moves by less than this is flat.
-const FLAT: f64 = 0.02;
 /// Repeated calls are many from this share of the shell calls.
 const MANY_REPEATS: f64 = 0.1;
 
@@ -23,63 +20,15 @@ pub struct Facts<'a> {
     pub candidates: &'a [Tally],
 }
 
-/// Which way a share moves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Direction {
-    /// Up by two points or more.
-    Rising,
-    /// Neither.
-    Flat,
-    /// Down by two points or more.
-    Falling,
-}
-
-/// A share in the last week that has one, against the weeks before.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Trend {
-    /// Which way it moves.
-    pub direction: Direction,
-    /// The share in the weeks before, taken together.
-    pub before: f64,
-    /// The share in the last week.
-    pub last: f64,
-}
-
-/// The trends that the verdicts use. Each needs two weeks of data.
-#[derive(Debug, Serialize)]
-pub struct Trends {
-    /// Of shell calls among calls.
-    pub computation_fraction: Option<Trend>,
-    /// Of wrong claims among claims.
-    pub divergence_rate: Option<Trend>,
-    /// Of promoted tools among runs.
-    pub self_service_ratio: Option<Trend>,
-}
-
 /// What a disagreement between metrics means.
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
     /// `teach`, `fix_tool` or `review`.
     pub code: &'static str,
     /// The finding, and what to do.
-    pub message: &'static str,
-}
-
-impl Trend {
-    /// The trend in words.
-    pub fn text(&self) -> String {
-        let word = match self.direction {
-            Direction::Rising => "rising",
-            Direction::Flat => "flat",
-            Direction::Falling => "falling",
-        };
-        format!(
-            "{word}: {} in the last week, {} before",
-            percent(self.last),
-            percent(self.before)
-        )
-    }
+    pub message: String,
+    /// The hosts that it holds for.
+    pub hosts: Vec<String>,
 }
 
 impl Facts<'_> {
@@ -89,38 +38,6 @@ impl Facts<'_> {
             .iter()
             .rev()
             .filter_map(|(week, period)| Some(((*week)?, period)))
-    }
-
-    fn trend(&self, counts: fn(&Period) -> (u64, u64)) -> Option<Trend> {
-        let mut weeks = self
-            .newest_first()
-            .map(|(_, period)| counts(period))
-            .filter(|&(_, whole)| whole > 0);
-        let (part, whole) = weeks.next()?;
-        let earlier = weeks
-            .take(BASELINE_WEEKS)
-            .fold((0, 0), |sum, week| (sum.0 + week.0, sum.1 + week.1));
-        let (before, last) = (share(earlier.0, earlier.1)?, share(part, whole)?);
-        // Rounding must not make a move of exactly two points flat.
-        let direction = match last - before {
-            change if change.abs() < FLAT - 1e-9 => Direction::Flat,
-            change if change > 0.0 => Direction::Rising,
-            _ => Direction::Falling,
-        };
-        Some(Trend {
-            direction,
-            before,
-            last,
-        })
-    }
-
-    /// The three trends.
-    pub fn trends(&self) -> Trends {
-        Trends {
-            computation_fraction: self.trend(|period| (period.shell_calls, period.calls)),
-            divergence_rate: self.trend(|period| (period.divergent_checks, period.checks)),
-            self_service_ratio: self.trend(|period| (period.validated_queries, period.queries())),
-        }
     }
 
     /// Says where a share is past its threshold: overall, or else in the last week that has one.
@@ -141,52 +58,82 @@ impl Facts<'_> {
         Some(format!("{what} {} {when}", percent(value)))
     }
 
-    /// The promotions in the last so many weeks of the logs, or all of them if nothing has a time.
-    fn recent_promotions(&self, weeks: usize) -> u64 {
-        let recent = self
-            .newest_first()
-            .take(weeks)
-            .map(|(_, period)| period.promotions);
-        recent
-            .reduce(|a, b| a + b)
-            .unwrap_or(self.periods.totals.promotions)
+    /// Whether the last so many weeks of the logs have a promotion, or if nothing has a time, any.
+    fn has_recent_promotion(&self, weeks: usize) -> bool {
+        let Some((last, _)) = self.newest_first().next() else {
+            return self.periods.totals.promotions > 0;
+        };
+        let earlier = self.periods.earlier_promotion;
+        let mut recent = self.newest_first().take(weeks);
+        recent.any(|(_, period)| period.promotions > 0)
+            || earlier.is_some_and(|week| last.after(week) < weeks as i64)
     }
 
-    /// The diagnoses that apply.
+    /// The diagnoses that apply. Each compares a host only with itself.
     pub fn diagnoses(&self) -> Vec<Diagnosis> {
-        let (totals, trends) = (&self.periods.totals, self.trends());
-        let direction = |trend: Option<Trend>| trend.map(|trend| trend.direction);
-        let computation = direction(trends.computation_fraction);
-        let repeats = share(totals.composition.repeated_pattern, totals.shell_calls);
-        let all = [
+        let (periods, trends) = (self.periods, Trends::of(self.periods));
+        let computation = trends.computation_fraction.iter().flat_map(|it| &it.hosts);
+        let is_promoted = periods.totals.promotions > 0 || periods.earlier_promotion.is_some();
+        let untaught = computation
+            .clone()
+            .filter(|it| is_promoted && it.movement.is_stuck(Direction::Falling, 0.0));
+
+        // Claims that no transcript accounts for go with the shell use of all hosts.
+        let shell_use_falls = |host: &str| {
+            let own = computation.clone().find(|it| it.host == host);
+            let own = own.filter(|_| host != RUN_LOG_HOST).map(|it| it.movement);
+            own.or(trends.computation_fraction.as_ref().map(|it| it.overall))
+                .is_some_and(|movement| movement.direction == Direction::Falling)
+        };
+        let divergence = trends.divergence_rate.iter().flat_map(|it| &it.hosts);
+        let misled = divergence
+            .filter(|it| it.movement.direction == Direction::Rising && shell_use_falls(&it.host));
+
+        let is_reviewed = self.has_recent_promotion(BASELINE_WEEKS);
+        let repeating = periods.hosts.iter().filter(|(_, weeks)| {
+            let repeats = weeks.values().map(|it| it.composition.repeated_pattern);
+            let shell_calls = weeks.values().map(|it| it.shell_calls);
+            let repeats = share(repeats.sum(), shell_calls.sum());
+            !is_reviewed && repeats.is_some_and(|share| share >= MANY_REPEATS)
+        });
+
+        let all: [(Vec<String>, _, _); 3] = [
             (
-                totals.promotions > 0
-                    && matches!(computation, Some(Direction::Flat | Direction::Rising)),
+                untaught.map(|it| it.host.clone()).collect(),
                 "teach",
                 "There are promotions, but shell use has not fallen: agents do not know the new tools. Teach them, with `scantpy kit prompt`.",
             ),
             (
-                computation == Some(Direction::Falling)
-                    && direction(trends.divergence_rate) == Some(Direction::Rising),
+                misled.map(|it| it.host.clone()).collect(),
                 "fix_tool",
                 "Shell use is falling, but divergence is rising: a tool promises more than it does. Fix the tool.",
             ),
             (
-                repeats.is_some_and(|share| share >= MANY_REPEATS)
-                    && self.recent_promotions(BASELINE_WEEKS) == 0,
+                repeating.map(|(host, _)| host.clone()).collect(),
                 "review",
                 "There are many repeated patterns, but no recent promotions: nobody is reviewing the candidates. Run `scantpy ratchet discover`.",
             ),
         ];
-        all.into_iter()
-            .filter_map(|(applies, code, message)| applies.then_some(Diagnosis { code, message }))
-            .collect()
+        let found = all.into_iter().filter(|(hosts, ..)| !hosts.is_empty());
+        let diagnosis = |(hosts, code, finding): (Vec<String>, _, &str)| {
+            let labels: Vec<_> = hosts.iter().map(|host| label(host)).collect();
+            let message = match periods.hosts.len() {
+                1 => finding.to_owned(),
+                _ => format!("{finding} Seen in: {}.", labels.join(", ")),
+            };
+            Diagnosis {
+                code,
+                message,
+                hosts,
+            }
+        };
+        found.map(diagnosis).collect()
     }
 }
 
 pub(super) fn ratchet_rate(facts: &Facts) -> Vec<String> {
     let waiting = facts.candidates.len() as u64;
-    let is_stalled = waiting > 0 && facts.recent_promotions(1) == 0;
+    let is_stalled = waiting > 0 && !facts.has_recent_promotion(1);
     Vec::from_iter(is_stalled.then(|| {
         format!(
             "no promotion in the last week, with {} waiting",
@@ -243,15 +190,16 @@ pub(super) fn mode_utilization(facts: &Facts) -> Vec<String> {
 }
 
 pub(super) fn computation_channel_fraction(facts: &Facts) -> Vec<String> {
-    unless_moving(facts.trends().computation_fraction, Direction::Falling, 0.0)
+    let trend = Trends::of(facts.periods).computation_fraction;
+    unless_moving(trend, Direction::Falling, 0.0)
 }
 
 pub(super) fn self_service_ratio(facts: &Facts) -> Vec<String> {
-    unless_moving(facts.trends().self_service_ratio, Direction::Rising, 1.0)
+    let trend = Trends::of(facts.periods).self_service_ratio;
+    unless_moving(trend, Direction::Rising, 1.0)
 }
 
-/// A share that has reached its `goal` can move no further.
 fn unless_moving(trend: Option<Trend>, wanted: Direction, goal: f64) -> Vec<String> {
-    let stuck = trend.filter(|trend| trend.direction != wanted && trend.last != goal);
+    let stuck = trend.filter(|trend| trend.overall.is_stuck(wanted, goal));
     Vec::from_iter(stuck.map(|trend| format!("it is {}", trend.text())))
 }

@@ -5,7 +5,7 @@
 CREATE OR REPLACE TABLE tool_calls AS FROM read_ndjson('tool_calls.jsonl', maximum_object_size = 134217728, columns = {
     timestamp: 'TIMESTAMP', task_id: 'VARCHAR', position: 'BIGINT', tool: 'VARCHAR', shell: 'BOOLEAN',
     arguments: 'VARCHAR', result_preview: 'VARCHAR', success: 'BOOLEAN', duration_ms: 'BIGINT',
-    patterns: 'VARCHAR[]'});
+    ending: 'VARCHAR', host: 'VARCHAR', model: 'VARCHAR', patterns: 'VARCHAR[]'});
 CREATE OR REPLACE TABLE tool_promotions AS FROM read_ndjson('tool_promotions.jsonl', columns = {
     promoted_at: 'TIMESTAMP', tool_name: 'VARCHAR', pattern: 'VARCHAR', source_frequency: 'BIGINT',
     source_success_rate: 'DOUBLE'});
@@ -26,9 +26,9 @@ SELECT *,
     week_of(timestamp) AS week,
     position * 2 >= count(*) OVER (PARTITION BY task_id) AS late,
     CASE
-        WHEN success IS NULL THEN 'unanswered'
-        WHEN NOT success AND regexp_matches(result_preview, '(?i)permission|denied|eacces') THEN 'permission_denial'
-        WHEN NOT success AND duration_ms > 30000 THEN 'timeout'
+        WHEN ending IN ('unanswered', 'cancelled') THEN ending
+        WHEN ending IN ('denied', 'rejected') THEN 'permission_denial'
+        WHEN ending = 'timed_out' THEN 'timeout'
         WHEN success AND shell AND count(*) OVER (PARTITION BY task_id, tool, arguments) > 1 THEN 'repeated_pattern'
         WHEN NOT success THEN 'other_failure'
         ELSE 'success'
@@ -61,6 +61,7 @@ SELECT week,
     count(*) FILTER (class = 'repeated_pattern') AS repeated_pattern,
     count(*) FILTER (class = 'other_failure') AS other_failure,
     count(*) FILTER (class = 'success') AS success,
+    count(*) FILTER (class = 'cancelled') AS cancelled,
     count(*) FILTER (class = 'unanswered') AS unanswered,
     avg(succeeded::INT) FILTER (NOT late) AS early_success_rate,
     avg(succeeded::INT) FILTER (late) AS late_success_rate,
