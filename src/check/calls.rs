@@ -3,7 +3,7 @@
 use super::checker::Checker;
 use super::tree::{Arguments, Constant, ExprKind, Keyword};
 use crate::base::{Diagnostic, Value, suggest};
-use crate::kit::{Restriction, Signature};
+use crate::kit::{Restriction, Signature, gives_way};
 use crate::syntax::ast::{self, Call, Ident};
 
 impl Checker<'_> {
@@ -20,8 +20,7 @@ impl Checker<'_> {
                     args: self.arguments(call),
                 };
             }
-            // Programs had a `now` of their own before there was such a tool.
-            (Some(ident), ..) if &*ident.name == "now" => {}
+            (Some(ident), ..) if gives_way(&ident.name) => {}
             (Some(ident), Some(_), Some(own)) if !self.survey.functions.contains(&own) => {
                 self.hidden_tool(ident)
             }

@@ -89,8 +89,9 @@ impl Kit {
     pub fn with_tool(mut self, tool: impl Tool + 'static) -> Result<Self, KitError> {
         let native = Native::of_host(tool)?;
         let name = native.signature.name();
+        let stays = |known: &Signature| known.origin != Origin::Native || !kit::gives_way(name);
         let mut known = self.all_tools().signatures.iter();
-        if known.any(|known| known.answers_to(name) && !is_clock(known)) {
+        if known.any(|known| known.answers_to(name) && stays(known)) {
             let why = format!("there is a tool `{name}` already; choose another name");
             return Err(Name.because(why).in_kit(self.name()));
         }
@@ -287,7 +288,7 @@ impl Kit {
 
     /// Whether it has scantpy's own `now`.
     pub(super) fn has_clock(&self) -> bool {
-        self.signatures().iter().any(is_clock)
+        (self.signatures().iter()).any(|tool| tool.name == NOW && tool.origin == Origin::Native)
     }
 
     /// The tools that its mode leaves.
@@ -313,10 +314,6 @@ impl fmt::Debug for Kit {
             .field("root", &self.root())
             .finish_non_exhaustive()
     }
-}
-
-fn is_clock(tool: &Signature) -> bool {
-    tool.name == NOW && tool.origin == Origin::Native
 }
 
 fn unusable(given: &Path, what: &str, why: impl fmt::Display) -> KitError {

@@ -132,7 +132,7 @@ impl Toolbox {
             if let Some(native) = tools::all()
                 .iter()
                 .find(|native| native.signature.answers_to(tool.signature.name()))
-                .filter(|native| native.signature.name != tools::NOW)
+                .filter(|native| !crate::kit::gives_way(&native.signature.name))
             {
                 let name = &native.signature.name;
                 return Err(Name.because(match &tool.action {

@@ -35,7 +35,7 @@ pub use modes::{KitMode, Thresholds};
 pub use own_tool::{Action, OwnTool};
 pub use sandbox::{Ceilings, Sandbox, ensure_inert};
 pub use server::Server;
-pub use signature::{Effect, Origin, Param, Signature, Type};
+pub use signature::{Effect, Origin, Param, Signature, Type, gives_way};
 pub use store::{RENAME, Store};
 pub use touch::{Access, Condition, Reach, Returns, Touch};
 pub use words::{Words, items};

@@ -93,6 +93,24 @@ impl Param {
     }
 }
 
+/// Whether programs, kits and hosts had this name for their own before scantpy had such a tool.
+/// Theirs then takes its place, without a word.
+pub fn gives_way(name: &str) -> bool {
+    const LATER: [&str; 10] = [
+        "now",
+        "outline",
+        "find_code",
+        "replace_code",
+        "rename_symbol",
+        "replace_definition",
+        "get_key",
+        "set_key",
+        "delete_key",
+        "apply_patch",
+    ];
+    LATER.contains(&name)
+}
+
 /// What carries a tool out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {

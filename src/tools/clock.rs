@@ -8,7 +8,6 @@ use super::{Context, Native, Result};
 use crate::base::Reply;
 use crate::kit::{Effect, Returns, Signature};
 
-/// Kits and hosts had tools of this name before scantpy did, so theirs may take its place.
 pub const NOW: &str = "now";
 
 /// A time with its offset from UTC, for [`crate::RunOptions::now`]. It is parsed from ISO 8601.

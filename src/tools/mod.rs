@@ -57,6 +57,7 @@ pub fn all() -> &'static [Native] {
             read::tools,
             find::tools,
             search::tools,
+            code::tools,
             folders::tools,
             git::tools,
             clock::tools,

@@ -15,7 +15,7 @@ use crate::pattern::{Flags, LineMatch, Pattern};
 use crate::sys::OsError;
 use crate::workspace::{Found, Kinds, Walk};
 
-const RESULT_FIELDS: [&str; 8] = [
+pub(super) const RESULT_FIELDS: [&str; 8] = [
     "pattern",
     "root",
     "matches",
@@ -25,7 +25,7 @@ const RESULT_FIELDS: [&str; 8] = [
     "truncated",
     "error",
 ];
-const MATCH_FIELDS: [&str; 5] = [
+pub(super) const MATCH_FIELDS: [&str; 5] = [
     "file",
     "line_number",
     "line_content",
@@ -110,13 +110,8 @@ fn search(
     Ok(Value::record(RESULT_FIELDS.into_iter().zip(values)))
 }
 
-fn find(
-    cx: &mut Context,
-    pattern: &Pattern,
-    start: &str,
-    include: &[String],
-    cap: Option<usize>,
-) -> Result<Findings> {
+/// The files at or below `start` that any of the globs admits.
+pub(super) fn selection(cx: &Context, start: &str, include: &[String]) -> Result<Selection> {
     let select =
         |glob| Selection::search(&cx.workspace.policy().root, start, glob).map_err(bad_glob);
     let mut selection = select(include.first().map(String::as_str))?;
@@ -128,6 +123,17 @@ fn find(
         cx.budget.fits(bytes)?;
         selection.merge(more);
     }
+    Ok(selection)
+}
+
+fn find(
+    cx: &mut Context,
+    pattern: &Pattern,
+    start: &str,
+    include: &[String],
+    cap: Option<usize>,
+) -> Result<Findings> {
+    let selection = selection(cx, start, include)?;
     let scan = Scan {
         pattern,
         budget: cx.budget,

@@ -1,5 +1,7 @@
 //! [`Language`]: the programming languages that the code tools know, told by a name or by a path.
 
+#![cfg_attr(not(feature = "code"), allow(dead_code))]
+
 use crate::base::{ToolError, one_line};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,8 +73,28 @@ impl Language {
         found.ok_or_else(|| Self::unknown(format!("unknown language '{}'", one_line(name))))
     }
 
+    /// The language of a file that a program named, and maybe gave a language for.
+    pub(super) fn of_file(path: &str, given: Option<Self>) -> Option<Self> {
+        match (given, Self::of_path(path)) {
+            (Some(Self::TypeScript), Some(Self::Tsx)) => Some(Self::Tsx),
+            (given, own) => given.or(own),
+        }
+    }
+
+    /// Whether it is JavaScript or builds on it.
+    pub(super) fn is_script(self) -> bool {
+        matches!(self, Self::JavaScript | Self::TypeScript | Self::Tsx)
+    }
+
+    pub(super) fn not_told_by(path: &str) -> ToolError {
+        Self::unknown(format!(
+            "the name {} tells no known language",
+            one_line(path)
+        ))
+    }
+
     /// An error that goes on to list the languages.
-    pub(super) fn unknown(cause: String) -> ToolError {
+    fn unknown(cause: String) -> ToolError {
         let names = Self::ALL.map(Self::name).join(", ");
         ToolError::value(format!(
             "{cause}\nlanguage= is one of {names}; for any other, use search and edit_file"

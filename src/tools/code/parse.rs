@@ -1,4 +1,4 @@
-//! Text to a tree-sitter tree, within the run's limits, and walks over one that need no stack.
+//! Text to a tree-sitter tree, within the run's limits.
 
 use std::cell::Cell;
 use std::ops::ControlFlow;

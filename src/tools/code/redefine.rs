@@ -1,0 +1,234 @@
+//! `replace_definition`: new text for one entry of an outline.
+
+use super::Language;
+use super::block::{
+    count_lines, dedented, ends_line, level, line_start, margin, margin_at, push_shifted,
+    relevelled, shielded, tidied, unshielded,
+};
+use super::file::{CodeText, Splice, tree_of};
+use super::lead::{Lead, LeadReader, LeadStep};
+use super::nodes::{Preorder, ends_in_line_comment, extent, is_comment};
+use super::outline::{Defined, PROTOTYPE, definitions};
+use crate::base::{Budget, ToolError, one_line, suggest};
+use crate::tools::{Context, Result};
+
+/// How many candidates an error lists.
+const LISTED: usize = 20;
+
+pub fn replace_definition(
+    cx: &mut Context,
+    path: String,
+    name: String,
+    text: String,
+    language: Option<Language>,
+) -> Result<bool> {
+    let (target, source) = (cx.workspace.writable(&path)?, cx.workspace.readable(&path)?);
+    let file = CodeText::read(cx, &source, language)?.parsed(cx)?;
+    let (code, all) = (&file.code, definitions(&file, cx.budget)?);
+    let chosen = choose(&all, &name, code)?;
+    if chosen.node.has_error() {
+        return Err(ToolError::value(format!(
+            "a part of `{}` in {} was not understood, so it is not sure where it ends\nuse edit_file",
+            one_line(&chosen.name),
+            code.name
+        ))
+        .with_code("not-parsed"));
+    }
+    let old = shielded(&code.text, &file.tree, code.language);
+    let end = extent(chosen.node, &code.text).end;
+    let splice = match tidied(&text) {
+        text if text.is_empty() => removal(&old, chosen.lead.comment, end),
+        text => {
+            let new = NewCode::new(&text, chosen, &old, code.language, cx.budget)?;
+            new.fitted(&old, chosen.lead, end, cx.budget)?
+        }
+    };
+    code.write(cx, &target, &[splice])?;
+    Ok(true)
+}
+
+/// The definition that `Cart.total` or `Cart.total:12` means.
+fn choose<'a, 't>(all: &'a [Defined<'t>], asked: &str, code: &CodeText) -> Result<&'a Defined<'t>> {
+    let (name, line) = (asked.rsplit_once(':'))
+        .and_then(|(name, line)| Some((name, Some(line.parse::<usize>().ok()?))))
+        .unwrap_or((asked, None));
+    let namesakes = Vec::from_iter(all.iter().filter(|it| it.name == name));
+    let mut meant = namesakes.clone();
+    match line {
+        Some(line) => meant.retain(|it| (it.lead.line..=it.end_line(&code.text)).contains(&line)),
+        None if meant.iter().any(|it| it.kind != PROTOTYPE) => {
+            meant.retain(|it| it.kind != PROTOTYPE)
+        }
+        None => {}
+    }
+    let list = |names: Vec<String>| {
+        let more = if names.len() > LISTED { ", ..." } else { "" };
+        format!(
+            "choose from: {}{more}",
+            names[..names.len().min(LISTED)].join(", ")
+        )
+    };
+    let with_lines = || {
+        list(Vec::from_iter(
+            namesakes
+                .iter()
+                .map(|it| format!("{}:{}", it.name, it.lead.line)),
+        ))
+    };
+    let (asked, file) = (
+        one_line(&asked[..asked.floor_char_boundary(200)]),
+        &code.name,
+    );
+    let hint = match meant[..] {
+        [one] => return Ok(one),
+        [_, _, ..] => {
+            let message = format!(
+                "{file} has {} definitions of `{asked}`\n{}",
+                meant.len(),
+                one_line(&with_lines())
+            );
+            return Err(ToolError::value(message).with_code("ambiguous-match"));
+        }
+        [] if !namesakes.is_empty() => with_lines(),
+        [] => {
+            let last = |name: &'_ str| {
+                name.rsplit(['.', ':'])
+                    .next()
+                    .unwrap_or_default()
+                    .to_owned()
+            };
+            let (wanted, names) = (last(name), all.iter().map(|it| &it.name));
+            let alike = Vec::from_iter(names.clone().filter(|it| last(it) == wanted).cloned());
+            match all.len() {
+                _ if !alike.is_empty() => list(alike),
+                1..=LISTED => list(names.cloned().collect()),
+                _ => suggest::hint(name, names.map(String::as_str)),
+            }
+        }
+    };
+    let message = format!("{file} has no definition of `{asked}`\n{}", one_line(&hint));
+    Err(ToolError::value(message).with_code("no-match"))
+}
+
+/// Takes a definition out, with its `;` or `,`, and with its lines if it has them to itself.
+fn removal(old: &[u8], start: usize, mut end: usize) -> Splice {
+    end += usize::from(matches!(old.get(end), Some(b';' | b',')));
+    let first = line_start(old, start);
+    if !old[first..start].trim_ascii().is_empty() || !ends_line(&old[end..]) {
+        return (start..end, String::new());
+    }
+    let last = memchr::memchr(b'\n', &old[end..]).map_or(old.len(), |at| end + at + 1);
+    (first..last, String::new())
+}
+
+/// The text that a program gave, shielded and without indentation.
+struct NewCode {
+    /// Its comment, its decorators, its `export`, and the definition itself.
+    parts: [Vec<u8>; 4],
+    ends_in_comment: bool,
+}
+
+impl NewCode {
+    fn new(
+        text: &str,
+        chosen: &Defined,
+        old: &[u8],
+        language: Language,
+        budget: &Budget,
+    ) -> Result<Self> {
+        let (before, after) = if chosen.is_member {
+            ("class C {\n", "\n}")
+        } else {
+            ("", "\n")
+        };
+        let file = format!("{before}{text}{after}");
+        let tree = tree_of("the text", &file, language, budget)?;
+        let (start, end) = (
+            before.len() + margin(text.as_bytes()).len(),
+            before.len() + text.len(),
+        );
+        let (mut nodes, mut reader) = (Preorder::new(tree.root_node()), LeadReader::default());
+        let (mut lead, mut ends_in_comment) = (None, false);
+        while let Some(node) = nodes.next() {
+            if is_comment(node) && extent(node, &file).end == end {
+                ends_in_comment = ends_in_line_comment(node, &file);
+            }
+            match reader.read(node, &file) {
+                LeadStep::Taken => nodes.skip_children(),
+                LeadStep::Ended(found) if (start..end).contains(&found.core) => {
+                    lead = lead.or(Some(found))
+                }
+                _ => {}
+            }
+        }
+        let [decorators, export, core] =
+            lead.map_or([start; 3], |it| [it.decorators, it.export, it.core]);
+        let code = shielded(&file, &tree, language);
+        // Text that was cut out of the file has lost only the indentation of its first line.
+        let (last_line, own) = (
+            &code[line_start(&code, end)..end],
+            margin_at(old, chosen.lead.core),
+        );
+        let from = match margin(text.as_bytes()) {
+            [] if last_line
+                .strip_prefix(own)
+                .is_some_and(|it| it.starts_with(b"}"))
+                && language != Language::Python =>
+            {
+                own
+            }
+            from => from,
+        };
+        let cuts = [start, decorators.max(start), export.max(start), core, end];
+        let parts = std::array::from_fn(|part| {
+            dedented(&[from, &code[cuts[part]..cuts[part + 1]]].concat())
+        });
+        Ok(Self {
+            parts,
+            ends_in_comment,
+        })
+    }
+
+    /// The splice that puts it in the place of the definition that has this lead and this end.
+    fn fitted(mut self, old: &[u8], lead: Lead, mut end: usize, budget: &Budget) -> Result<Splice> {
+        let to = margin_at(old, lead.core);
+        // Tabs become spaces, or spaces tabs, as the file has it.
+        let [theirs, ours] = [level(&self.parts[3]), level(old)].map(|it| it.map(<[u8]>::to_vec));
+        if let (Some(theirs), Some(ours)) = (theirs, ours)
+            && theirs[0] != ours[0]
+        {
+            budget.fits(
+                self.parts
+                    .iter()
+                    .map(|it| it.len() * ours.len())
+                    .sum::<usize>() as u64,
+            )?;
+            self.parts = self.parts.map(|part| relevelled(&part, &theirs, &ours));
+        }
+        let size = |part: &Vec<u8>| part.len() + count_lines(part) * to.len();
+        budget.fits(2 * self.parts.iter().map(size).sum::<usize>() as u64)?;
+        let mut out = Vec::new();
+        for (new, kept) in self
+            .parts
+            .iter()
+            .zip(lead.parts().into_iter().map(Some).chain([None]))
+        {
+            match kept.filter(|_| new.is_empty()) {
+                Some(kept) => out.extend(&old[kept]),
+                None => push_shifted(&mut out, new, b"", to),
+            }
+        }
+        // Some grammars leave the `;` of a definition outside it.
+        end += usize::from(matches!(out.last(), Some(b';' | b',')) && out.last() == old.get(end));
+        if self.ends_in_comment && !ends_line(&old[end..]) {
+            push_shifted(&mut out, b"\n", b"", to);
+        }
+        // What is kept is not written again, so its lines keep their own endings.
+        let same = out
+            .iter()
+            .zip(&old[lead.comment..lead.core])
+            .take_while(|(a, b)| a == b);
+        let same = line_start(&out, same.count());
+        Ok((lead.comment + same..end, unshielded(out.split_off(same))))
+    }
+}

@@ -1,0 +1,300 @@
+//! [`Replacement`]: the text that `replace_code` puts in the place of a match, laid out to fit.
+//!
+//! Say `if $A: $$$BODY` becomes `while $A: $$$BODY`, in a method. The replacement's own lines get the
+//! indentation of the match's line. The body started a line after its `:`, so it does so again, and each
+//! of its lines moves as far as the line with the `:` has. All code here is shielded, as `block` describes.
+
+use std::ops::Range;
+
+use super::Language;
+use super::block::{
+    count_lines, dedented, ends_line, line_start, margin, push_shifted, shielded, tidied,
+};
+use super::file::{BYTES_PER_STEP, tree_of};
+use super::nodes::ends_in_line_comment;
+use crate::base::{Budget, ToolError};
+use crate::tools::Result;
+
+/// A match that is to be replaced.
+pub struct Target {
+    pub range: Range<usize>,
+    /// One for each of the pattern's variables.
+    pub captures: Vec<Capture>,
+}
+
+pub struct Capture {
+    pub range: Range<usize>,
+    pub is_block: bool,
+    pub ends_in_comma: bool,
+    pub ends_in_comment: bool,
+}
+
+/// The new code for a range, and how many matches it stands for.
+pub struct Rewritten {
+    pub range: Range<usize>,
+    pub code: Vec<u8>,
+    pub count: usize,
+}
+
+pub struct Replacement {
+    first: Vec<u8>,
+    /// Each variable, with the code that follows it.
+    slots: Vec<Placeholder>,
+    ends_in_comment: bool,
+}
+
+struct Placeholder {
+    capture: usize,
+    is_list: bool,
+    after: Vec<u8>,
+}
+
+impl Replacement {
+    pub fn new(text: &str, names: &[&str], language: Language, budget: &Budget) -> Result<Self> {
+        let text = tidied(text);
+        // With names for its variables it is code, in which strings and comments can be told.
+        let tree = tree_of("the replacement", &text.replace('$', "_"), language, budget)?;
+        let code = dedented(&shielded(&text, &tree, language));
+        let mut made = Self {
+            first: Vec::new(),
+            slots: Vec::new(),
+            ends_in_comment: ends_in_line_comment(tree.root_node(), &text),
+        };
+        let mut rest = &code[..];
+        while let Some((&byte, tail)) = rest.split_first() {
+            let literal = made
+                .slots
+                .last_mut()
+                .map_or(&mut made.first, |it| &mut it.after);
+            if let Some((dollars, name)) = variable(tail).filter(|_| byte == b'\\') {
+                literal.extend(&tail[..dollars + name.len()]);
+                rest = &tail[dollars + name.len()..];
+            } else if let Some((dollars, spelt)) = variable(rest) {
+                // In `$NAME_v2` the name ends before the underscore.
+                let known = |name: &str| {
+                    let is_it = |known: &&str| *known == name && !name.starts_with('_');
+                    names.iter().position(is_it)
+                };
+                let capture = (known(&spelt).or_else(|| known(spelt.trim_end_matches('_'))))
+                    .ok_or_else(|| unknown_variable(&("$".repeat(dollars) + &spelt), names))?;
+                made.slots.push(Placeholder {
+                    capture,
+                    is_list: dollars == 3,
+                    after: Vec::new(),
+                });
+                rest = &rest[dollars + names[capture].len()..];
+            } else {
+                literal.push(byte);
+                rest = tail;
+            }
+        }
+        Ok(made)
+    }
+
+    /// The new code for a match in `old`. `inner` are the rewritten matches within it, in order.
+    pub fn apply(
+        &self,
+        target: &Target,
+        old: &[u8],
+        inner: &[Rewritten],
+        budget: &Budget,
+    ) -> Result<Rewritten> {
+        let mut writer = Layout {
+            old,
+            start: target.range.start,
+            budget,
+            out: Vec::new(),
+        };
+        let mut is_kept = vec![false; inner.len()];
+        writer.literal(&self.first)?;
+        for slot in &self.slots {
+            let capture = &target.captures[slot.capture];
+            let mut after = &slot.after[..];
+            let after_comma = after.trim_ascii_start().strip_prefix(b",");
+            if capture.range.is_empty() {
+                after = writer.close_gap(after, after_comma);
+            } else {
+                if capture.ends_in_comma {
+                    after = after_comma.unwrap_or(after);
+                }
+                let keeps_breaks = slot.is_list || capture.is_block;
+                let code = with_inner(old, &capture.range, inner, &mut is_kept);
+                after = writer.capture(capture, &code, keeps_breaks, after)?;
+                let is_last =
+                    after.is_empty() && std::ptr::eq(slot, &self.slots[self.slots.len() - 1]);
+                let next = if is_last {
+                    &old[target.range.end..]
+                } else {
+                    after
+                };
+                let is_ended = writer.out[line_start(&writer.out, writer.out.len())..]
+                    .trim_ascii()
+                    .is_empty();
+                if capture.ends_in_comment
+                    && !is_ended
+                    && (!ends_line(next) || after.is_empty() && !is_last)
+                {
+                    writer.literal(b"\n")?;
+                }
+            }
+            writer.literal(after)?;
+        }
+        if self.ends_in_comment && !ends_line(&old[target.range.end..]) {
+            writer.literal(b"\n")?;
+        }
+        let kept = inner.iter().zip(is_kept).filter(|(_, is_kept)| *is_kept);
+        Ok(Rewritten {
+            range: target.range.clone(),
+            code: writer.out,
+            count: 1 + kept.map(|(it, _)| it.count).sum::<usize>(),
+        })
+    }
+}
+
+/// The count of `$`s and the name, if the code starts with a variable.
+fn variable(code: &[u8]) -> Option<(usize, String)> {
+    let dollars = code
+        .iter()
+        .take(3)
+        .take_while(|byte| **byte == b'$')
+        .count();
+    let is_in_name = |byte: &&u8| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_');
+    let name = match code.get(dollars) {
+        _ if dollars == 0 => return None,
+        Some(b'A'..=b'Z' | b'_') => code[dollars..].iter().take_while(is_in_name),
+        _ => return (dollars == 3).then(|| (dollars, String::new())),
+    };
+    Some((dollars, name.map(|byte| char::from(*byte)).collect()))
+}
+
+fn unknown_variable(spelt: &str, names: &[&str]) -> ToolError {
+    let spelt = &spelt[..spelt.len().min(80)];
+    let named = names.iter().filter(|name| !name.starts_with('_'));
+    let known = match Vec::from_iter(named.copied()).join(", ") {
+        all if all.is_empty() => "the pattern names none".to_owned(),
+        all => format!("the pattern names {all}"),
+    };
+    ToolError::value(format!(
+        "the replacement has {spelt}, which the pattern does not capture\n{known}; for that very text, write \\{spelt}"
+    ))
+    .with_code("unknown-capture")
+}
+
+/// A range of the old code, with the rewritten matches that lie wholly in it, which are marked as kept.
+fn with_inner(old: &[u8], range: &Range<usize>, inner: &[Rewritten], kept: &mut [bool]) -> Vec<u8> {
+    let (mut code, mut done) = (Vec::new(), range.start);
+    for (match_, is_kept) in inner.iter().zip(kept) {
+        if range.start <= match_.range.start && match_.range.end <= range.end {
+            code.extend(&old[done..match_.range.start]);
+            code.extend(&match_.code);
+            (done, *is_kept) = (match_.range.end, true);
+        }
+    }
+    code.extend(&old[done..range.end]);
+    code
+}
+
+/// Writes the new code of one match.
+struct Layout<'a> {
+    old: &'a [u8],
+    /// Where the match starts.
+    start: usize,
+    budget: &'a Budget,
+    out: Vec<u8>,
+}
+
+impl<'a> Layout<'a> {
+    fn charge(&self, bytes: usize) -> Result<()> {
+        Ok(self.budget.charge_steps((bytes / BYTES_PER_STEP) as u64)?)
+    }
+
+    /// The indentation of an old line. In minified code that is a long way back.
+    fn old_margin(&self, at: usize) -> Result<&'a [u8]> {
+        let start = line_start(self.old, at);
+        self.charge(at - start)?;
+        Ok(margin(&self.old[start..]))
+    }
+
+    /// The indentation of the line that is being written.
+    fn new_margin(&self) -> Result<Vec<u8>> {
+        Ok(match line_start(&self.out, self.out.len()) {
+            0 => self.old_margin(self.start)?.to_vec(),
+            start => margin(&self.out[start..]).to_vec(),
+        })
+    }
+
+    fn push(&mut self, code: &[u8], from: &[u8], to: &[u8]) -> Result<()> {
+        let added = code.len() + count_lines(code) * to.len();
+        self.budget.fits((self.out.len() + added) as u64)?;
+        self.charge(self.out.len() + added)?;
+        push_shifted(&mut self.out, code, from, to);
+        Ok(())
+    }
+
+    fn literal(&mut self, code: &[u8]) -> Result<()> {
+        let to = match code.contains(&b'\n') {
+            true => self.old_margin(self.start)?,
+            false => b"",
+        };
+        self.push(code, b"", to)
+    }
+
+    /// Takes out the comma beside a list that is empty, and returns what is left of `after`.
+    fn close_gap<'c>(&mut self, after: &'c [u8], after_comma: Option<&'c [u8]>) -> &'c [u8] {
+        if let Some(rest) = after_comma {
+            return rest.trim_ascii_start();
+        }
+        if let Some(before) = self.out.trim_ascii_end().strip_suffix(b",")
+            && matches!(
+                after.trim_ascii_start().first(),
+                Some(b')' | b']' | b'}' | b'>')
+            )
+        {
+            self.out.truncate(before.len());
+        }
+        after
+    }
+
+    /// Writes a capture's code, and returns what is left of `after`. With `keeps_breaks`, a line break
+    /// between it and a bracket stays, where the replacement has that bracket on the capture's line.
+    fn capture<'c>(
+        &mut self,
+        capture: &Capture,
+        code: &[u8],
+        keeps_breaks: bool,
+        mut after: &'c [u8],
+    ) -> Result<&'c [u8]> {
+        let (old, Range { start, end }) = (self.old, capture.range.clone());
+        let opener_end = old[..start].trim_ascii_end().len();
+        let closer = old.len() - old[end..].trim_ascii_start().len();
+        let written = self.out.trim_ascii_end().len();
+        let opener = old[..opener_end].last();
+        let opens = keeps_breaks
+            && old[opener_end..start].contains(&b'\n')
+            && !self.out[written..].contains(&b'\n')
+            && matches!(opener, Some(b'(' | b'[' | b'{' | b':'))
+            && opener == self.out[..written].last();
+        if !opens && !code.contains(&b'\n') {
+            self.push(code, b"", b"")?;
+            return Ok(after);
+        }
+        let from = self.old_margin(if opens { opener_end } else { start })?;
+        let (to, mut whole) = (self.new_margin()?, Vec::new());
+        if opens {
+            self.out.truncate(written);
+            whole.extend(&old[opener_end..start]);
+        }
+        whole.extend(code);
+        let rest = &after[margin(after).len()..];
+        if opens
+            && old[end..closer].contains(&b'\n')
+            && matches!(rest.first(), Some(b')' | b']' | b'}'))
+            && rest.first() == old.get(closer)
+        {
+            whole.extend(&old[end..closer]);
+            after = rest;
+        }
+        self.push(&whole, from, &to)?;
+        Ok(after)
+    }
+}
