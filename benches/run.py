@@ -18,12 +18,14 @@ import ratchet
 import sandbox
 import scaling
 import shell
+import structure
 import trees
 from harness import REPOSITORY, Row
 
 TOPICS: dict[str, Callable[[], Iterator[Row]]] = {
     "interpreter": interpreter.measure,
     "editing": editing.measure,
+    "structure": structure.measure,
     "shell": shell.measure,
     "history": history.measure,
     "trees": trees.measure,

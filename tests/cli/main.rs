@@ -5,6 +5,8 @@ mod support;
 
 mod check;
 mod clock;
+#[cfg(feature = "code")]
+mod code;
 mod command_io;
 mod commands;
 mod cwd;

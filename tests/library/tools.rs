@@ -37,6 +37,13 @@ fn a_tool_ends_the_run_well_and_nothing_catches_that() {
 }
 
 #[test]
+fn a_tool_takes_the_place_of_a_later_built_in_one() {
+    let (_root, kit) = project();
+    let kit = with(kit, pure("outline"), |_, mut args| Ok(args.remove(0)));
+    assert_eq!(result(Program::new(&kit, "outline(7)").run()), 7_i64.into());
+}
+
+#[test]
 fn a_standard_exception_arrives_as_itself() {
     let (_root, kit) = project();
     let kit = with(kit, pure("fail"), |_, args| {

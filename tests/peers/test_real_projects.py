@@ -1,11 +1,13 @@
 """The main job, on source distributions from PyPI."""
 
+import json
 import re
 import subprocess
 import sys
 import tarfile
 from pathlib import Path
 
+import pytest
 from conftest import REPOSITORY
 
 RENAME = r"""
@@ -83,3 +85,44 @@ assert tests.passed, tests.output
     assert tree(root) == before | {
         module: (content.replace(b"_irregular(", b"_add_irregular("), mode)
     }
+
+
+def test_a_package_passes_its_tests_after_rename_symbol(scantpy, tmp_path):
+    root = unpack("sqlparse", "0.5.3", tmp_path)
+
+    def tests():
+        command = [sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider", "tests"]
+        ran = subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
+        assert ran.returncode == 0, ran.stdout
+        return re.search(r"(\d+) passed", ran.stdout)[1]
+
+    passed, before = tests(), tree(root)
+    # `parse` is also a word of its comments, docstrings and messages.
+    program = "sum(rename_symbol(p, 'parse', 'parse_sql') for p in find_files('**/*.py'))"
+    renamed = run(scantpy, root, program, "--json")
+    outcome = json.loads(renamed.stdout)
+    assert outcome["result"] > 200, renamed.stderr
+    [warning] = outcome["warnings"]
+    assert "sqlparse/__init__.py still names `parse` in a string" in warning
+    assert tests() == passed
+
+    after = tree(root)
+    texts = [content for content, _ in after.values()]
+    assert sum(text.count(b"parse_sql") for text in texts) == outcome["result"]
+    assert b"'parse'" in after[Path("sqlparse/__init__.py")][0]
+    assert {p: (c.replace(b"parse_sql", b"parse"), m) for p, (c, m) in after.items()} == before
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["isinstance($A, $B)", "$A.$B($$$C)", "if $A is None: $$$B", "self.$A = $A", "ttype"],
+)
+def test_find_code_has_the_matches_of_ast_grep(scantpy, tmp_path, pattern):
+    root = unpack("sqlparse", "0.5.3", tmp_path)
+    program = f"[[m.file, m.line_number, m.text] for m in find_code({pattern!r}).matches]"
+    ours = json.loads(run(scantpy, root, program, "--json").stdout)["result"]
+    peer = Path(sys.executable).with_name("ast-grep")
+    command = [peer, "run", "-l", "python", "-p", pattern, "--json", "."]
+    found = json.loads(subprocess.run(command, cwd=root, capture_output=True, check=True).stdout)
+    theirs = [[m["file"], m["range"]["start"]["line"] + 1, m["text"]] for m in found]
+    assert ours and sorted(ours) == sorted(theirs)

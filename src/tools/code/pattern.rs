@@ -3,7 +3,8 @@
 //! A pattern is a piece of a program, and a grammar expects a whole one. Alone in a file, Go's
 //! `fmt.Println($A)` is a conversion and C's `free($P)` declares a type, so neither would ever match.
 //! So the text is tried in each of its language's [`settings`], such as `var _ = fmt.Println($A)`,
-//! and the first that has a sound node just where the text stands gives the pattern.
+//! and the first that has a sound node just where the text stands gives the pattern. A variable may
+//! stand where no name can, as in `struct $S { $$$FIELDS }`, but a reading with fewer of those wins.
 
 use ast_grep_core::matcher::PatternNode;
 use ast_grep_core::meta_var::MetaVariable;
@@ -95,6 +96,7 @@ impl CodePattern {
         }
         let text = unshielded(dedented(tidied(text).as_bytes()));
         let spelt = grammar(language).pre_process_pattern(&text);
+        let mut best: Option<(usize, Self)> = None;
         for (before, after) in settings(language).iter().filter(|_| !text.is_empty()) {
             let file = format!("{before}{spelt}{after}");
             let tree = tree_of("the pattern", &file, language, budget)?;
@@ -106,24 +108,30 @@ impl CodePattern {
                 parts: Vec::new(),
                 words: Vec::new(),
                 pieces: Vec::new(),
+                misplaced: 0,
             };
             let Some(top) = reader.top(tree.root_node(), before.len()) else {
                 continue;
             };
             match with_stack(DEEPEST, || reader.read(top, 0)) {
                 Ok(node) if is_list(&node) => break,
+                Ok(_) if best.as_ref().is_some_and(|it| it.0 <= reader.misplaced) => {}
                 Ok(node) => {
                     // ast-grep makes a pattern only from text, and this one has been read already.
                     let mut pattern = Pattern::try_new("x", grammar(language))
                         .map_err(|why| bad_pattern(why.to_string()))?;
                     pattern.node = node;
-                    return Ok(Self {
+                    let read = Self {
                         pattern,
                         is_header: extent(top, &file).end > reader.end && has_body(top),
                         parts: reader.parts,
                         words: reader.words,
                         pieces: reader.pieces,
-                    });
+                    };
+                    if reader.misplaced == 0 {
+                        return Ok(read);
+                    }
+                    best = Some((reader.misplaced, read));
                 }
                 Err(Flaw::Unsound) => {}
                 Err(Flaw::TooDeep) => {
@@ -132,6 +140,9 @@ impl CodePattern {
                     )));
                 }
             }
+        }
+        if let Some((_, read)) = best {
+            return Ok(read);
         }
         Err(bad_pattern(format!(
             "the pattern `{}` does not parse as {}\n\
@@ -193,6 +204,8 @@ struct Reader<'a> {
     parts: Vec<Part>,
     words: Vec<String>,
     pieces: Vec<String>,
+    /// How many variables stand where the grammar allows no name.
+    misplaced: usize,
 }
 
 impl Reader<'_> {
@@ -219,6 +232,7 @@ impl Reader<'_> {
     fn read(&mut self, node: Node, depth: usize) -> std::result::Result<PatternNode, Flaw> {
         let text = &self.file[extent(node, self.file)];
         if let Some(variable) = grammar(self.language).extract_meta_var(text) {
+            self.misplaced += usize::from(node.is_error());
             return Ok(self.variable(variable));
         } else if depth > DEEPEST {
             return Err(Flaw::TooDeep);

@@ -193,7 +193,11 @@ impl NewCode {
     fn fitted(mut self, old: &[u8], lead: Lead, mut end: usize, budget: &Budget) -> Result<Splice> {
         let to = margin_at(old, lead.core);
         // Tabs become spaces, or spaces tabs, as the file has it.
-        let [theirs, ours] = [level(&self.parts[3]), level(old)].map(|it| it.map(<[u8]>::to_vec));
+        let replaced = dedented(&[to, &old[lead.core..end]].concat());
+        let (theirs, ours) = (
+            level(&self.parts[3]).map(<[u8]>::to_vec),
+            level(&replaced).or_else(|| level(old)),
+        );
         if let (Some(theirs), Some(ours)) = (theirs, ours)
             && theirs[0] != ours[0]
         {
@@ -203,7 +207,7 @@ impl NewCode {
                     .map(|it| it.len() * ours.len())
                     .sum::<usize>() as u64,
             )?;
-            self.parts = self.parts.map(|part| relevelled(&part, &theirs, &ours));
+            self.parts = self.parts.map(|part| relevelled(&part, &theirs, ours));
         }
         let size = |part: &Vec<u8>| part.len() + count_lines(part) * to.len();
         budget.fits(2 * self.parts.iter().map(size).sum::<usize>() as u64)?;
