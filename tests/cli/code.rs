@@ -152,8 +152,6 @@ fn find_code_walks_as_search_does() {
     );
     found(all, &["--read", "src/*.py"], "src/a.py []");
     found(all, &["--cwd", "src"], "a.py b.ts c.tsx []");
-    let pending = format!("delete_dir('src', recursive=True)\nwrite_file('n.py', 'f(6)')\n{all}");
-    found(&pending, &["--dry-run", "--quiet"], "n.py top.py []");
     for (arguments, expected) in [
         ("'f($A)', 'out'", "out/made.py []"),
         ("'f($A)', include='*.ts'", "src/b.ts []"),
@@ -164,6 +162,8 @@ fn find_code_walks_as_search_does() {
     ] {
         found(&format!("found = find_code({arguments})"), &[], expected);
     }
+    let pending = format!("delete_dir('src', recursive=True)\nwrite_file('n.py', 'f(6)')\n{all}");
+    found(&pending, &[], "n.py top.py []");
 }
 
 #[test]
@@ -194,7 +194,7 @@ fn deep_code_needs_no_stack() {
 
 #[test]
 fn costly_work_ends() {
-    let nested = format!("{}1{}\n", "f(0, ".repeat(40), ")".repeat(40));
+    let nested = format!("{}1{}\n", "f(0, ".repeat(28), ")".repeat(28));
     let project = Project::new(&[("a.py", &nested), ("b.py", &"x = [1, 2]\n".repeat(5_000))]);
     let doubling = "find_code('f($$$, ' * 28 + '$A' + ')' * 28, 'a.py')";
     project

@@ -8,6 +8,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
+
 from conftest import REPOSITORY
 
 RENAME = r"""
