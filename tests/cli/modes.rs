@@ -1,4 +1,4 @@
-//! Modes on the command line. `mcp/steering.rs` has the controller and the coach.
+//! Modes on the command line. `mcp` has the controller and the coach.
 
 use serde_json::{Value, json};
 

@@ -78,6 +78,8 @@ impl Coach {
     /// `test_tool` is what would run the tests, if the next call may.
     pub fn observe(&mut self, call: &Observation, test_tool: Option<&str>) -> Remarks {
         let mut heeds = self.settle(call);
+        // Advice that the mode no longer lets the agent follow must not count as ignored.
+        (self.open).retain(|(tip, _)| test_tool.is_some() || tip.habit() != Habit::UntestedEdits);
         self.count(call);
         let tip = self.due(call, test_tool);
         heeds.extend(tip.iter().map(|tip| (tip.habit(), Heed::Given)));

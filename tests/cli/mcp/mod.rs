@@ -2,10 +2,11 @@
 
 mod advice;
 mod catalog;
+mod coach;
+mod controller;
 mod history;
 mod places;
 mod protocol;
-mod steering;
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};

@@ -1,4 +1,4 @@
-//! The controller and the coach. `run_tests` is a saved program here, so no sandbox is needed.
+//! The controller. `run_tests` is a saved program here, so no sandbox is needed.
 
 use serde_json::{Value, json};
 
@@ -24,7 +24,7 @@ program = "t.py"
 "#;
 
 /// `first` are more keys, and `last` more tables.
-fn serve(first: &str, last: &str) -> (Project, Server) {
+pub fn serve(first: &str, last: &str) -> (Project, Server) {
     let project = Project::new(&[
         ("../k.toml", &format!("{first}\n{KIT}\n{last}")),
         (
@@ -43,7 +43,7 @@ impl Server {
         self.call("run_program", json!({"program": program})).1
     }
 
-    fn change(&mut self, mode: &str) -> (String, Value) {
+    pub fn change(&mut self, mode: &str) -> (String, Value) {
         self.call(
             "change_mode",
             json!({"mode": mode, "reason": "my own words"}),
@@ -67,7 +67,7 @@ impl Server {
     }
 
     /// The calls that get advice, counted from 1.
-    fn advised(&mut self, programs: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<usize> {
+    pub fn advised(&mut self, programs: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<usize> {
         let answers = (1..)
             .zip(programs)
             .map(|(n, it)| (n, self.run(it.as_ref())));
@@ -77,12 +77,12 @@ impl Server {
 }
 
 /// Programs that differ from each other. `N` stands for a number.
-fn many(count: usize, program: &str) -> Vec<String> {
+pub fn many(count: usize, program: &str) -> Vec<String> {
     Vec::from_iter((0..count).map(|n| program.replace('N', &n.to_string())))
 }
 
 /// These keys of each line of this kind in the run log.
-fn logged(project: &Project, record: Value, keys: &[&str]) -> Vec<String> {
+pub fn logged(project: &Project, record: Value, keys: &[&str]) -> Vec<String> {
     let text = std::fs::read_to_string(project.log()).unwrap();
     let lines = text
         .lines()
@@ -94,10 +94,6 @@ fn logged(project: &Project, record: Value, keys: &[&str]) -> Vec<String> {
         .filter(|it| it["record"] == record)
         .map(words)
         .collect()
-}
-
-fn heeds(project: &Project) -> Vec<String> {
-    logged(project, "advice".into(), &["advice", "state"])
 }
 
 const NONE: [&str; 0] = [];
@@ -357,72 +353,4 @@ fn each_conversation_has_a_mode_of_its_own() {
     assert_eq!(server.write("two")["status"], "ok");
     server.meta = json!({"sessionId": "one"});
     assert_eq!(server.write("one")["status"], "denied");
-}
-
-#[test]
-fn the_coach_speaks_on_each_habit_and_sees_it_mended() {
-    let two_edits = |text: &str| format!("write_file('c', '{text}'); write_file('d', '{text}')");
-    let search = "search('b')".to_owned();
-    for (habit, programs, remedy) in [
-        ("repeated_search", vec![search; 3], many(10, "search('N')")),
-        (
-            "single_calls",
-            many(5, "exists('N')"),
-            many(1, "[exists(n) for n in 'ab']"),
-        ),
-        (
-            "untested_edits",
-            many(5, &two_edits("N")),
-            many(1, "run_tests()"),
-        ),
-        (
-            "failed_edits",
-            many(2, "edit_file('./b.txt', 'xN', '')"),
-            many(1, "read_file('b.txt')"),
-        ),
-    ] {
-        let (project, mut server) = serve("coach = true", "");
-        assert_eq!(server.advised(&programs), [programs.len()], "{habit}");
-        assert_eq!(server.advised(remedy), [0; 0], "{habit}");
-        assert_eq!(
-            heeds(&project),
-            ["given", "followed"].map(|it| format!("{habit} {it}"))
-        );
-    }
-}
-
-#[test]
-fn the_coach_keeps_quiet_where_there_is_no_habit() {
-    let (_project, mut server) = serve("coach = true", "");
-    let searches = many(3, "write_file('c', 'N')")
-        .into_iter()
-        .flat_map(|it| [it, "search('b')".into()]);
-    assert_eq!(server.advised(searches), [0; 0]);
-    let failures = ["edit_file('a.txt', 'x', '')", "edit_file('b.txt', 'x', '')"];
-    assert_eq!(server.advised(failures), [0; 0]);
-
-    let project = Project::new(&[("k.toml", "name = 'k'\nextends = 'edit'\ncoach = true")]);
-    let mut server = Server::start(&project, &["--kit", "k.toml"]);
-    let untestable = many(8, "write_file('c', 'N'); write_file('d', 'N')");
-    assert_eq!(server.advised(untestable), [0; 0]);
-}
-
-#[test]
-fn advice_never_blocks_and_stops_once_it_was_ignored_three_times() {
-    let (project, mut server) = serve("coach = true", "");
-    assert_eq!(server.advised(many(4, "exists('N')")), [0; 0]);
-    let (text, data) = server.call("read_file", json!({"path": "b.txt"}));
-    assert_eq!(data["result"], "b");
-    assert_eq!(
-        text,
-        format!("b\nadvice: {}", data["advice"].as_str().unwrap())
-    );
-    assert_eq!(server.advised(many(60, "exists('N')")), [10, 20]);
-    assert_eq!(
-        heeds(&project),
-        ["single_calls given", "single_calls ignored"].repeat(3)
-    );
-
-    server.meta = json!({"sessionId": "another"});
-    assert_eq!(server.advised(many(5, "exists('N')")), [5]);
 }
