@@ -192,3 +192,14 @@ def test_the_manuals_examples_run(root):
         (root / "a.txt").write_text("one\n")
         exec(block, {"model": model, "input": lambda _: "y"})
         assert (root / "a.txt").read_text() == "two"
+
+
+def test_a_code_agent_is_told_of_a_switch_and_of_advice(root):
+    keys = "name = 'k'\nextends = 'edit'\nmode = 'work'\ncoach = true\n[controller]\n[modes.work]\n"
+    (root / "k.toml").write_text(keys + "[modes.debug]\ntools = ['host:final_answer']")
+    failing = [f"edit_file('a.txt', 'x{n}', '')" for n in range(3)]
+    agent = code_agent(Executor(scantpy.Kit("k.toml")), *failing, EDIT, "final_answer(1)")
+    assert agent.run("Edit.") == 1
+    assert "advice: 2 edits of a.txt" in agent.model.seen[2]
+    assert "mode: now `debug`" in agent.model.seen[3]
+    assert (root / "a.txt").read_text() == "one\n"
