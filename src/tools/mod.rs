@@ -62,6 +62,7 @@ pub fn all() -> &'static [Native] {
             git::tools,
             clock::tools,
             edit::tools,
+            data::tools,
             files::tools,
             open::tools,
             like_shell::tools,

@@ -3,6 +3,7 @@
 
 mod crashes;
 mod history;
+mod keys;
 mod modes;
 mod savepoints;
 #[path = "../support/mod.rs"]

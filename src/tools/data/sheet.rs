@@ -1,0 +1,216 @@
+//! [`Sheet`]: a file's text, and the splices that an edit makes in it.
+//!
+//! The formats see every line end as `\n`, the last one included. [`Sheet::spliced`] goes back to the text as
+//! it was, in which a new line ends as its neighbour does.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::tree::{Node, Step, Tally};
+use crate::base::{ToolError, Value};
+use crate::tools::Result;
+
+/// How a format writes. `trail` leads from the root to `node`.
+pub trait Notation {
+    /// Writes `new` in the place of `node`.
+    fn replace(&self, sheet: &mut Sheet, trail: &[Step], node: &Node, new: &Value) -> Result<()>;
+
+    /// Adds members to a collection, and removes some.
+    fn alter(
+        &self,
+        sheet: &mut Sheet,
+        trail: &[Step],
+        node: &Node,
+        change: &Alteration,
+    ) -> Result<()>;
+
+    /// Whether this text, without quotes, is a date.
+    fn is_date(&self, text: &str) -> bool;
+
+    /// Whether the members of this list can be made those of `new` one by one.
+    fn can_alter(&self, _node: &Node, _new: &[Value]) -> bool {
+        true
+    }
+}
+
+/// If it adds anything to a collection that has members, it keeps one of them.
+pub struct Alteration {
+    /// For each member.
+    pub removed: Vec<bool>,
+    /// In order.
+    pub added: Vec<Addition>,
+}
+
+#[derive(Clone)]
+pub struct Addition {
+    /// The member before which it goes, or their count.
+    pub before: usize,
+    pub key: Option<Value>,
+    pub value: Value,
+}
+
+impl Alteration {
+    pub fn of(node: &Node) -> Self {
+        Self {
+            removed: vec![false; node.members().len()],
+            added: Vec::new(),
+        }
+    }
+
+    /// The nearest member before this place that stays.
+    pub fn kept_before(&self, place: usize) -> Option<usize> {
+        self.removed[..place]
+            .iter()
+            .rposition(|is_removed| !is_removed)
+    }
+
+    pub fn first_kept(&self) -> Option<usize> {
+        self.removed.iter().position(|is_removed| !is_removed)
+    }
+
+    /// The additions that go to one place, with the member that they follow.
+    pub fn runs(&self) -> impl Iterator<Item = (Option<usize>, &[Addition])> {
+        (self.added.chunk_by(|a, b| a.before == b.before))
+            .map(|run| (self.kept_before(run[0].before), run))
+    }
+}
+
+pub struct Sheet<'a> {
+    pub text: &'a str,
+    pub tally: &'a Tally<'a>,
+    splices: Vec<(Range<usize>, String)>,
+}
+
+/// The text with `\n` for each CRLF and lone CR.
+pub fn with_newlines(text: &str) -> Cow<'_, str> {
+    match text.contains('\r') {
+        true => text.replace("\r\n", "\n").replace('\r', "\n").into(),
+        false => text.into(),
+    }
+}
+
+/// The first line end from `at` on, or else the last one.
+pub fn ending_near(text: &str, at: usize) -> &'static str {
+    let next = text[at..].find(['\r', '\n']).map(|found| at + found);
+    match next.or_else(|| text.rfind(['\r', '\n'])) {
+        Some(at) if text[at..].starts_with("\r\n") || text[..=at].ends_with("\r\n") => "\r\n",
+        Some(at) if text[at..].starts_with('\r') => "\r",
+        _ => "\n",
+    }
+}
+
+pub const BLANKS: [char; 2] = [' ', '\t'];
+
+impl<'a> Sheet<'a> {
+    pub fn new(text: &'a str, tally: &'a Tally<'a>) -> Self {
+        let splices = Vec::new();
+        Self {
+            text,
+            tally,
+            splices,
+        }
+    }
+
+    pub fn line_start(&self, at: usize) -> usize {
+        self.text[..at].rfind('\n').map_or(0, |end| end + 1)
+    }
+
+    /// Where the line's `\n` is.
+    pub fn line_end(&self, at: usize) -> usize {
+        self.text[at..]
+            .find('\n')
+            .map_or(self.text.len(), |length| at + length)
+    }
+
+    pub fn next_line(&self, at: usize) -> usize {
+        self.text.len().min(self.line_end(at) + 1)
+    }
+
+    pub fn column(&self, at: usize) -> usize {
+        at - self.line_start(at)
+    }
+
+    /// Where the blanks before `at` start.
+    pub fn before_blanks(&self, at: usize) -> usize {
+        self.text[..at].trim_end_matches(BLANKS).len()
+    }
+
+    /// Where the blanks from `at` on end.
+    pub fn after_blanks(&self, at: usize) -> usize {
+        self.text.len() - self.text[at..].trim_start_matches(BLANKS).len()
+    }
+
+    /// Whether only blanks come before `at` on its line.
+    pub fn starts_line(&self, at: usize) -> bool {
+        let before = &self.text[..self.before_blanks(at)];
+        before.is_empty() || before.ends_with('\n')
+    }
+
+    /// The blanks that start the line of `at`.
+    pub fn indent(&self, at: usize) -> &'a str {
+        let start = self.line_start(at);
+        &self.text[start..self.after_blanks(start)]
+    }
+
+    /// A line end and an indentation. They are charged, since they make a text far larger than its value.
+    pub fn new_line(&self, indent: &str) -> Result<String> {
+        self.tally.keep(4 * indent.len())?;
+        Ok(format!("\n{indent}"))
+    }
+
+    /// Splices at one place apply in the order in which they were made.
+    pub fn splice(&mut self, range: Range<usize>, new: impl Into<String>) {
+        self.splices.push((range, new.into()));
+    }
+
+    pub fn insert(&mut self, at: usize, new: impl Into<String>) {
+        self.splice(at..at, new);
+    }
+
+    /// As [`Sheet::insert`], but before all else at that place.
+    pub fn insert_first(&mut self, at: usize, new: String) {
+        self.splices.insert(0, (at..at, new));
+    }
+
+    pub fn delete(&mut self, range: Range<usize>) {
+        self.splice(range, "");
+    }
+
+    /// Deletes every line that the range touches.
+    pub fn delete_lines(&mut self, range: Range<usize>) {
+        self.delete(self.line_start(range.start)..self.next_line(range.end));
+    }
+
+    pub fn is_untouched(&self) -> bool {
+        self.splices.is_empty()
+    }
+
+    /// The new text, from the one that has the file's own line ends. Deletions may overlap.
+    pub fn spliced(mut self, saved: &str) -> Result<String> {
+        let crlfs = saved.match_indices("\r\n").enumerate();
+        let crlfs = Vec::from_iter(crlfs.map(|(earlier, (at, _))| at - earlier));
+        let in_saved = |at: usize| at + crlfs.partition_point(|crlf| *crlf < at);
+        self.splices
+            .sort_by_key(|(range, _)| (range.start, range.end));
+        let (mut out, mut done) = (String::new(), 0);
+        for (range, new) in &self.splices {
+            self.tally.keep(4 * new.len())?;
+            let start = in_saved(range.start).max(done);
+            out += &saved[done..start];
+            match new.contains('\n') {
+                true => out += &new.replace('\n', ending_near(saved, start)),
+                false => out += new,
+            }
+            done = in_saved(range.end).max(start);
+        }
+        Ok(out + &saved[done..])
+    }
+}
+
+/// The error for a layout that no splice suits.
+pub fn unwritable() -> ToolError {
+    ToolError::value(
+        "the text there is laid out in a way that cannot be changed by key; use edit_file",
+    )
+    .with_code("unsafe-edit")
+}

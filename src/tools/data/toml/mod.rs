@@ -1,0 +1,8 @@
+//! TOML.
+
+mod read;
+mod spell;
+mod write;
+
+pub use read::read;
+pub use spell::Toml;

@@ -1,0 +1,405 @@
+//! Where an edit goes in a TOML text.
+//!
+//! A table that is not inline has no one place: it is the pairs and headers that name it, anywhere in the file.
+//! Here `tool` is implied, `tool.a` has a header, and `tool.a.b` is dotted. So a new key of `tool.a.b` is a line
+//! `b.d = 2`, a new table in `tool` goes after the last line, and any other key of `tool` needs a header `[tool]`.
+//!
+//! ```toml
+//! [tool.a]
+//! b.c = 1
+//! ```
+
+use super::read::extent;
+use super::spell::{Toml, holds_dependencies, is_tables};
+use crate::base::Value;
+use crate::tools::Result;
+use crate::tools::data::brackets::{Brackets, Comments};
+use crate::tools::data::sheet::{Addition, Alteration, Notation, Sheet};
+use crate::tools::data::tree::{Form, Member, Node, Step};
+use crate::tools::data::values::{contents, is_collection, type_error};
+
+/// The `key = value` pairs that write these members, through dotted keys, in the order of the text.
+fn pairs<'t>(members: impl IntoIterator<Item = &'t Member>) -> Vec<&'t Member> {
+    let (mut found, mut left) = (Vec::new(), Vec::from_iter(members));
+    while let Some(member) = left.pop() {
+        match member.node.form {
+            Form::Inline => found.push(member),
+            Form::Dotted => left.extend(member.node.members()),
+            _ => {}
+        }
+    }
+    found.sort_by_key(|pair| pair.start);
+    found
+}
+
+/// The table in whose braces or under whose header the pairs of `node` are, and the steps from there to `node`.
+fn home<'s, 't>(trail: &'s [Step<'t>], node: &'t Node) -> (&'t Node, &'s [Step<'t>]) {
+    match trail
+        .iter()
+        .rposition(|step| step.parent.form != Form::Dotted)
+    {
+        Some(depth) if node.form == Form::Dotted => (trail[depth].parent, &trail[depth..]),
+        _ => (node, &[]),
+    }
+}
+
+/// Those of an inline table have a member for each pair, with all of its dotted key.
+fn brackets(text: &str, node: &Node) -> Brackets {
+    let mut next = node.span.start;
+    let spans = pairs(node.members()).into_iter().map(|pair| {
+        let start = Comments::Hash.skip(text, next + 1);
+        next = Comments::Hash.skip(text, pair.node.span.end);
+        start..pair.node.span.end
+    });
+    Brackets {
+        members: spans.collect(),
+        ..Brackets::of(node, Comments::Hash)
+    }
+}
+
+/// Which pairs of an inline table are among `gone`.
+fn marked(table: &Node, gone: &[&Member]) -> Vec<bool> {
+    let is_gone = |pair: &&Member| {
+        gone.binary_search_by_key(&pair.start, |it| it.start)
+            .is_ok()
+    };
+    pairs(table.members()).iter().map(is_gone).collect()
+}
+
+/// The start of the line of `at`, or of the comments right above it.
+fn above_comments(sheet: &Sheet, at: usize) -> usize {
+    let start = sheet.line_start(at);
+    let lines = sheet.text[..start].split_inclusive('\n').rev();
+    // The last line of a long string can look like a comment.
+    let is_comment = |line: &&str| {
+        line.trim_start().starts_with('#') && !line.contains("\"\"\"") && !line.contains("'''")
+    };
+    start - lines.take_while(is_comment).map(str::len).sum::<usize>()
+}
+
+/// The start of the line after `at`, or after the comments right below it unless they belong to what follows.
+fn below_comments(sheet: &Sheet, at: usize) -> usize {
+    let start = sheet.next_line(at);
+    let lines = sheet.text[start..].split_inclusive('\n');
+    let end = start
+        + lines
+            .take_while(|line| line.trim_start().starts_with('#'))
+            .map(str::len)
+            .sum::<usize>();
+    if sheet.text[end..sheet.line_end(end)].trim().is_empty() {
+        end
+    } else {
+        start
+    }
+}
+
+/// Deletes the lines of a member. Each header takes an empty line with it, but for the one at `spared`.
+fn erase(sheet: &mut Sheet, member: &Member, spared: Option<usize>) {
+    let node = &member.node;
+    if node.form == Form::Inline {
+        if spared != Some(member.start) {
+            sheet.delete_lines(member.span());
+        }
+        return;
+    }
+    if node.form == Form::Block {
+        let last = pairs(node.members())
+            .last()
+            .map_or(node.span.end, |it| it.node.span.end);
+        let (mut start, mut end) = (sheet.line_start(node.span.start), sheet.next_line(last));
+        if spared != Some(node.span.start) {
+            end += usize::from(start == 0 && sheet.text[end..].starts_with('\n'));
+            start -= usize::from(sheet.text[..start].ends_with("\n\n"));
+        }
+        sheet.delete(start..end);
+    }
+    node.members()
+        .iter()
+        .for_each(|member| erase(sheet, member, spared));
+}
+
+impl Toml<'_> {
+    fn path(&self, steps: &[Step]) -> Result<String> {
+        let mut keys = steps.iter().filter(|step| step.parent.is_map());
+        keys.try_fold(String::new(), |path, step| self.joined(&path, &step.key))
+    }
+
+    fn alter_inline(
+        &self,
+        sheet: &mut Sheet,
+        trail: &[Step],
+        node: &Node,
+        change: &Alteration,
+    ) -> Result<()> {
+        let (table, steps) = home(trail, node);
+        let (all, prefix) = (pairs(table.members()), self.path(steps)?);
+        let members = || node.members().iter().zip(&change.removed);
+        let gone = pairs(
+            members()
+                .filter(|(_, is_removed)| **is_removed)
+                .map(|it| it.0),
+        );
+        let mut added = Vec::new();
+        for (previous, run) in change.runs() {
+            let end = previous.map_or(0, |index| extent(&node.members()[index].node).end);
+            let before = all.partition_point(|pair| pair.start < end);
+            added.extend(run.iter().map(|it| Addition {
+                before,
+                ..it.clone()
+            }));
+        }
+        added.sort_by_key(|addition| addition.before);
+        let change = Alteration {
+            removed: marked(table, &gone),
+            added,
+        };
+        brackets(sheet.text, table).alter(sheet, &change, &|sheet, new, neighbour, indent| {
+            match &new.key {
+                Some(key) => self.pair(sheet, &self.joined(&prefix, key)?, &new.value, None),
+                None => self.written(
+                    sheet,
+                    &new.value,
+                    neighbour.map(|it| &*all[it].node),
+                    indent,
+                ),
+            }
+        })
+    }
+
+    fn alter_sections(
+        &self,
+        sheet: &mut Sheet,
+        trail: &[Step],
+        node: &Node,
+        change: &Alteration,
+    ) -> Result<()> {
+        for (previous, run) in change.runs() {
+            let tables = Vec::from_iter(run.iter().map(|addition| addition.value.clone()));
+            if !is_tables(&tables) {
+                return Err(only_tables());
+            }
+            let new = self
+                .sections(sheet, &self.path(trail)?, &Value::List(tables))?
+                .join("\n");
+            match previous.map(|index| extent(&node.members()[index].node)) {
+                Some(table) => sheet.insert(below_comments(sheet, table.end), format!("\n{new}")),
+                None => {
+                    let first = &node.members()[change.first_kept().unwrap_or(0)];
+                    sheet.insert(above_comments(sheet, first.start), new + "\n");
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds to a table that is written in lines.
+    fn add(
+        &self,
+        sheet: &mut Sheet,
+        trail: &[Step],
+        node: &Node,
+        change: &Alteration,
+    ) -> Result<()> {
+        let (path, prefix) = (self.path(trail)?, self.path(home(trail, node).1)?);
+        let own = pairs(node.members());
+        let inline_tables = own.iter().filter(|pair| pair.node.is_map()).count();
+        let has_rows = node.form == Form::Dotted
+            || node.form == Form::Block
+                && !trail.is_empty()
+                && (holds_dependencies(&path)
+                    || inline_tables > 0 && 2 * inline_tables >= own.len());
+        let indent = own.last().map_or("", |pair| sheet.indent(pair.start));
+        let (mut first_lines, mut sections) = (String::new(), Vec::new());
+        for (previous, run) in change.runs() {
+            let earlier = previous.map_or(Vec::new(), |index| pairs([&node.members()[index]]));
+            let at = match (earlier.last().or(previous.and(own.last())), own.first()) {
+                (Some(pair), _) => Some(sheet.next_line(pair.node.span.end)),
+                (None, Some(first)) => Some(sheet.line_start(first.start)),
+                (None, None) => None,
+            };
+            for Addition { key, value, .. } in run {
+                let key = key.as_ref().unwrap_or(&Value::None);
+                let has_header = match value {
+                    Value::List(items) => {
+                        is_tables(items) && (trail.is_empty() || node.form == Form::Implied)
+                    }
+                    _ => is_collection(value) && !has_rows,
+                };
+                if has_header {
+                    sections.extend(self.sections(sheet, &self.joined(&path, key)?, value)?);
+                    continue;
+                }
+                let pair = self.pair(sheet, &self.joined(&prefix, key)?, value, Some(indent))?;
+                let line = format!("{}{pair}\n", &sheet.new_line(indent)?[1..]);
+                match at {
+                    Some(at) => sheet.insert(at, line),
+                    None => first_lines += &line,
+                }
+            }
+        }
+        let first = node
+            .members()
+            .first()
+            .map(|member| extent(&member.node).start);
+        let has_lines = !change.added.is_empty() && change.added.len() > sections.len()
+            || !first_lines.is_empty();
+        match (node.form, first) {
+            _ if first_lines.is_empty() => {}
+            (Form::Block, _) if !trail.is_empty() => {
+                sheet.insert(sheet.next_line(node.span.end), first_lines)
+            }
+            (Form::Block, Some(first)) => {
+                sheet.insert_first(above_comments(sheet, first), first_lines + "\n")
+            }
+            (_, Some(first)) => sheet.insert_first(
+                above_comments(sheet, first),
+                format!("[{path}]\n{first_lines}\n"),
+            ),
+            (_, None) => sheet.insert(sheet.text.len(), first_lines),
+        }
+        if !sections.is_empty() {
+            let at = match first {
+                None if trail.is_empty() => sheet.text.len(),
+                _ => below_comments(sheet, extent(node).end),
+            };
+            let is_alone = trail.is_empty() && !has_lines && change.first_kept().is_none();
+            let starts_file = is_alone && first.map_or(at, |first| sheet.line_start(first)) == 0;
+            sheet.insert(
+                at,
+                if starts_file { "" } else { "\n" }.to_owned() + &sections.join("\n"),
+            );
+        }
+        Ok(())
+    }
+
+    /// Puts one pair in the place of the first of those of a dotted table.
+    fn replace_dotted(
+        &self,
+        sheet: &mut Sheet,
+        trail: &[Step],
+        member: &Member,
+        new: &Value,
+    ) -> Result<()> {
+        let ((table, steps), own) = (home(trail, &member.node), pairs([member]));
+        let (key, first) = (self.path(steps)?, own[0]);
+        if table.form == Form::Inline {
+            let (brackets, removed) = (brackets(sheet.text, table), marked(table, &own[1..]));
+            let place = (brackets.members).partition_point(|pair| pair.end <= first.start);
+            sheet.splice(
+                brackets.members[place].clone(),
+                self.pair(sheet, &key, new, None)?,
+            );
+            let change = Alteration {
+                removed,
+                added: Vec::new(),
+            };
+            return brackets.alter(sheet, &change, &|_, _, _, _| Ok(String::new()));
+        }
+        erase(sheet, member, Some(first.start));
+        let pair = self.pair(sheet, &key, new, Some(sheet.indent(first.start)))?;
+        sheet.splice(
+            sheet.after_blanks(sheet.line_start(first.start))..first.node.span.end,
+            pair,
+        );
+        Ok(())
+    }
+}
+
+fn only_tables() -> crate::base::ToolError {
+    type_error(
+        "a list that is written as [[headers]] holds only dicts; to change that, set the whole list",
+    )
+}
+
+impl Notation for Toml<'_> {
+    fn replace(&self, sheet: &mut Sheet, trail: &[Step], node: &Node, new: &Value) -> Result<()> {
+        if node.form == Form::Block && matches!(new, Value::Dict(_)) {
+            let addition = |(key, value): (Option<&Value>, &Value)| Addition {
+                before: 0,
+                key: key.cloned(),
+                value: value.clone(),
+            };
+            let change = Alteration {
+                removed: vec![true; node.members().len()],
+                added: contents(new).into_iter().map(addition).collect(),
+            };
+            return self.alter(sheet, trail, node, &change);
+        }
+        let Some((step, outer)) = trail.split_last() else {
+            return Err(type_error("the whole of a TOML file must be a dict"));
+        };
+        let has_headers =
+            matches!(new, Value::Dict(_)) || matches!(new, Value::List(items) if is_tables(items));
+        match node.form {
+            Form::Inline => {
+                let is_nested = home(outer, step.parent).0.form == Form::Inline;
+                let indent = (!is_nested || sheet.starts_line(step.member.start))
+                    .then(|| sheet.indent(node.span.start));
+                sheet.splice(
+                    node.span.clone(),
+                    self.written(sheet, new, Some(node), indent)?,
+                );
+            }
+            Form::Dotted => self.replace_dotted(sheet, trail, step.member, new)?,
+            _ if step.parent.form == Form::Sections => return Err(only_tables()),
+            _ if has_headers => {
+                let first = extent(node).start;
+                erase(sheet, step.member, Some(first));
+                let sections = self.sections(sheet, &self.path(trail)?, new)?;
+                sheet.insert(sheet.line_start(first), sections.join("\n"));
+            }
+            _ => {
+                erase(sheet, step.member, None);
+                let mut change = Alteration::of(step.parent);
+                let (before, key) = (change.removed.len(), Some(step.key.clone()));
+                change.added.push(Addition {
+                    before,
+                    key,
+                    value: new.clone(),
+                });
+                self.add(sheet, outer, step.parent, &change)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn alter(
+        &self,
+        sheet: &mut Sheet,
+        trail: &[Step],
+        node: &Node,
+        change: &Alteration,
+    ) -> Result<()> {
+        // Without a header or brackets of its own, it would vanish with its last member.
+        if !matches!(node.form, Form::Inline | Form::Block) && change.first_kept().is_none() {
+            let empty = if node.is_map() {
+                Value::Dict(Vec::new())
+            } else {
+                Value::List(Vec::new())
+            };
+            return self.replace(sheet, trail, node, &empty);
+        }
+        if home(trail, node).0.form == Form::Inline {
+            return self.alter_inline(sheet, trail, node, change);
+        }
+        let members = node.members().iter().zip(&change.removed);
+        (members.filter(|(_, is_removed)| **is_removed))
+            .for_each(|(member, _)| erase(sheet, member, None));
+        match node.form {
+            Form::Sections => self.alter_sections(sheet, trail, node, change),
+            _ => self.add(sheet, trail, node, change),
+        }
+    }
+
+    fn is_date(&self, text: &str) -> bool {
+        // Before TOML 1.1 a time must have its seconds.
+        let has_seconds = text
+            .find(':')
+            .is_none_or(|at| text.as_bytes().get(at + 3) == Some(&b':'));
+        has_seconds && text.parse::<toml::value::Datetime>().is_ok()
+    }
+
+    fn can_alter(&self, node: &Node, new: &[Value]) -> bool {
+        node.form != Form::Sections || is_tables(new)
+    }
+}
