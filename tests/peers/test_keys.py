@@ -198,7 +198,7 @@ def check(scantpy, folder, rng, suffix, texts):
             edits += [(name, *edit) for edit in edits_of(rng, name, spelt(load(name, text)))]
     assert len(files) >= 3
     (folder / "edits").write_text(json.dumps([[it[0], it[1], *it[2]] for it in edits]))
-    command = [scantpy, "run", "-c", PROGRAM, "--max-output", "1G", "--timeout", "400"]
+    command = [scantpy, "run", "-c", PROGRAM, "--max-output", "1GiB", "--timeout", "400"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     results, values = ast.literal_eval(done.stdout)

@@ -12,7 +12,7 @@ use super::DataFormat;
 use super::lookup::{Entries, Walk};
 use super::sheet::{Addition, Alteration, Notation, Sheet};
 use super::tree::{Form, Node, Shape, Step};
-use super::values::{canonical, each_scalar, same, shown, shown_keys};
+use super::values::{canonical, each_scalar, is_collection, same, shown, shown_keys};
 use crate::base::{ToolError, Value, hunks};
 use crate::tools::Result;
 
@@ -35,7 +35,7 @@ impl Editor<'_, '_> {
         if walk.trail.len() == keys.len() {
             let old = part(&mut meant, &walk.trail);
             restore_dates(old, &mut new);
-            if same(old, &new) && self.is_in_order(old, &new) {
+            if same(old, &new) && is_in_order(old, &new) {
                 return Ok(meant);
             }
             match walk.trail.pop_if(|last| last.index.is_none()) {
@@ -115,18 +115,6 @@ impl Editor<'_, '_> {
         self.notation
             .alter(self.sheet, trail, last.parent, &change)?;
         Ok(meant)
-    }
-
-    /// Whether two equal values also have their keys in the same order.
-    fn is_in_order(&self, old: &Value, new: &Value) -> bool {
-        old.parts()
-            .zip(new.parts())
-            .all(|(old, new)| match (old, new) {
-                (Value::Dict(_), Value::Dict(_)) | (Value::List(_), Value::List(_)) => {
-                    self.is_in_order(old, new)
-                }
-                _ => same(old, new),
-            })
     }
 
     /// Fails if the trail goes through an alias or a merge, to text that is another place's.
@@ -371,6 +359,12 @@ impl Editor<'_, '_> {
         }
         self.alter(trail, node, change).map(|()| true)
     }
+}
+
+/// Whether two equal values also have their keys in the same order.
+fn is_in_order(old: &Value, new: &Value) -> bool {
+let mut pairs = old.parts().zip(new.parts());
+pairs.all(|(old, new)| if is_collection(old) { is_in_order(old, new) } else { same(old, new) })
 }
 
 /// The part of a document's value that a trail leads to.

@@ -113,7 +113,11 @@ impl<'a> DataFile<'a> {
         let (root, format) = (&self.documents[self.chosen], self.format);
         let (mut sheet, mut warnings) = (Sheet::new(&self.text, self.tally), Vec::new());
         let notation: Box<dyn Notation> = match format {
-            DataFormat::Yaml => Box::new(Yaml::of(&sheet, root, long_text)),
+            DataFormat::Yaml => {
+let walk = Walk::new(&self.text, root, keys, self.tally)?;
+let old = (walk.trail.len() == keys.len()).then(|| walk.reached());
+Box::new(Yaml::of(&sheet, root, old, long_text))
+}
             DataFormat::Toml => Box::new(Toml::of(&sheet, root)),
             _ => Box::new(Json::of(&sheet, root)),
         };
@@ -124,10 +128,13 @@ impl<'a> DataFile<'a> {
             warnings: &mut warnings,
         };
         let meant = match request {
-            Request::Set(value) => editor.set(root, keys, value.clone())?,
+            Request::Set(value) => {
+self.tally.keep(4 * value.weight())?;
+editor.set(root, keys, value.clone())?
+}
             Request::Delete => editor.delete(root, keys)?,
         };
-        drop(notation);
+        
         if sheet.is_untouched() {
             return Ok(None);
         }

@@ -79,6 +79,7 @@ pub struct Sheet<'a> {
     pub text: &'a str,
     pub tally: &'a Tally<'a>,
     splices: Vec<(Range<usize>, String)>,
+ last: Vec<(Range<usize>, String)>,
 }
 
 /// The text with `\n` for each CRLF and lone CR.
@@ -103,13 +104,8 @@ pub const BLANKS: [char; 2] = [' ', '\t'];
 
 impl<'a> Sheet<'a> {
     pub fn new(text: &'a str, tally: &'a Tally<'a>) -> Self {
-        let splices = Vec::new();
-        Self {
-            text,
-            tally,
-            splices,
-        }
-    }
+Self { text, tally, splices: Vec::new(), last: Vec::new() }
+}
 
     pub fn line_start(&self, at: usize) -> usize {
         self.text[..at].rfind('\n').map_or(0, |end| end + 1)
@@ -167,9 +163,10 @@ impl<'a> Sheet<'a> {
         self.splice(at..at, new);
     }
 
-    /// As [`Sheet::insert`], but before all else at that place.
-    pub fn insert_first(&mut self, at: usize, new: String) {
-        self.splices.insert(0, (at..at, new));
+    /// As [`Sheet::insert`], but after all that that puts in the same place. A TOML header must not take in
+    /// the pairs that are added to the table before it.
+    pub fn insert_last(&mut self, at: usize, new: String) {
+        self.last.push((at..at, new));
     }
 
     pub fn delete(&mut self, range: Range<usize>) {
@@ -182,7 +179,7 @@ impl<'a> Sheet<'a> {
     }
 
     pub fn is_untouched(&self) -> bool {
-        self.splices.is_empty()
+        self.splices.is_empty() && self.last.is_empty()
     }
 
     /// The new text, from the one that has the file's own line ends. Deletions may overlap.
@@ -190,8 +187,8 @@ impl<'a> Sheet<'a> {
         let crlfs = saved.match_indices("\r\n").enumerate();
         let crlfs = Vec::from_iter(crlfs.map(|(earlier, (at, _))| at - earlier));
         let in_saved = |at: usize| at + crlfs.partition_point(|crlf| *crlf < at);
-        self.splices
-            .sort_by_key(|(range, _)| (range.start, range.end));
+        self.splices.append(&mut self.last);
+self.splices.sort_by_key(|(range, _)| (range.start, range.end));
         let (mut out, mut done) = (String::new(), 0);
         for (range, new) in &self.splices {
             self.tally.keep(4 * new.len())?;

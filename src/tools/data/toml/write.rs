@@ -11,7 +11,7 @@
 
 use super::read::extent;
 use super::spell::{Toml, holds_dependencies, is_tables};
-use crate::base::Value;
+use crate::base::{ToolError, Value};
 use crate::tools::Result;
 use crate::tools::data::brackets::{Brackets, Comments};
 use crate::tools::data::sheet::{Addition, Alteration, Notation, Sheet};
@@ -66,15 +66,19 @@ fn marked(table: &Node, gone: &[&Member]) -> Vec<bool> {
     pairs(table.members()).iter().map(is_gone).collect()
 }
 
-/// The start of the line of `at`, or of the comments right above it.
-fn above_comments(sheet: &Sheet, at: usize) -> usize {
+/// Where new lines go above the header at `at` and its comments, and the lines with an empty one to part them.
+fn above(sheet: &Sheet, at: usize, new: &str) -> (usize, String) {
     let start = sheet.line_start(at);
     let lines = sheet.text[..start].split_inclusive('\n').rev();
     // The last line of a long string can look like a comment.
     let is_comment = |line: &&str| {
         line.trim_start().starts_with('#') && !line.contains("\"\"\"") && !line.contains("'''")
     };
-    start - lines.take_while(is_comment).map(str::len).sum::<usize>()
+    let start = start - lines.take_while(is_comment).map(str::len).sum::<usize>();
+match sheet.text[..start].ends_with("\n\n") {
+true => (start - 1, format!("\n{new}")),
+false => (start, format!("{new}\n")),
+}
 }
 
 /// The start of the line after `at`, or after the comments right below it unless they belong to what follows.
@@ -182,10 +186,11 @@ impl Toml<'_> {
                 .sections(sheet, &self.path(trail)?, &Value::List(tables))?
                 .join("\n");
             match previous.map(|index| extent(&node.members()[index].node)) {
-                Some(table) => sheet.insert(below_comments(sheet, table.end), format!("\n{new}")),
+                Some(table) => sheet.insert_last(below_comments(sheet, table.end), format!("\n{new}")),
                 None => {
                     let first = &node.members()[change.first_kept().unwrap_or(0)];
-                    sheet.insert(above_comments(sheet, first.start), new + "\n");
+                    let (at, lines) = above(sheet, first.start, &new);
+sheet.insert_last(at, lines);
                 }
             }
         }
@@ -209,7 +214,7 @@ impl Toml<'_> {
                 && (holds_dependencies(&path)
                     || inline_tables > 0 && 2 * inline_tables >= own.len());
         let indent = own.last().map_or("", |pair| sheet.indent(pair.start));
-        let (mut first_lines, mut sections) = (String::new(), Vec::new());
+        let (mut first_lines, mut sections, mut has_pairs) = (String::new(), Vec::new(), false);
         for (previous, run) in change.runs() {
             let earlier = previous.map_or(Vec::new(), |index| pairs([&node.members()[index]]));
             let at = match (earlier.last().or(previous.and(own.last())), own.first()) {
@@ -231,8 +236,8 @@ impl Toml<'_> {
                 }
                 let pair = self.pair(sheet, &self.joined(&prefix, key)?, value, Some(indent))?;
                 let line = format!("{}{pair}\n", &sheet.new_line(indent)?[1..]);
-                match at {
-                    Some(at) => sheet.insert(at, line),
+                has_pairs = true;
+match at { Some(at) => sheet.insert(at, line),
                     None => first_lines += &line,
                 }
             }
@@ -241,20 +246,17 @@ impl Toml<'_> {
             .members()
             .first()
             .map(|member| extent(&member.node).start);
-        let has_lines = !change.added.is_empty() && change.added.len() > sections.len()
-            || !first_lines.is_empty();
         match (node.form, first) {
             _ if first_lines.is_empty() => {}
-            (Form::Block, _) if !trail.is_empty() => {
-                sheet.insert(sheet.next_line(node.span.end), first_lines)
-            }
+            (Form::Block, _) if !trail.is_empty() => sheet.insert(sheet.next_line(node.span.end), first_lines),
             (Form::Block, Some(first)) => {
-                sheet.insert_first(above_comments(sheet, first), first_lines + "\n")
+                let (at, lines) = above(sheet, first, &first_lines);
+                sheet.insert(at, lines);
             }
-            (_, Some(first)) => sheet.insert_first(
-                above_comments(sheet, first),
-                format!("[{path}]\n{first_lines}\n"),
-            ),
+            (_, Some(first)) => {
+                let (at, lines) = above(sheet, first, &format!("[{path}]\n{first_lines}"));
+                sheet.insert_last(at, lines);
+            }
             (_, None) => sheet.insert(sheet.text.len(), first_lines),
         }
         if !sections.is_empty() {
@@ -262,12 +264,10 @@ impl Toml<'_> {
                 None if trail.is_empty() => sheet.text.len(),
                 _ => below_comments(sheet, extent(node).end),
             };
-            let is_alone = trail.is_empty() && !has_lines && change.first_kept().is_none();
+            let is_alone = trail.is_empty() && !has_pairs && change.first_kept().is_none();
             let starts_file = is_alone && first.map_or(at, |first| sheet.line_start(first)) == 0;
-            sheet.insert(
-                at,
-                if starts_file { "" } else { "\n" }.to_owned() + &sections.join("\n"),
-            );
+            let gap = if starts_file { "" } else { "\n" };
+            sheet.insert_last(at, gap.to_owned() + &sections.join("\n"));
         }
         Ok(())
     }
@@ -305,7 +305,7 @@ impl Toml<'_> {
     }
 }
 
-fn only_tables() -> crate::base::ToolError {
+fn only_tables() -> ToolError {
     type_error(
         "a list that is written as [[headers]] holds only dicts; to change that, set the whole list",
     )
@@ -346,7 +346,7 @@ impl Notation for Toml<'_> {
                 let first = extent(node).start;
                 erase(sheet, step.member, Some(first));
                 let sections = self.sections(sheet, &self.path(trail)?, new)?;
-                sheet.insert(sheet.line_start(first), sections.join("\n"));
+                sheet.insert_last(sheet.line_start(first), sections.join("\n"));
             }
             _ => {
                 erase(sheet, step.member, None);
