@@ -10,7 +10,13 @@ const FORMS: [fn(&str) -> Vec<u8>; 4] = [
     |text| text.into(),
     |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
     |text| text.strip_suffix('\n').unwrap_or(text).into(),
-    |text| Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes)),
+    |text| {
+        Vec::from_iter(
+            format!("\u{feff}{text}")
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes),
+        )
+    },
 ];
 
 fn check(table: &str) {
@@ -31,7 +37,11 @@ fn check(table: &str) {
                 project.write(name, save(before));
                 project.run(&program, &[]).exits(0);
                 let found = std::fs::read(project.path(name)).unwrap();
-                assert!(found == save(after), "{program}\n{}", String::from_utf8_lossy(&found));
+                assert!(
+                    found == save(after),
+                    "{program}\n{}",
+                    String::from_utf8_lossy(&found)
+                );
             }
         }
     }
@@ -57,7 +67,10 @@ fn an_empty_file_takes_its_first_key() {
     let project = Project::new(&[("a.json", ""), ("a.toml", ""), ("a.yaml", "")]);
     let program = "for p in find_files('a.*'): set_key(p, ['a', 'b'], 1)";
     project.run(program, &[]).exits(0);
-    assert_eq!(project.read("a.json"), "{\n  \"a\": {\n    \"b\": 1\n  }\n}\n");
+    assert_eq!(
+        project.read("a.json"),
+        "{\n  \"a\": {\n    \"b\": 1\n  }\n}\n"
+    );
     assert_eq!(project.read("a.toml"), "[a]\nb = 1\n");
     assert_eq!(project.read("a.yaml"), "a:\n  b: 1\n");
 }
@@ -67,7 +80,10 @@ fn a_new_line_ends_as_its_neighbour_does() {
     let project = Project::new(&[("a.yaml", "a:\r\n  x: 1\r\nb:\n  x: 1\nc: 1\r\n")]);
     let program = "for k in 'ab': set_key('a.yaml', [k, 'z'], 2)\ndelete_key('a.yaml', ['c'])";
     project.run(program, &[]).exits(0);
-    assert_eq!(project.read("a.yaml"), "a:\r\n  x: 1\r\n  z: 2\r\nb:\n  x: 1\n  z: 2\n");
+    assert_eq!(
+        project.read("a.yaml"),
+        "a:\r\n  x: 1\r\n  z: 2\r\nb:\n  x: 1\n  z: 2\n"
+    );
 }
 
 #[test]
@@ -75,8 +91,13 @@ fn block_text_at_the_very_end_keeps_its_value() {
     let project = Project::new(&[("a.yaml", "a: 1\nb: |\n  x")]);
     project.run("set_key('a.yaml', ['a'], 2)", &[]).exits(0);
     assert_eq!(project.read("a.yaml"), "a: 2\nb: |\n  x");
-    project.run("set_key('a.yaml', ['c'], 3)", &[]).exits(1).says("no final newline");
-    project.run("set_key('a.yaml', ['b'], 'y\\n')", &[]).exits(0);
+    project
+        .run("set_key('a.yaml', ['c'], 3)", &[])
+        .exits(1)
+        .says("no final newline");
+    project
+        .run("set_key('a.yaml', ['b'], 'y\\n')", &[])
+        .exits(0);
     assert_eq!(project.read("a.yaml"), "a: 2\nb: |\n  y\n");
 }
 
@@ -95,10 +116,17 @@ fn what_a_value_hides_is_a_warning() {
 #[test]
 fn aliases_and_merges_are_charged_for_what_they_stand_for() {
     for level in ["[*A, *A, *A, *A]", "{<<: [*A, *A, *A, *A]}"] {
-        let line = |n: usize| format!("k{n}: &a{n} {}\n", level.replace('A', &format!("a{}", n - 1)));
+        let line = |n: usize| {
+            format!(
+                "k{n}: &a{n} {}\n",
+                level.replace('A', &format!("a{}", n - 1))
+            )
+        };
         let text = "k0: &a0 {x: 1}\n".to_owned() + &String::from_iter((1..30).map(line));
         let project = Project::new(&[("a.yaml", &text)]);
-        project.run("print(get_key('a.yaml', ['k0', 'x']))", &[]).prints("1\n");
+        project
+            .run("print(get_key('a.yaml', ['k0', 'x']))", &[])
+            .prints("1\n");
         for program in ["get_key('a.yaml', ['k29'])", "set_key('a.yaml', ['z'], 1)"] {
             project.run(program, &[]).exits(5).says("max_memory");
         }

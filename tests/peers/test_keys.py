@@ -12,14 +12,43 @@ from pathlib import Path
 
 import pytest
 import yaml
+
 from conftest import REPOSITORY
 from test_real_projects import unpack
 
 FILES = int(os.environ.get("SCANTPY_KEY_FILES", "12"))
 MARK = "zqzq"
 TEXTS = [
-    *["", " ", "a b", "no", "on", "1", "1e3", "0o7", "1:30", "~", "<<", "2020-01-02", "a: b", "a #b"],
-    *["- a", "[a", "*a", "it's", 'a"b', "a\\b", "é😀", "a\tb", "\x7f\x85\u2028", "a.b", "'''", '"""'],
+    *[
+        "",
+        " ",
+        "a b",
+        "no",
+        "on",
+        "1",
+        "1e3",
+        "0o7",
+        "1:30",
+        "~",
+        "<<",
+        "2020-01-02",
+        "a: b",
+        "a #b",
+    ],
+    *[
+        "- a",
+        "[a",
+        "*a",
+        "it's",
+        'a"b',
+        "a\\b",
+        "é😀",
+        "a\tb",
+        "\x7f\x85\u2028",
+        "a.b",
+        "'''",
+        '"""',
+    ],
     *["a\nb", "a\nb\n", "a\n\n", " a\nb", "a\n  b\n\nc \n", "# a\n# b", "a\r\nb", "\n"],
 ]
 # Each edit is made to the file as it came, and gives the new text or the error.

@@ -363,8 +363,14 @@ impl Editor<'_, '_> {
 
 /// Whether two equal values also have their keys in the same order.
 fn is_in_order(old: &Value, new: &Value) -> bool {
-let mut pairs = old.parts().zip(new.parts());
-pairs.all(|(old, new)| if is_collection(old) { is_in_order(old, new) } else { same(old, new) })
+    let mut pairs = old.parts().zip(new.parts());
+    pairs.all(|(old, new)| {
+        if is_collection(old) {
+            is_in_order(old, new)
+        } else {
+            same(old, new)
+        }
+    })
 }
 
 /// The part of a document's value that a trail leads to.

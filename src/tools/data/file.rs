@@ -114,10 +114,10 @@ impl<'a> DataFile<'a> {
         let (mut sheet, mut warnings) = (Sheet::new(&self.text, self.tally), Vec::new());
         let notation: Box<dyn Notation> = match format {
             DataFormat::Yaml => {
-let walk = Walk::new(&self.text, root, keys, self.tally)?;
-let old = (walk.trail.len() == keys.len()).then(|| walk.reached());
-Box::new(Yaml::of(&sheet, root, old, long_text))
-}
+                let walk = Walk::new(&self.text, root, keys, self.tally)?;
+                let old = (walk.trail.len() == keys.len()).then(|| walk.reached());
+                Box::new(Yaml::of(&sheet, root, old, long_text))
+            }
             DataFormat::Toml => Box::new(Toml::of(&sheet, root)),
             _ => Box::new(Json::of(&sheet, root)),
         };
@@ -129,12 +129,12 @@ Box::new(Yaml::of(&sheet, root, old, long_text))
         };
         let meant = match request {
             Request::Set(value) => {
-self.tally.keep(4 * value.weight())?;
-editor.set(root, keys, value.clone())?
-}
+                self.tally.keep(4 * value.weight())?;
+                editor.set(root, keys, value.clone())?
+            }
             Request::Delete => editor.delete(root, keys)?,
         };
-        
+
         if sheet.is_untouched() {
             return Ok(None);
         }

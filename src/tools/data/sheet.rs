@@ -79,7 +79,7 @@ pub struct Sheet<'a> {
     pub text: &'a str,
     pub tally: &'a Tally<'a>,
     splices: Vec<(Range<usize>, String)>,
- last: Vec<(Range<usize>, String)>,
+    last: Vec<(Range<usize>, String)>,
 }
 
 /// The text with `\n` for each CRLF and lone CR.
@@ -104,8 +104,13 @@ pub const BLANKS: [char; 2] = [' ', '\t'];
 
 impl<'a> Sheet<'a> {
     pub fn new(text: &'a str, tally: &'a Tally<'a>) -> Self {
-Self { text, tally, splices: Vec::new(), last: Vec::new() }
-}
+        Self {
+            text,
+            tally,
+            splices: Vec::new(),
+            last: Vec::new(),
+        }
+    }
 
     pub fn line_start(&self, at: usize) -> usize {
         self.text[..at].rfind('\n').map_or(0, |end| end + 1)
@@ -188,7 +193,8 @@ Self { text, tally, splices: Vec::new(), last: Vec::new() }
         let crlfs = Vec::from_iter(crlfs.map(|(earlier, (at, _))| at - earlier));
         let in_saved = |at: usize| at + crlfs.partition_point(|crlf| *crlf < at);
         self.splices.append(&mut self.last);
-self.splices.sort_by_key(|(range, _)| (range.start, range.end));
+        self.splices
+            .sort_by_key(|(range, _)| (range.start, range.end));
         let (mut out, mut done) = (String::new(), 0);
         for (range, new) in &self.splices {
             self.tally.keep(4 * new.len())?;

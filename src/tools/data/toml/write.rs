@@ -75,10 +75,10 @@ fn above(sheet: &Sheet, at: usize, new: &str) -> (usize, String) {
         line.trim_start().starts_with('#') && !line.contains("\"\"\"") && !line.contains("'''")
     };
     let start = start - lines.take_while(is_comment).map(str::len).sum::<usize>();
-match sheet.text[..start].ends_with("\n\n") {
-true => (start - 1, format!("\n{new}")),
-false => (start, format!("{new}\n")),
-}
+    match sheet.text[..start].ends_with("\n\n") {
+        true => (start - 1, format!("\n{new}")),
+        false => (start, format!("{new}\n")),
+    }
 }
 
 /// The start of the line after `at`, or after the comments right below it unless they belong to what follows.
@@ -186,11 +186,13 @@ impl Toml<'_> {
                 .sections(sheet, &self.path(trail)?, &Value::List(tables))?
                 .join("\n");
             match previous.map(|index| extent(&node.members()[index].node)) {
-                Some(table) => sheet.insert_last(below_comments(sheet, table.end), format!("\n{new}")),
+                Some(table) => {
+                    sheet.insert_last(below_comments(sheet, table.end), format!("\n{new}"))
+                }
                 None => {
                     let first = &node.members()[change.first_kept().unwrap_or(0)];
                     let (at, lines) = above(sheet, first.start, &new);
-sheet.insert_last(at, lines);
+                    sheet.insert_last(at, lines);
                 }
             }
         }
@@ -237,7 +239,8 @@ sheet.insert_last(at, lines);
                 let pair = self.pair(sheet, &self.joined(&prefix, key)?, value, Some(indent))?;
                 let line = format!("{}{pair}\n", &sheet.new_line(indent)?[1..]);
                 has_pairs = true;
-match at { Some(at) => sheet.insert(at, line),
+                match at {
+                    Some(at) => sheet.insert(at, line),
                     None => first_lines += &line,
                 }
             }
@@ -248,7 +251,9 @@ match at { Some(at) => sheet.insert(at, line),
             .map(|member| extent(&member.node).start);
         match (node.form, first) {
             _ if first_lines.is_empty() => {}
-            (Form::Block, _) if !trail.is_empty() => sheet.insert(sheet.next_line(node.span.end), first_lines),
+            (Form::Block, _) if !trail.is_empty() => {
+                sheet.insert(sheet.next_line(node.span.end), first_lines)
+            }
             (Form::Block, Some(first)) => {
                 let (at, lines) = above(sheet, first, &first_lines);
                 sheet.insert(at, lines);

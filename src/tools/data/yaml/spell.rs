@@ -24,15 +24,15 @@ pub struct Yaml {
     list_indent: usize,
     quote: char,
     long_text: LongText,
-/// How the old value spelt what is not a string, by whether it is a key. If these are moved or written
-/// anew, `on` must not become `true`, nor `3.10` become `3.1`. Two spellings of one value give none.
-spellings: HashMap<(Role, Vec<u8>), Option<String>>,
+    /// How the old value spelt what is not a string, by whether it is a key. If these are moved or written
+    /// anew, `on` must not become `true`, nor `3.10` become `3.1`. Two spellings of one value give none.
+    spellings: HashMap<(Role, Vec<u8>), Option<String>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Role {
-Key,
-Value,
+    Key,
+    Value,
 }
 
 /// What a value follows.
@@ -53,7 +53,7 @@ pub(super) enum Within {
 
 impl Yaml {
     /// `old` is the value that is to change, if there is one.
-pub fn of(sheet: &Sheet, root: &Node, old: Option<&Node>, long_text: LongText) -> Self {
+    pub fn of(sheet: &Sheet, root: &Node, old: Option<&Node>, long_text: LongText) -> Self {
         let indent_of = |is_kind: fn(&Node) -> bool| {
             root.find(&|parent, member| {
                 let is_shown =
@@ -65,42 +65,55 @@ pub fn of(sheet: &Sheet, root: &Node, old: Option<&Node>, long_text: LongText) -
             })
         };
         let map_indent = indent_of(Node::is_map).unwrap_or(2);
-        let mut yaml = Self { map_indent,
+        let mut yaml = Self {
+            map_indent,
             list_indent: indent_of(Node::is_list).unwrap_or(map_indent),
             quote: root
                 .find(&|_, member| member.node.quote(sheet.text))
                 .unwrap_or('"'),
-            long_text, spellings: HashMap::default() };
-old.into_iter().for_each(|old| yaml.note_spellings(sheet.text, old));
-yaml
-}
+            long_text,
+            spellings: HashMap::default(),
+        };
+        old.into_iter()
+            .for_each(|old| yaml.note_spellings(sheet.text, old));
+        yaml
+    }
 
-fn note_spellings(&mut self, text: &str, node: &Node) {
-for member in node.members() {
-let key = member.key.iter().map(|key| (Role::Key, key));
-for (role, part) in key.chain([(Role::Value, &member.node)]) {
-if let Shape::Scalar(value) = &part.shape
-&& value.as_str().is_none()
-&& part.content == part.span.start
-&& !part.span.is_empty()
-{
-let spelt = &text[part.span.clone()];
-let known = self.spellings.entry((role, canonical(value)));
-known.or_insert_with(|| Some(spelt.to_owned())).take_if(|known| known != spelt);
-}
-}
-self.note_spellings(text, &member.node);
-}
-}
+    fn note_spellings(&mut self, text: &str, node: &Node) {
+        for member in node.members() {
+            let key = member.key.iter().map(|key| (Role::Key, key));
+            for (role, part) in key.chain([(Role::Value, &member.node)]) {
+                if let Shape::Scalar(value) = &part.shape
+                    && value.as_str().is_none()
+                    && part.content == part.span.start
+                    && !part.span.is_empty()
+                {
+                    let spelt = &text[part.span.clone()];
+                    let known = self.spellings.entry((role, canonical(value)));
+                    known
+                        .or_insert_with(|| Some(spelt.to_owned()))
+                        .take_if(|known| known != spelt);
+                }
+            }
+            self.note_spellings(text, &member.node);
+        }
+    }
 
-fn spelling(&self, role: Role, value: &Value) -> Option<String> {
-let scalar = Some(value).filter(|it| !is_collection(it) && it.as_str().is_none())?;
-self.spellings.get(&(role, canonical(scalar)))?.clone()
-}
+    fn spelling(&self, role: Role, value: &Value) -> Option<String> {
+        let scalar = Some(value).filter(|it| !is_collection(it) && it.as_str().is_none())?;
+        self.spellings.get(&(role, canonical(scalar)))?.clone()
+    }
 
-fn key(&self, sheet: &Sheet, key: &Value, model: Option<&Node>, within: Within) -> Result<String> {
-self.spelling(Role::Key, key).map_or_else(|| self.inline(sheet, key, model, within), Ok)
-}
+    fn key(
+        &self,
+        sheet: &Sheet,
+        key: &Value,
+        model: Option<&Node>,
+        within: Within,
+    ) -> Result<String> {
+        self.spelling(Role::Key, key)
+            .map_or_else(|| self.inline(sheet, key, model, within), Ok)
+    }
 
     /// A value on one line, with the quotes of `model`.
     pub(super) fn inline(
@@ -111,9 +124,10 @@ self.spelling(Role::Key, key).map_or_else(|| self.inline(sheet, key, model, with
         within: Within,
     ) -> Result<String> {
         if let Some(spelt) = self.spelling(Role::Value, value) {
-return Ok(spelt);
-}
-Ok(match value { Value::Bool(flag) => flag.to_string(),
+            return Ok(spelt);
+        }
+        Ok(match value {
+            Value::Bool(flag) => flag.to_string(),
             Value::Int(number) => number.to_string(),
             Value::BigInt(digits) => digits.clone(),
             Value::Float(number) => float(*number),
