@@ -8,7 +8,7 @@ use super::options::Bounds;
 use super::{Exit, code, console, input, log, progress, usage};
 use crate::base::Cancel;
 use crate::engine::{Applied, Kit, Outcome, Plan, RunError, RunOptions, UndoOptions};
-use crate::run_log::{Landing, log_landing, plan_id};
+use crate::run_log::{Landing, log_apply, log_reversal, plan_id};
 use crate::sys::Interrupt;
 
 // What the history is to say of a commit.
@@ -108,16 +108,21 @@ pub fn apply(args: &ApplyArgs) -> Exit {
         &args.bounds,
         args.json,
         args.dry_run,
-        Landing::Apply,
         &words,
         |kit, cancel, outcome| {
             let options = args.labels.options().cancel(cancel.clone());
             outcome.note_recovery(kit.recover(&options)?);
             let stored = stored?;
-            outcome.conversation.clone_from(&args.labels.conversation);
-            outcome.plan_id = Some(plan_id(kit.root(), &stored));
             let plan = Plan::from_json(&stored, kit)?.named(args.plan.display().to_string());
-            plan.apply_with(options.dry_run(args.dry_run))
+            let applied = plan.apply_with(options.dry_run(args.dry_run))?;
+            if !args.dry_run {
+                let (conversation, id) = (
+                    args.labels.conversation.as_deref(),
+                    plan_id(kit.root(), &stored),
+                );
+                log_apply(kit, conversation, id, &plan, &applied);
+            }
+            Ok(applied)
         },
     )
 }
@@ -172,11 +177,16 @@ fn reverse(
         &args.bounds,
         args.json,
         args.dry_run,
-        action,
         &words,
-        |kit, cancel, _| match action {
-            Landing::Redo => kit.redo_with(options.cancel(cancel.clone())),
-            _ => kit.undo_with(options.cancel(cancel.clone())),
+        |kit, cancel, _| {
+            let applied = match action {
+                Landing::Redo => kit.redo_with(options.cancel(cancel.clone())),
+                _ => kit.undo_with(options.cancel(cancel.clone())),
+            }?;
+            if !args.dry_run {
+                log_reversal(kit, args.conversation.as_deref(), action, &applied);
+            }
+            Ok(applied)
         },
     )
 }
@@ -186,7 +196,6 @@ fn commit(
     bounds: &Bounds,
     json: bool,
     is_dry: bool,
-    action: Landing,
     words: &Words,
     work: impl FnOnce(&Kit, &Cancel, &mut Outcome) -> Result<Applied, RunError>,
 ) -> Exit {
@@ -194,17 +203,8 @@ fn commit(
     let mut outcome = Outcome::without_program();
     let mut commits = Vec::new();
     let kit = bounds.kit().map_err(RunError::from);
-    match kit.and_then(|kit| Ok((work(&kit, &interrupt.cancel, &mut outcome)?, kit))) {
-        Ok((applied, kit)) => {
-            if !is_dry {
-                log_landing(
-                    &kit,
-                    outcome.conversation.as_deref(),
-                    action,
-                    outcome.plan_id.take(),
-                    &applied,
-                );
-            }
+    match kit.and_then(|kit| work(&kit, &interrupt.cancel, &mut outcome)) {
+        Ok(applied) => {
             commits.clone_from(&applied.commits);
             outcome.land(applied);
             outcome.committed &= !is_dry;

@@ -152,6 +152,11 @@ impl Plan {
         self.changes.changes()
     }
 
+    /// The paths that it depends on. Only a kit that may read them can apply it.
+    pub(crate) fn paths_read(&self) -> impl Iterator<Item = &str> {
+        self.changes.paths_read()
+    }
+
     /// The changes, in the form that `git apply` takes.
     pub fn diff(&self) -> String {
         self.changes.diff()

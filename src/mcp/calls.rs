@@ -16,7 +16,7 @@ use super::{answer, catalog, direct};
 use crate::base::Cancel;
 use crate::engine::steering::{Activity, Observation, Steering, digest};
 use crate::engine::{Commit, Kit, Program, RunError, RunOptions, Status, UndoOptions};
-use crate::run_log::{Landing, Request, log_landing, log_run};
+use crate::run_log::{Landing, Request, log_apply, log_reversal, log_run};
 
 pub struct Call<'a> {
     pub place: Place,
@@ -166,11 +166,11 @@ impl Call<'_> {
         let plan = self.plans().open(&args.plan, &self.place.kit)?;
         let applied = plan.apply_with(self.options())?;
         self.plans().forget(&args.plan);
-        log_landing(
+        log_apply(
             &self.place.kit,
             Some(&self.conversation),
-            Landing::Apply,
-            Some(args.plan),
+            args.plan,
+            &plan,
             &applied,
         );
         Ok(Answer::of_applied(applied, false))
@@ -185,11 +185,10 @@ impl Call<'_> {
         let options = args.commit.into_iter().fold(options, UndoOptions::commit);
         let undone = self.place.kit.undo_with(options)?;
         if !args.dry_run {
-            log_landing(
+            log_reversal(
                 &self.place.kit,
                 Some(&self.conversation),
                 Landing::Undo,
-                None,
                 &undone,
             );
         }

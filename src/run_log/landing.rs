@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Paths, Run, current, fold};
 use crate::base::glob;
-use crate::engine::{Applied, Kit};
+use crate::engine::{Applied, Kit, Plan};
 
 /// What a line of the log stands for, if not for a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -27,31 +27,50 @@ pub fn plan_id(root: &Path, stored: &[u8]) -> String {
     hasher.update(stored).finalize().to_hex()[..12].to_owned()
 }
 
-/// Adds an apply, an undo or a redo that succeeded to the log. Only an apply has a plan.
-pub fn log_landing(
+/// Adds an apply that succeeded to the log. `id` is the plan's [`plan_id`].
+pub fn log_apply(
     kit: &Kit,
     conversation: Option<&str>,
-    action: Landing,
-    plan: Option<String>,
+    id: String,
+    plan: &Plan,
     applied: &Applied,
 ) {
     let Some(log) = current() else { return };
-    let changed = applied.changes.iter().map(|it| glob::escape(&it.path));
-    let line = Run {
-        action: Some(action),
-        plan,
-        commits: applied.commits.clone(),
-        status: "ok".to_owned(),
-        direct: true,
-        level: Some(3),
-        paths: Paths {
-            reads: Vec::new(),
-            writes: fold(changed),
-        },
-        changes: applied.changes.len() as u64,
-        committed: !applied.changes.is_empty(),
-        ..Run::under(kit, conversation)
-    };
+    let mut line = Run::of_landing(kit, conversation, Landing::Apply, applied);
+    line.paths.reads = fold(plan.paths_read().map(glob::escape));
+    line.plan = Some(id);
     // As for a run, a log that cannot be written changes nothing.
     let _ = line.append_to(&log);
+}
+
+/// Adds an undo or a redo that succeeded to the log.
+pub fn log_reversal(kit: &Kit, conversation: Option<&str>, action: Landing, applied: &Applied) {
+    if let Some(log) = current() {
+        let _ = Run::of_landing(kit, conversation, action, applied).append_to(&log);
+    }
+}
+
+impl Run {
+    fn of_landing(
+        kit: &Kit,
+        conversation: Option<&str>,
+        action: Landing,
+        applied: &Applied,
+    ) -> Run {
+        let changed = applied.changes.iter().map(|it| glob::escape(&it.path));
+        Run {
+            action: Some(action),
+            commits: applied.commits.clone(),
+            status: "ok".to_owned(),
+            direct: true,
+            level: Some(3),
+            paths: Paths {
+                reads: Vec::new(),
+                writes: fold(changed),
+            },
+            changes: applied.changes.len() as u64,
+            committed: !applied.changes.is_empty(),
+            ..Run::under(kit, conversation)
+        }
+    }
 }

@@ -19,7 +19,7 @@ use crate::engine::{CommandUse, Kit, Outcome, Program};
 use crate::sys;
 #[allow(unused_imports, reason = "for the ratchet")]
 pub use event::{Event, Happening};
-pub use landing::{Landing, log_landing, plan_id};
+pub use landing::{Landing, log_apply, log_reversal, plan_id};
 
 /// The version of every record that scantpy writes.
 pub const VERSION: u32 = 1;

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use super::Tightened;
 use super::source::{Source, kits};
+use super::tools::needs_a_command;
 use crate::base::glob::{Glob, GlobSet, Scope};
 use crate::kit::Definition;
 use crate::run_log::Paths;
@@ -21,17 +22,21 @@ struct Side {
     key: &'static str,
     used: fn(&Paths) -> &Vec<String>,
     allowed: fn(&Definition) -> &Scope,
+    /// Whether the log cannot show which paths these runs used.
+    is_unseen: fn(&Source) -> bool,
 }
 
 const READ: Side = Side {
     key: "read",
     used: |paths| &paths.reads,
     allowed: |kit| &kit.read,
+    is_unseen: needs_a_command,
 };
 const WRITE: Side = Side {
     key: "write",
     used: |paths| &paths.writes,
     allowed: |kit| &kit.write,
+    is_unseen: |_| false,
 };
 
 pub(super) fn fit(sources: &[Source], root: &Path, tight: &mut Tightened) {
@@ -65,11 +70,12 @@ pub(super) fn fit(sources: &[Source], root: &Path, tight: &mut Tightened) {
 }
 
 impl Side {
-    /// The runs' footprints. In place of `**` stand the paths that a run named or touched.
+    /// The runs' footprints. In place of `**` stand the paths that a run named or touched, if all are known.
     fn globs(&self, source: &Source) -> GlobSet {
+        let is_unseen = (self.is_unseen)(source);
         let texts = source.runs.iter().flat_map(|run| {
             let footprint = (self.used)(&run.footprint).iter();
-            (footprint.filter(|glob| *glob != "**")).chain((self.used)(&run.paths))
+            (footprint.filter(|glob| is_unseen || *glob != "**")).chain((self.used)(&run.paths))
         });
         let texts = BTreeSet::from_iter(texts).into_iter();
         texts.filter_map(|text| Glob::parse(text).ok()).collect()

@@ -188,6 +188,13 @@ impl Own {
     }
 }
 
+/// Whether the runs need a command, whose reads nothing records.
+pub(super) fn needs_a_command(source: &Source) -> bool {
+    let needed = needed(source);
+    let mut own = source.kit.iter().flat_map(|kit| &kit.own_tools);
+    own.any(|it| matches!(it.action, Action::Command(_)) && needed.contains(it.signature.name()))
+}
+
 /// The kit's own tools that were called, with those that their saved programs mention.
 fn needed(source: &Source) -> BTreeSet<String> {
     let called = source.runs.iter().flat_map(|run| &run.own_tools);

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::disk::Disk;
-use super::node::{Node, Seen};
+use super::node::{Node, Seen, State};
 use super::{Policy, Workspace, names};
 
 /// The changes that a program would make. They land together or not at all.
@@ -226,6 +226,15 @@ impl Plan {
                 .iter()
                 .map(|edit| (&*edit.path, (&edit.before).into(), (&edit.after).into())),
         )
+    }
+
+    /// The paths that the program read by name, but for the links on its way.
+    pub fn paths_read(&self) -> impl Iterator<Item = &str> {
+        let read = self
+            .reads
+            .iter()
+            .filter(|(_, seen)| !matches!(seen.state, State::Link { .. }));
+        read.map(|(path, _)| &**path)
     }
 
     fn edit(&self, path: &str) -> Option<&Edit> {
