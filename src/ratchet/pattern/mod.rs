@@ -11,7 +11,7 @@ mod tally;
 
 pub use advice::Advice;
 pub use shape::{Hole, Shape, Value};
-pub use step::{Step, steps};
+pub use step::{Step, listed, steps};
 pub use tally::Tally;
 
 use super::tables::Channel;

@@ -34,7 +34,7 @@ const VALUED: &str = "-C -c -f -F -j -n -p -R --cwd --dir --directory --extra --
 const MAX_SHELL_DEPTH: usize = 2;
 
 /// Whether a list of words that are set apart by spaces holds `word`.
-pub(super) fn listed(list: &str, word: &str) -> bool {
+pub fn listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|entry| entry == word)
 }
 

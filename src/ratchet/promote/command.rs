@@ -11,46 +11,15 @@ use indexmap::IndexMap;
 use super::draft::{Action, Draft, Param, free_name};
 use super::values::{Domain, is_number};
 use super::{Obstacle, Sample};
-use crate::ratchet::pattern::{launch, steps};
+use crate::ratchet::pattern::{launch, listed, steps};
 use crate::ratchet::terminal::one_line;
 use crate::syntax::is_usable_name;
 
 /// The options of test runners that take a filter.
-const FILTERS: [&str; 14] = [
-    "-k",
-    "-m",
-    "-t",
-    "-g",
-    "-R",
-    "-E",
-    "-run",
-    "-skip",
-    "-bench",
-    "--deselect",
-    "--filter",
-    "--grep",
-    "--skip",
-    "--testNamePattern",
-];
+const FILTERS: &str = "-k -m -t -g -E -run -skip -bench --deselect --filter --grep --skip --testNamePattern --tests-regex";
 /// Those that are known to take no value.
-const SWITCHES: [&str; 16] = [
-    "--",
-    "-q",
-    "-qq",
-    "-s",
-    "-v",
-    "-vv",
-    "-x",
-    "-xq",
-    "-xvs",
-    "-race",
-    "-short",
-    "--lib",
-    "--nocapture",
-    "--quiet",
-    "--release",
-    "--workspace",
-];
+const SWITCHES: &str =
+    "-- -q -qq -s -v -vv -x -xq -xvs -race -short --lib --nocapture --quiet --release --workspace";
 
 /// A word, as the part that belongs to the form and the part that may vary.
 type Split = (String, Option<String>);
@@ -198,9 +167,9 @@ fn chooses_tests(before: &[String], fixed: &str, pattern: &str) -> bool {
     let last = before.last().map_or("", String::as_str);
     let is_named = |word: &String| word.rsplit('/').next() == pattern.rsplit(' ').next();
     let is_free = match fixed.strip_suffix('=') {
-        Some(option) => FILTERS.contains(&option),
+        Some(option) => listed(FILTERS, option),
         None if last.starts_with('-') && !last.contains('=') => {
-            FILTERS.contains(&last) || SWITCHES.contains(&last)
+            listed(FILTERS, last) || listed(SWITCHES, last)
         }
         None => true,
     };
