@@ -189,9 +189,9 @@ pub fn show(kit: &Kit) -> String {
         let _ = write!(text, "\n\n{tool}  [{effect}]\n    {}", tool.summary());
         if let Some(command) = command_of(kit, tool) {
             let _ = write!(text, "\n    command: {}", json!(command.words.written()));
-            let own = bounds(&command.sandbox(sandbox));
-            if own != bounds(sandbox) {
-                let _ = write!(text, "\n    limits: {own}");
+            let own = command.sandbox(sandbox);
+            if own.ceilings != sandbox.ceilings {
+                let _ = write!(text, "\n    limits: {}", bounds(&own));
             }
         }
     }
