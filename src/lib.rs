@@ -46,6 +46,7 @@ mod engine;
 mod fix;
 mod grade;
 mod kit;
+mod patch;
 mod pattern;
 mod runtime;
 mod sandbox;

@@ -62,6 +62,7 @@ fn why(cause: Cause, tool: &str) -> String {
         Cause::Cut => "this can leave `..` or a leading `/` of some names, in a path for",
         Cause::Slashes => "this puts in slashes, and so maybe `..` or a leading `/`, in a path for",
         Cause::Glob => "a glob that is computed may hold any wildcard, and selects the paths of",
+        Cause::Patch => "a patch that is not known before the run may name any file, for",
         Cause::Escaped => {
             "the grade cannot follow what this does to a container that supplies paths to"
         }
@@ -95,6 +96,7 @@ fn advice(loss: &Loss) -> Option<Help> {
         Cause::Cut => "cut only the path's ends, with `removesuffix`, `removeprefix`, `Path.name`, `with_suffix`, `relative_to` or `parts`, or change its last name alone, with `Path.with_name`".into(),
         Cause::Slashes => r#"split the text instead, and join the pieces as names, as in `Path("src", *[re.sub(r"[^\w-]", "_", piece) for piece in name.split(".")])`"#.into(),
         Cause::Glob => r#"write the glob out, and give a computed folder apart, as in `find_files("*.py", folder)`"#.into(),
+        Cause::Patch => Help::with("write the patch out as one string, or pass it with ", Remedy::Params),
         Cause::Escaped => "give it a copy, such as `list(paths)`, and change the container with a plain call of its methods".into(),
         Cause::Callback => "call the function directly, in a loop or a comprehension".into(),
         Cause::Exposed => "give it only the values that it needs, such as `job.name` or `dataclasses.asdict(job)`, and keep the objects in a plain list or dict".into(),

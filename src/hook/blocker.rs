@@ -45,6 +45,9 @@ pub enum Blocker {
     /// By the gate, or in a trial.
     #[error("the kit denies it, or it cannot be done the same on these files")]
     Denied,
+    /// Or it fails there, and the real program leaves its own traces of that.
+    #[error("it is a patch that cannot be tried before the line runs")]
+    Unforeseen,
     /// The host would judge the moved line otherwise.
     #[error("a rule of the host bears on it")]
     Rule,
@@ -68,6 +71,7 @@ impl Blocker {
             Blocker::Ignored => "ignored",
             Blocker::Huge => "huge",
             Blocker::Denied => "denied",
+            Blocker::Unforeseen => "untried-patch",
             Blocker::Rule => "host-rule",
         }
     }

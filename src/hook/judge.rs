@@ -47,6 +47,8 @@ pub struct Judge<'a> {
     pub rules: Rules,
     /// When previews are given up.
     pub deadline: Instant,
+    /// Whether the line is from a log, so that nothing is tried out.
+    pub is_survey: bool,
 }
 
 impl<'a> Judge<'a> {
@@ -66,6 +68,7 @@ impl<'a> Judge<'a> {
             home,
             changes_folder: script.commands.iter().any(line::moves),
             rules: rules.transpose()?.unwrap_or_default(),
+            is_survey: false,
             deadline: Instant::now() + PATIENCE,
         })
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::edits::EditRun;
 use crate::base::paths::Root;
 use crate::shell::{
-    Command, InlinePython, Place, Redirect, Script, Word, is_python, may_edit, quote,
+    Command, FutureFile, InlinePython, Place, Redirect, Script, Word, is_python, may_edit, quote,
 };
 
 /// A line that holds this comment is left as it is.
@@ -184,9 +184,17 @@ fn written_by<'a>(command: &'a Command, file: &str) -> Option<&'a str> {
         .then(|| command.input_text()?)?
 }
 
+/// The file that `cat > FILE <<'EOF'` writes.
+pub fn future_file(command: &Command) -> Option<FutureFile<'_>> {
+    let path = command.layout.as_ref()?.output.as_ref()?.file.value()?;
+    let text = written_by(command, path)?;
+    Some(FutureFile { path, text })
+}
+
 /// Whether a command is sure to change no file.
 pub fn only_looks(command: &Command) -> bool {
-    let is_known = command.name().is_some_and(|name| ONLOOKERS.contains(&name));
+    let is_known =
+        command.name().is_some_and(|name| ONLOOKERS.contains(&name)) || command.tries_a_patch();
     let substitutes = |word: &Word| word.literal.is_none() && word.text.contains(['(', '`']);
     let may_write = |redirect: &Redirect| {
         matches!(

@@ -121,7 +121,7 @@ impl Hook<'_> {
             ..ShellCall::default()
         };
         let mut judge = Judge::new(self, None, &call, &script)?;
-        judge.deadline = Instant::now();
+        (judge.deadline, judge.is_survey) = (Instant::now(), true);
         Ok(Some(Edits::of(&judge, &script, sites).blockers))
     }
 }

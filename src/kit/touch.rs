@@ -63,6 +63,8 @@ pub enum Reach {
         /// The parameter of the glob, a list of globs, or `None`.
         include: &'static str,
     },
+    /// The files that this patch names.
+    Patched,
     /// `**`, whatever the arguments.
     Everything,
     /// The globs of a command's `keep`, from the root, whatever the arguments.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Command, Translation, Word, perl, sed};
+use crate::patch::PatchCommand;
 
 /// The programs that edit whatever their words are.
 const FILE_PROGRAMS: [&str; 7] = ["chmod", "cp", "mkdir", "mv", "rm", "rmdir", "touch"];
@@ -11,14 +12,9 @@ const TEXT_PROGRAMS: [&str; 4] = ["cat", "perl", "sed", "tee"];
 /// What the shell itself prints with.
 const PRINTERS: [&str; 4] = ["echo", "printf", ":", "true"];
 /// Edits for which there is no translation.
-const OTHER_PROGRAMS: [&str; 6] = [
-    "apply_patch",
-    "install",
-    "ln",
-    "patch",
-    "truncate",
-    "unlink",
-];
+const OTHER_PROGRAMS: [&str; 4] = ["install", "ln", "truncate", "unlink"];
+/// Codex takes this out of a line by itself, to show it in its own prompt, and other hosts lack it.
+const HOSTS_PATCHER: &str = "apply_patch";
 /// Under a `>`, these make a file's new text too, where most programs make a log.
 const OTHER_FILTERS: [&str; 9] = [
     "awk", "cut", "grep", "head", "jq", "perl", "sort", "tail", "tr",
@@ -34,6 +30,8 @@ pub enum EditCall<'a> {
         /// Who adds to them.
         filler: Filler<'a>,
     },
+    /// `patch` or `git apply`. No stand-in takes them, since the real ones can start other programs.
+    Patch,
     /// `echo`, `printf` or nothing at all, under a `>`.
     Print,
     /// An edit by these words, which stays with the shell.
@@ -61,7 +59,7 @@ pub fn may_edit(line: &str) -> bool {
     let is_an_edit = |word: &str| {
         FILE_PROGRAMS.contains(&word)
             || OTHER_PROGRAMS.contains(&word)
-            || matches!(word, "tee" | "apply" | "delete")
+            || matches!(word, "tee" | "patch" | "apply" | "delete" | HOSTS_PATCHER)
             || (matches!(word, "sed" | "perl") && line.split_whitespace().any(may_be_in_place))
     };
     let is_a_file = |rest: &str| !rest.starts_with(['&', '>']) && !is_a_device(rest.trim_start());
@@ -94,6 +92,19 @@ pub fn holds_no_code(name: &str, arguments: &[Option<&str>]) -> bool {
         // Without `-i`, perl takes a file's name that ends in `|` for a command.
         "perl" => perl::translate(arguments, name).is_ok_and(|it| it.in_place.is_some()),
         _ => true,
+    }
+}
+
+impl Command {
+    /// The words of `patch` or `git apply`, if they are literal and can be translated.
+    fn patch_command(&self) -> Option<PatchCommand> {
+        let words: Vec<_> = self.words.iter().map(Word::value).collect::<Option<_>>()?;
+        PatchCommand::parse(&words).ok()
+    }
+
+    /// Whether it only tries a patch, as `git apply --check` does.
+    pub fn tries_a_patch(&self) -> bool {
+        self.patch_command().is_some_and(|it| it.is_trial())
     }
 }
 
@@ -138,9 +149,10 @@ impl<'a> EditCall<'a> {
             "sudo" | "env" | "parallel" => (start + 1..words.len())
                 .any(|at| edits(&words[at..]))
                 .then(|| Self::Other(name.to_owned())),
-            "git" if has(&["apply", "mv", "rm"]) => {
-                Some(Self::Other(format!("git {}", rest[1].text)))
-            }
+            "patch" => Some(Self::Patch),
+            "git" if has(&["apply"]) => Some(Self::Patch),
+            HOSTS_PATCHER => Some(Self::Other(name.to_owned())),
+            "git" if has(&["mv", "rm"]) => Some(Self::Other(format!("git {}", rest[1].text))),
             _ if edits(rest) || (writes && matches!(name, "cat" | "sed")) => Some(program()),
             _ if writes && PRINTERS.contains(&name) => Some(Self::Print),
             _ if writes && OTHER_FILTERS.contains(&name) => Some(Self::Other(format!("{name} >"))),

@@ -27,7 +27,10 @@ pub use layout::{Layout, Link};
 pub use quoting::{here_document, literal, quote};
 pub use refusal::Refusal;
 pub use sample::{Nearness, Sampler};
-pub use translate::{LEFT_TO_THE_SHELL, Output, Translation, translate, translate_call};
+pub use translate::{
+    FutureFile, LEFT_TO_THE_SHELL, Output, Translation, translate, translate_assuming,
+    translate_call,
+};
 
 /// A parsed shell line.
 #[derive(Debug, Default)]

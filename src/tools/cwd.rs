@@ -23,7 +23,7 @@ pub fn respell_args(cwd: &Cwd, signature: &Signature, args: &mut [Arg]) {
                 "" | "." => cwd.as_str().to_owned(),
                 _ => cwd.to_root(path),
             }),
-            Some(Reach::Glob { root: Some(_), .. }) => {}
+            Some(Reach::Glob { root: Some(_), .. } | Reach::Patched) => {}
             Some(Reach::Glob { root: None, .. }) => {
                 respell(value, &|glob| match paths::is_outside(glob) {
                     true => glob.to_owned(),

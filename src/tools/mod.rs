@@ -18,6 +18,7 @@ mod lackpy;
 mod like_shell;
 mod native;
 mod open;
+mod patch;
 mod python_glob;
 mod read;
 mod search;
@@ -41,13 +42,14 @@ type Result<T> = std::result::Result<T, crate::base::ToolError>;
 pub const RUN_TESTS: &str = "run_tests";
 
 /// The tools that a kit gets along with another.
-pub const COMPANIONS: [(&str, &str); 6] = [
+pub const COMPANIONS: [(&str, &str); 7] = [
     ("read_file", "open_reader"),
     ("write_file", "open_writer"),
     ("exists", "shell_stat"),
     ("write_file", "shell_write"),
     ("write_file", "shell_touch"),
     ("copy_file", "shell_copy"),
+    ("apply_patch", "shell_patch"),
 ];
 
 /// Every native tool, in the manual's order.
@@ -63,6 +65,7 @@ pub fn all() -> &'static [Native] {
             clock::tools,
             edit::tools,
             data::tools,
+            patch::tools,
             files::tools,
             open::tools,
             like_shell::tools,

@@ -26,6 +26,11 @@ impl ReadPath {
     pub fn as_str(&self) -> &str {
         &self.0.named
     }
+
+    /// Whether it is a link, or has one on its way.
+    pub fn crosses_link(&self) -> bool {
+        self.0.real != self.0.named
+    }
 }
 
 /// One path in its three spellings.

@@ -7,7 +7,7 @@ use super::access::{Last, Place};
 use super::entries::counterpart;
 use super::modes::mode_of;
 use super::node::{File, Kind, Node};
-use super::{Result, Transfer, Workspace, WritePath};
+use super::{Result, Transfer, Workspace, WritePath, names};
 use crate::base::ToolError;
 use crate::sys::{self, OsError};
 
@@ -106,6 +106,20 @@ impl Workspace {
             };
             Some(format!("{path} {why}"))
         })
+    }
+
+    /// Whether the run has changed a file with this name, in any folder.
+    pub fn has_written_one_named(&self, name: &str) -> bool {
+        let mut slots = self.overlay.slots().iter();
+        slots.any(|(path, slot)| names::split(path).1 == name && !slot.now.same_as(&slot.before))
+    }
+
+    /// Whether a file has a backup like `a.~1~`, after which GNU's tools number the next one too.
+    pub fn has_numbered_backup(&self, path: &str) -> bool {
+        let path = self.policy.root.normalize(path);
+        let (folder, name) = names::split(&path);
+        let (start, entries) = (format!("{name}.~"), self.overlay.list(folder));
+        (entries.iter().flatten()).any(|(other, _)| other.starts_with(&start))
     }
 
     /// Writes exactly these bytes. It makes no folder.

@@ -44,6 +44,7 @@ pub use names::listed;
 pub use node::Kind;
 pub use opening::Opened;
 pub use pending::Pending;
+pub use plan::binary::blob_id;
 pub use plan::{Change, ChangeKind, Plan};
 pub use policy::Policy;
 pub use walk::{Found, GitFolders, Kinds, Queue, Walk};

@@ -5,6 +5,7 @@ mod crashes;
 mod history;
 mod keys;
 mod modes;
+mod patches;
 mod savepoints;
 #[path = "../support/mod.rs"]
 mod support;

@@ -5,6 +5,7 @@ mod coach;
 mod edits;
 mod hosts;
 mod lines;
+mod patches;
 mod same;
 mod session;
 #[path = "../support/mod.rs"]

@@ -143,7 +143,7 @@ fn project() -> Project {
 }
 
 /// Each entry's mode and bytes.
-fn tree(project: &Project) -> BTreeMap<String, (u32, String)> {
+pub fn tree(project: &Project) -> BTreeMap<String, (u32, String)> {
     let entries = ignore::WalkBuilder::new(project.root())
         .standard_filters(false)
         .build();
@@ -158,7 +158,7 @@ fn tree(project: &Project) -> BTreeMap<String, (u32, String)> {
         .collect()
 }
 
-fn run(project: &Project, shell: &str, line: &str) -> Ran {
+pub fn run(project: &Project, shell: &str, line: &str) -> Ran {
     let mut command = Command::new(shell);
     command.args(["-c", line]).current_dir(project.root());
     command

@@ -147,7 +147,7 @@ fn what_cannot_be_exact_is_refused_by_name() {
         ("rm -i a", "`rm -i`"),
         ("chmod u+s run.sh", "permission bits"),
         ("chmod 4755 run.sh", "permission bits"),
-        ("git apply <<E\nx\nE", "no tool applies a patch"),
+        ("git apply <<E\nx\nE", "the patch has no file"),
         ("if true; then rm a; fi", "`if`"),
         ("cat > a <<$'E'\nx\nE\n$E", "tag"),
         ("mv -n b link/", "last slash"),

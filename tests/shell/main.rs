@@ -2,6 +2,7 @@
 
 mod generated;
 mod lines;
+mod patches;
 mod rig;
 mod sed;
 mod sed_grammar;

@@ -132,6 +132,24 @@ fn complainers(errors: &[u8]) -> Vec<String> {
 /// Compares the status, the output, which tools complain, and every file, link, folder and mode.
 #[track_caller]
 pub fn compare(tree: &Tree, line: &str) -> Verdict {
+    compare_by(complainers, tree, line)
+}
+
+/// The same, but each line of errors must be as bash has it.
+#[track_caller]
+pub fn compare_exactly(tree: &Tree, line: &str) -> Verdict {
+    let lines = |errors: &[u8]| {
+        let errors = String::from_utf8_lossy(errors);
+        let lines = errors
+            .split('\n')
+            .filter(|line| !line.starts_with("note: "));
+        lines.map(str::to_owned).collect()
+    };
+    compare_by(lines, tree, line)
+}
+
+#[track_caller]
+fn compare_by(complainers: fn(&[u8]) -> Vec<String>, tree: &Tree, line: &str) -> Verdict {
     let project = plant(tree);
     let before = survey(&project);
     let ours = run(project.command(&["run", "--shell", "-c", line]), &project);

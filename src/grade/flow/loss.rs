@@ -26,6 +26,8 @@ pub enum Cause {
     Slashes,
     /// It is a glob that the program computes.
     Glob,
+    /// It is a patch that the program computes or reads.
+    Patch,
     /// Its container was handed to an operation that has no model.
     Escaped,
     /// Its function was.

@@ -38,6 +38,7 @@ mod matches;
 mod methods;
 mod modelled;
 mod operators;
+mod patches;
 mod pathlib;
 mod patterns;
 mod pieces;

@@ -221,6 +221,7 @@ impl Flow<'_> {
                 let includes = self.includes(bound.get(include));
                 self.selected(&includes, &given, Self::grep, at)
             }
+            Reach::Patched => self.patched(&given, touch.access, at),
             Reach::Everything => vec![Place::Everything],
             Reach::Kept => Vec::from_iter(bound.signature.kept.iter().cloned().map(Place::Rooted)),
         }

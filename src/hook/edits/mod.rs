@@ -23,7 +23,7 @@ use super::{Blocker, Latitude};
 use crate::base::glob::Glob;
 use crate::base::paths;
 use crate::engine::{Kit, Program};
-use crate::shell::{self, Nearness, Script, Word, quote};
+use crate::shell::{self, FutureFile, Nearness, Script, Word, quote};
 
 /// The edits that move, and why the others stay.
 pub struct Edits<'a> {
@@ -76,7 +76,7 @@ impl<'a> Edits<'a> {
             return Ok(false);
         };
         self.ensure_rules(site, Moved::Edits)?;
-        let text = self.text_of(site.index..site.index + 1)?;
+        let text = self.text_of(site.first..site.index + 1)?;
         match self.grade(site.name(), &text, folder, Moved::Edits) {
             Err(Blocker::Form(_) | Blocker::Outside) if site.stand_in.is_ok() => Ok(false),
             graded => graded.map(|_| true),
@@ -101,9 +101,16 @@ impl<'a> Edits<'a> {
         else {
             return;
         };
-        let commands = first.index..first.index + chain.len();
+        let commands = first.first..first.index + chain.len();
+        if chain.iter().all(|site| site.command.tries_a_patch()) {
+            return;
+        }
         let verdict = self.text_of(commands.clone()).and_then(|text| {
-            let (mut found, program, _) = self.grade(None, &text, folder, Moved::Edits)?;
+            let (mut found, program, kit) = self.grade(None, &text, folder, Moved::Edits)?;
+            if chain.iter().any(|site| site.is_patch) {
+                found.preview = self.try_patch(first, &text, program, &kit)?;
+                return Ok(taken(commands, Form::Chain, found));
+            }
             match self.try_out(program)? {
                 preview if first.sees_the_present => found.preview = preview,
                 // Its files are yet to be made, and may turn out to need the real program.
@@ -119,6 +126,30 @@ impl<'a> Edits<'a> {
         match verdict {
             Err(_) if chain.len() > 1 => chain.chunks(1).for_each(|one| self.take_chain(one)),
             verdict => self.record(verdict),
+        }
+    }
+
+    /// A patch has no stand-in to fall back on the real program, so it moves only after a preview has succeeded.
+    /// `first` starts its chain.
+    fn try_patch(
+        &self,
+        first: &EditSite,
+        text: &str,
+        program: Program,
+        kit: &Kit,
+    ) -> Result<Preview, Blocker> {
+        let is_outside = |file: &FutureFile| {
+            file.path.starts_with('/') && paths::is_outside(&kit.root_name().normalize(file.path))
+        };
+        let program = match first.future.filter(is_outside) {
+            _ if first.sees_the_present => program,
+            None => return Err(Blocker::Unforeseen),
+            future => admit(kit, None, shell::translate_assuming(text, None, future))?.program,
+        };
+        match self.try_out(program)? {
+            preview @ Preview::Changes { .. } => Ok(preview),
+            preview if self.judge.is_survey => Ok(preview),
+            _ => Err(Blocker::Unforeseen),
         }
     }
 

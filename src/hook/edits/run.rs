@@ -88,15 +88,20 @@ pub fn chain_text(line: &str, commands: &[Command]) -> Option<String> {
     for (index, command) in commands.iter().enumerate() {
         let Layout { head, bodies, .. } = command.layout.as_ref()?;
         text += &line[head.clone()];
-        let link = commands.get(index + 1).map(|next| next.link);
-        text += if link == Some(Link::And) { " &&" } else { "" };
+        let next = commands.get(index + 1);
+        let operator = match next {
+            Some(next) if next.piped => " |",
+            Some(next) if next.link == Link::And => " &&",
+            _ => "",
+        };
+        text += operator;
         for body in bodies {
             let rows = &line[body.clone()];
             text.extend(["\n", rows.strip_suffix('\n').unwrap_or(rows)]);
         }
-        text += match link {
+        text += match next {
             None => "",
-            Some(Link::And) if bodies.is_empty() => " ",
+            Some(_) if !operator.is_empty() && bodies.is_empty() => " ",
             Some(_) => "\n",
         };
     }

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use super::stand_in::StandIn;
 use crate::hook::{Blocker, line};
 use crate::shell::{
-    Command, EditCall, Filler, Layout, Nearness, Redirect, Sampler, Script, Word, edit_program,
+    Command, EditCall, Filler, FutureFile, Layout, Nearness, Redirect, Sampler, Script, Word,
+    edit_program,
 };
 
 /// What may feed an edit through a pipe. They end at once, so nobody misses the output as it comes.
@@ -17,7 +18,11 @@ const FEEDERS: [&str; 6] = ["cat", "echo", "head", "printf", "sed", "tail"];
 pub struct EditSite<'a> {
     /// Of its command in the script.
     pub index: usize,
+    /// Of the command that pipes a patch to it, or else the same.
+    pub first: usize,
     pub command: &'a Command,
+    /// Whether it applies a patch. Much in the files can then call for the real program.
+    pub is_patch: bool,
     /// The program's name and arguments.
     pub words: &'a [Word],
     /// The folder that it runs in, if that is known.
@@ -28,6 +33,8 @@ pub struct EditSite<'a> {
     pub may_join: bool,
     /// Whether it runs at most once, on the files as they are now.
     pub sees_the_present: bool,
+    /// The one file without whose writing it would see the present.
+    pub future: Option<FutureFile<'a>>,
     /// How else it can move.
     pub stand_in: Result<StandIn<'a>, Blocker>,
 }
@@ -52,7 +59,13 @@ struct Setting {
 /// The edits of a line that starts in `cwd`, or why each of them cannot move.
 pub fn sites<'a>(line: &str, script: &'a Script, cwd: &Path) -> Vec<Result<EditSite<'a>, Blocker>> {
     let commands = &script.commands[..];
-    let calls: Vec<_> = commands.iter().map(EditCall::find).collect();
+    let mut calls: Vec<_> = commands.iter().map(EditCall::find).collect();
+    // `git apply --check` is no edit, but it need not break a chain of them.
+    for (index, command) in commands.iter().enumerate() {
+        if command.tries_a_patch() && calls[..index].last().is_none_or(Vec::is_empty) {
+            calls[index].clear();
+        }
+    }
     if calls.iter().all(Vec::is_empty) {
         return Vec::new();
     }
@@ -60,7 +73,7 @@ pub fn sites<'a>(line: &str, script: &'a Script, cwd: &Path) -> Vec<Result<EditS
     let mut sampler = sampler(script);
     let mut sites = Vec::new();
     let (mut has_only_looked, mut has_only_edited) = (!script.has_structure, true);
-    let mut has_made_links = false;
+    let (mut has_made_links, mut future) = (false, None);
     for (index, (calls, folder)) in calls.iter().zip(line::folders(script, cwd)).enumerate() {
         let command = &commands[index];
         for call in calls {
@@ -70,10 +83,10 @@ pub fn sites<'a>(line: &str, script: &'a Script, cwd: &Path) -> Vec<Result<EditS
                     continue;
                 }
                 EditCall::Program { words, filler } => (words.clone(), *filler),
-                EditCall::Print => (0..command.words.len(), Filler::None),
+                EditCall::Print | EditCall::Patch => (0..command.words.len(), Filler::None),
             };
             let words = &command.words[range.clone()];
-            let is_a_program = matches!(call, EditCall::Program { .. });
+            let is_patch = matches!(call, EditCall::Patch);
             let is_fed = command.piped && filler == Filler::None;
             if is_fed && !is_fed_at_once(&commands[..=index]) {
                 // `make | tee log` is no edit.
@@ -93,12 +106,12 @@ pub fn sites<'a>(line: &str, script: &'a Script, cwd: &Path) -> Vec<Result<EditS
                 sites.push(Err(Blocker::InUse));
                 continue;
             }
-            let stand_in = match is_a_program {
-                _ if may_read_its_output(line, layout) => Err(Blocker::Expansion),
-                true => {
+            let stand_in = match call {
+                _ if is_patch || may_read_its_output(line, layout) => Err(Blocker::Expansion),
+                EditCall::Program { .. } => {
                     StandIn::of_program(command, layout, range.start, words, filler, &mut sampler)
                 }
-                false => StandIn::of_print(command, layout, setting.stops_at_unset, &mut sampler),
+                _ => StandIn::of_print(command, layout, setting.stops_at_unset, &mut sampler),
             };
             // A run takes all back if it fails. In `rm a b 2>/dev/null`, the agent counts on the
             // rest being done.
@@ -107,24 +120,44 @@ pub fn sites<'a>(line: &str, script: &'a Script, cwd: &Path) -> Vec<Result<EditS
             let needs_a_way_out = (may_fail && !command.writes_a_file())
                 || (!has_only_edited && is_recursive(words))
                 || has_made_links;
+            let feeder = commands[..index].last().filter(|feeder| {
+                let is_alike = |it| means_the_same_in_every_shell(feeder, it, &mut sampler);
+                is_fed && is_patch && !feeder.piped && feeder.layout.as_ref().is_some_and(is_alike)
+            });
+            // A patch moves only if its preview succeeds.
+            let is_simple = if is_patch {
+                is_fed == feeder.is_some()
+            } else {
+                !(is_fed || needs_a_way_out)
+            };
             sites.push(Ok(EditSite {
                 index,
+                first: index - usize::from(feeder.is_some()),
                 command,
+                is_patch,
                 words,
                 folder: folder.clone(),
                 is_plain: range.start == 0
-                    && !(is_fed || needs_a_way_out || setting.reads_last_word)
+                    && is_simple
+                    && !setting.reads_last_word
                     && means_the_same_in_every_shell(command, layout, &mut sampler),
-                may_join: !may_fail && !setting.stops_at_errors,
+                may_join: !may_fail && !is_fed && !setting.stops_at_errors,
                 sees_the_present: has_only_looked,
+                future,
                 stand_in,
             }));
         }
         let only_looks = line::only_looks(command);
+        if !only_looks {
+            future = line::future_file(command).filter(|_| has_only_looked);
+        }
         has_only_looked &= only_looks;
         has_made_links |= matches!(command.name(), Some("ln" | "mkfifo"));
-        has_only_edited &=
-            only_looks || matches!(calls[..], [EditCall::Program { .. } | EditCall::Print]);
+        has_only_edited &= only_looks
+            || matches!(
+                calls[..],
+                [EditCall::Program { .. } | EditCall::Print | EditCall::Patch]
+            );
     }
     sites
 }
@@ -245,7 +278,11 @@ impl Setting {
             texts.any(|text| text == name || (text.starts_with('-') && text.contains(letter)))
         };
         let is_ours = |name: &String| {
-            edit_program(name).is_some() || matches!(&**name, "echo" | "printf" | "xargs" | "find")
+            edit_program(name).is_some()
+                || matches!(
+                    &**name,
+                    "echo" | "printf" | "xargs" | "find" | "patch" | "git"
+                )
         };
         let is_last_word = |(at, _): (usize, &str)| {
             !line[at + 2..].starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')

@@ -16,7 +16,7 @@
 //! can tell, as for a name that would be read as an option, the program ends in `sh_leave`.
 //!
 //! `glue` follows lists and loops, and `pipeline` the redirections of each command. `words` expands
-//! its arguments into `text`. `files`, `print`, `edit` and `inline` know the commands, and all write `code`.
+//! its arguments into `text`. `files`, `print`, `edit`, `patch` and `inline` know the commands, and all write `code`.
 
 mod braces;
 mod code;
@@ -29,6 +29,7 @@ mod helpers;
 mod inline;
 mod options;
 mod parameter;
+mod patch;
 mod pipeline;
 mod print;
 mod streams;
@@ -66,6 +67,24 @@ pub struct Translation {
 
 /// Translates a line. `home` is what `~` and `$HOME` stand for.
 pub fn translate(line: &str, home: Option<&str>) -> Result<Translation> {
+    translate_assuming(line, home, None)
+}
+
+/// A file that is yet to be written, with its text.
+#[derive(Clone, Copy)]
+pub struct FutureFile<'a> {
+    /// Its absolute path.
+    pub path: &'a str,
+    /// What it will hold.
+    pub text: &'a str,
+}
+
+/// The same for a preview, in which every patch that comes from a file must come from `future`.
+pub fn translate_assuming(
+    line: &str,
+    home: Option<&str>,
+    future: Option<FutureFile>,
+) -> Result<Translation> {
     // bash would take a last backslash for text, where the parser joins a line to it.
     let parsed = guard::parse(line).filter(|_| !line.ends_with('\\'));
     let program = parsed.ok_or_else(|| {
@@ -77,6 +96,7 @@ pub fn translate(line: &str, home: Option<&str>) -> Result<Translation> {
         let mut translator = Translator {
             home,
             starts_elsewhere,
+            future,
             ..Translator::default()
         };
         translator.line(&program)?;
@@ -141,6 +161,9 @@ struct Translator<'a> {
     starts_elsewhere: bool,
     folder: Option<String>,
     reads_stdin: bool,
+    /// The text that the line last put in each file, by the expression for its path, where that is known.
+    written: BTreeMap<String, String>,
+    future: Option<FutureFile<'a>>,
     /// The global names of the line's Python program, if it has one.
     python_names: Option<Vec<String>>,
 }

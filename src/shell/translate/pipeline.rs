@@ -3,13 +3,15 @@
 use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item};
 
 use super::parameter::name_length;
+use super::patch::is_patcher;
 use super::print::Content;
 use super::streams::{Errors, Input, NULL, OutputFile, Sink, Streams};
 use super::text::{Arg, list};
 use super::{Refusal, Result, Translator};
 use crate::shell::is_python;
 
-const COMMANDS: &str = ": cat cd chmod cp echo mkdir mv perl printf rm rmdir sed tee touch true";
+const COMMANDS: &str =
+    ": apply_patch cat cd chmod cp echo mkdir mv patch perl printf rm rmdir sed tee touch true";
 
 /// A command, with its words expanded.
 pub struct Stage {
@@ -44,10 +46,6 @@ fn is_dash(arg: &Arg) -> bool {
 }
 
 fn other_program(name: &str) -> Refusal {
-    if matches!(name, "patch" | "apply_patch" | "git apply") {
-        let message = format!("`{name}` cannot be translated, since no tool applies a patch");
-        return Refusal::new("a patch", message);
-    }
     Refusal::new("another program", format!("`{name}` cannot be translated"))
 }
 
@@ -78,16 +76,13 @@ impl Translator<'_> {
             stage.args = self.arguments(&name.value)?;
         }
         // Whatever else such a command holds, its name is the better reason.
+        let next = command.suffix.iter().flat_map(|suffix| &suffix.0).next();
+        let applies = matches!(next, Some(Item::Word(word)) if word.value == "apply");
         if let Some(name) = stage.args.first().and_then(Arg::known)
             && !(COMMANDS.split(' ').any(|known| known == name) || is_python(name))
+            && !(name == "git" && applies)
         {
-            let next = command.suffix.iter().flat_map(|suffix| &suffix.0).next();
-            let applies = matches!(next, Some(Item::Word(word)) if word.value == "apply");
-            return Err(other_program(if name == "git" && applies {
-                "git apply"
-            } else {
-                name
-            }));
+            return Err(other_program(name));
         }
         let mut redirects = Vec::new();
         for item in prefix.chain(command.suffix.iter().flat_map(|suffix| &suffix.0)) {
@@ -116,7 +111,15 @@ impl Translator<'_> {
     }
 
     /// Translates a pipeline. `is_final` says that nothing else runs if it fails.
-    pub(super) fn stages(&mut self, stages: Vec<Stage>, is_final: bool) -> Result<()> {
+    pub(super) fn stages(&mut self, mut stages: Vec<Stage>, is_final: bool) -> Result<()> {
+        // In `cat <<EOF | patch`, the line holds the patch as much as in `patch <<EOF`.
+        if let [first, last] = &mut stages[..]
+            && is_patcher(last.name()?.0)
+            && let Some(text) = self.constant(first)?.and_then(|it| it.known())
+        {
+            last.input = Some(Input::Text(text.as_str().into()));
+            stages.remove(0);
+        }
         if let [only] = &stages[..]
             && self.lone(only, is_final)?
         {
@@ -166,6 +169,15 @@ impl Translator<'_> {
             return Ok(false);
         }
         if let Some(content) = self.constant(stage)? {
+            if let Sink::File(file) = &stage.streams.output {
+                match content
+                    .known()
+                    .filter(|_| !file.appends && file.opening.is_some())
+                {
+                    Some(text) => self.written.insert(file.path.clone(), text),
+                    None => self.written.remove(&file.path),
+                };
+            }
             let content = content.python()?;
             match &stage.streams.output {
                 Sink::File(file) => self.open(file, &content)?,
@@ -181,7 +193,7 @@ impl Translator<'_> {
         match stage.streams.output {
             Sink::File(_) => return Ok(false),
             _ if is_python(name) => self.python(stage, is_final)?,
-            _ if matches!(name, "cat" | "tee") => return Ok(false),
+            _ if matches!(name, "cat" | "tee") || is_patcher(name) => return Ok(false),
             _ if matches!(name, "sed" | "perl") => {
                 return self.edit_in_place(name, args, stage);
             }
@@ -233,6 +245,7 @@ impl Translator<'_> {
                 Ok(())
             }
             "sed" | "perl" => self.edit_stream(name, args, stage, in_use),
+            _ if is_patcher(name) => self.patch(stage, in_use),
             _ => Err(Refusal::of(format!(
                 "`{name}` in this place of a pipe, or with a file redirected"
             ))),

@@ -33,6 +33,11 @@ impl Content {
         Ok(())
     }
 
+    /// Its text, if the line holds all of that.
+    pub fn known(&self) -> Option<String> {
+        Some([self.earlier.known()?, str::from_utf8(&self.last).ok()?].concat())
+    }
+
     /// An expression for it: a `str` if it is text, and otherwise `bytes`.
     pub fn python(mut self) -> Result<String> {
         if self.is_binary() {

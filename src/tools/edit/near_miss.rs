@@ -1,4 +1,4 @@
-//! Explains why `old_string` is not in a file: the invisible difference, or else the nearest line.
+//! Explains why `old_string`, or a hunk, is not in a file: the invisible difference, or else the nearest line.
 
 use std::collections::VecDeque;
 
@@ -70,7 +70,31 @@ impl NearMisses {
         new: &str,
         budget: &Budget,
     ) -> Result<Vec<String>, Stop> {
-        let size = text.len() + old.len();
+        self.examine(text.len() + old.len(), budget, || {
+            explain(text, old, new, budget)
+        })
+    }
+
+    /// The same for the lines that a hunk expects, which it says are at the line with the index `stated`.
+    pub fn explain_hunk(
+        &mut self,
+        text: &str,
+        old: &str,
+        stated: Option<usize>,
+        budget: &Budget,
+    ) -> Result<Vec<String>, Stop> {
+        self.examine(text.len() + old.len(), budget, || {
+            let stated = stated.filter(|index| *index < text.lines().count());
+            locate(text, old, "the hunk", stated, budget)
+        })
+    }
+
+    fn examine(
+        &mut self,
+        size: usize,
+        budget: &Budget,
+        look: impl FnOnce() -> Result<Vec<String>, Stop>,
+    ) -> Result<Vec<String>, Stop> {
         // Erasing a difference takes the text before it, the text after it, and a copy of one line.
         if self.examined + size > EXAMINED_BYTES || budget.fits(3 * size as u64).is_err() {
             return Ok(vec![
@@ -79,7 +103,7 @@ impl NearMisses {
             ]);
         }
         self.examined += size;
-        explain(text, old, new, budget)
+        look()
     }
 }
 
@@ -95,16 +119,7 @@ fn explain(text: &str, old: &str, new: &str, budget: &Budget) -> Result<Vec<Stri
             "the file has no final newline; drop the last \\n of old_string".to_owned(),
         ]);
     }
-    let mut advice = Vec::new();
-    let difference = invisible_difference(text, old, budget)?;
-    advice.extend(difference.map(|(what, _)| format!("it would match but for {what}")));
-    let start = match difference {
-        Some((_, start)) => Some(start),
-        None => nearest(text, old, budget)?,
-    };
-    if let Some(start) = start {
-        advice.extend(first_difference(text, start, old));
-    }
+    let mut advice = locate(text, old, "old_string", None, budget)?;
     if let Some(at) = text
         .find(new)
         .filter(|_| new.trim().len() > 3 && !old.contains(new))
@@ -113,6 +128,27 @@ fn explain(text: &str, old: &str, new: &str, budget: &Budget) -> Result<Vec<Stri
             "new_string is at line {}, so the edit may be made already",
             line_at(text, at)
         ));
+    }
+    Ok(advice)
+}
+
+/// Where `old` nearly is, or else how it differs at the line `fallback`. `name` is what the caller calls it.
+fn locate(
+    text: &str,
+    old: &str,
+    name: &str,
+    fallback: Option<usize>,
+    budget: &Budget,
+) -> Result<Vec<String>, Stop> {
+    let mut advice = Vec::new();
+    let difference = invisible_difference(text, old, budget)?;
+    advice.extend(difference.map(|(what, _)| format!("it would match but for {what}")));
+    let start = match difference {
+        Some((_, start)) => Some(start),
+        None => nearest(text, old, budget)?.or(fallback),
+    };
+    if let Some(start) = start {
+        advice.extend(first_difference(text, start, old, name));
     }
     Ok(advice)
 }
@@ -210,7 +246,7 @@ fn nearest(text: &str, old: &str, budget: &Budget) -> Result<Option<usize>, Stop
 }
 
 /// Quotes the first line at which `old` parts from the text that starts at this line.
-fn first_difference(text: &str, start: usize, old: &str) -> Vec<String> {
+fn first_difference(text: &str, start: usize, old: &str, name: &str) -> Vec<String> {
     let last = old.matches('\n').count();
     let agrees = |index: usize, line: &str, wanted: &str| match (index == 0, index == last) {
         (true, true) => false,
@@ -237,11 +273,11 @@ fn first_difference(text: &str, start: usize, old: &str) -> Vec<String> {
                     start + index + 1,
                     quote(line, skipped)
                 ),
-                format!("where old_string has: {}", quote(wanted, skipped)),
+                format!("where {name} has: {}", quote(wanted, skipped)),
             ]
         }
         None => vec![format!(
-            "the nearest starts at line {}, but the file ends before old_string does",
+            "the nearest starts at line {}, but the file ends before {name} does",
             start + 1
         )],
     }

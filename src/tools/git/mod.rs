@@ -3,6 +3,9 @@
 mod diff;
 mod patch;
 mod repository;
+mod settings;
+
+pub use settings::ensure_plain_apply;
 
 use std::path::{Path, PathBuf};
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::repository;
+use crate::patch::unquote;
 
 /// The part of a diff that is about one file.
 #[derive(Debug, PartialEq, Eq)]
@@ -58,29 +59,6 @@ fn path_of(names: &[u8]) -> PathBuf {
         _ => first.get(2..).unwrap_or_default().to_vec(),
     };
     repository::path(&bytes)
-}
-
-fn unquote(mut quoted: &[u8]) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    loop {
-        let (byte, rest) = match quoted {
-            [] => return bytes,
-            [
-                b'\\',
-                a @ b'0'..=b'3',
-                b @ b'0'..=b'7',
-                c @ b'0'..=b'7',
-                rest @ ..,
-            ] => ((a - b'0') << 6 | (b - b'0') << 3 | (c - b'0'), rest),
-            [b'\\', letter, rest @ ..] => {
-                let control = (7..).zip(b"abtnvfr").find(|(_, known)| *known == letter);
-                (control.map_or(*letter, |(code, _)| code), rest)
-            }
-            [byte, rest @ ..] => (*byte, rest),
-        };
-        bytes.push(byte);
-        quoted = rest;
-    }
 }
 
 #[cfg(test)]

@@ -23,7 +23,7 @@ const COPIED_KEYS: &str =
 const NOTED_KEYS: &str =
     r"^(filter\..*\.(clean|process)|remote\..*\.promisor|extensions\.partialclone)$";
 /// What tells git where the user's settings are.
-const PASSED_ENV: [&str; 5] = [
+pub const PASSED_ENV: [&str; 5] = [
     "HOME",
     "XDG_CONFIG_HOME",
     "GIT_CONFIG_GLOBAL",

@@ -8,10 +8,9 @@ use miniz_oxide::deflate::core::{
 
 use crate::base::hunks::Patch;
 use crate::base::{Budget, Stop};
+use crate::patch::binary::DIGITS;
 use crate::workspace::node::Body;
 
-const DIGITS: &[u8; 85] =
-    b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
 /// A line starts with a letter for the count of its bytes, so it holds at most 52.
 const LINE: usize = 52;
 

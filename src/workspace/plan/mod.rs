@@ -1,7 +1,7 @@
 //! [`Plan`]: every change of one run, with the content before and after. `diff` shows it, `json`
 //! stores it, and `commit` lands it.
 
-mod binary;
+pub(super) mod binary;
 mod diff;
 mod json;
 
