@@ -213,7 +213,7 @@ impl PatchCommand {
     }
 
     fn paths(&self, diff: &FileDiff, git_depth: usize) -> Option<[String; 2]> {
-        let is_moved = matches!(diff.operation, FileOperation::Rename | FileOperation::Copy);
+        let is_moved = diff.operation.has_two_files();
         if let Some(file) = &self.file {
             let stays = !is_moved && diff.operation != FileOperation::Delete;
             return stays.then(|| [file.clone(), file.clone()]);
@@ -287,10 +287,7 @@ impl PatchCommand {
         }
         for job in self.jobs(text)? {
             paths.extend(self.written_by(&job));
-            if matches!(
-                job.diff.operation,
-                FileOperation::Delete | FileOperation::Rename
-            ) {
+            if job.diff.operation.removes_source() {
                 paths.extend(folders_of(&job.source).map(str::to_owned));
             }
             paths.insert(job.source);

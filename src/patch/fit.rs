@@ -99,28 +99,31 @@ struct FileLines<'a> {
 impl FileLines<'_> {
     fn places(&self, hunks: &[Hunk]) -> Result<Vec<usize>, (usize, Mismatch)> {
         let mut choices: Vec<Vec<usize>> = Vec::new();
-        let (mut shift, mut done, mut held) = (0, 0, 0);
+        let (mut shift, mut held, mut previous) = (0, 0, None);
         for (index, hunk) in hunks.iter().enumerate() {
             let stated = hunk.stated();
             let mut found = self
                 .choices(hunk, stated, shift)
                 .map_err(|it| (index, it))?;
-            let leading = hunk.context()[0];
-            narrow(&mut found, |place| place + leading >= done);
+            let span = changed(hunk, 0);
+            narrow(&mut found, |place| {
+                previous.is_none_or(|(start, end)| start < place && end <= place + span.start)
+            });
             if let (&[only], Some(stated)) = (&found[..], stated) {
                 shift = only.cast_signed() - stated.cast_signed();
             }
-            // The next hunk cannot take this one's place.
-            done = changed(hunk, found[0]).end.max(found[0] + leading + 1);
+            previous = Some((found[0], found[0] + span.end));
             held += found.capacity() * size_of::<usize>();
             (self.budget.fits(held as u64)).map_err(|stop| (index, stop.into()))?;
             choices.push(found);
         }
-        let mut next = usize::MAX;
+        let mut next = None;
         for (hunk, found) in hunks.iter().zip(&mut choices).rev() {
             let span = changed(hunk, 0);
-            narrow(found, |place| place + span.end.max(span.start + 1) <= next);
-            next = found[found.len() - 1] + span.start;
+            narrow(found, |place| {
+                next.is_none_or(|(start, change)| place < start && place + span.end <= change)
+            });
+            next = found.last().map(|last| (*last, last + span.start));
         }
         let settle = |(index, found): (usize, Vec<usize>)| match found[..] {
             [only] if self.is_repeat(&hunks[index], only) => {

@@ -12,12 +12,16 @@ use crate::base::Budget;
 
 /// How many faults of whitespace git shows.
 const SHOWN_FAULTS: usize = 5;
+/// Git cuts a message that is a little longer.
+const LONGEST_ERROR: usize = 4000;
 const BLANKS: [char; 3] = [' ', '\t', '\r'];
 
 struct GitApply<'a> {
     command: &'a PatchCommand,
     out: Transcript,
     faults: usize,
+    /// The lines of the patch after which git skips a `\ No newline` without counting it.
+    uncounted: Vec<usize>,
     budget: &'a Budget,
 }
 
@@ -28,7 +32,10 @@ pub fn apply(
     olds: &[Option<FileState>],
     budget: &Budget,
 ) -> Result<Transcript, Hindrance> {
+    let hunks = jobs.iter().flat_map(|job| &job.diff.hunks);
+    let lasts = hunks.filter_map(|hunk| hunk.lines.last().filter(|line| line.is_unended));
     let mut git = GitApply {
+        uncounted: lasts.map(|line| line.line).collect(),
         command,
         out: Transcript::default(),
         faults: 0,
@@ -105,6 +112,7 @@ impl GitApply<'_> {
             }
         }
         if self.faults <= SHOWN_FAULTS {
+            let line = line - self.uncounted.iter().filter(|it| **it < line).count();
             let input = self.command.input.as_deref().unwrap_or("<stdin>");
             let _ = writeln!(self.out.stderr, "{input}:{line}: {what}.\n{text}");
         }
@@ -167,7 +175,7 @@ impl GitApply<'_> {
                 if bytes.is_empty() != is_removed && (is_removed || !diff.hunks.is_empty()) {
                     return unlike("would be left empty, or not be removed");
                 }
-                if is_removed || diff.operation == FileOperation::Rename {
+                if diff.operation.removes_source() {
                     self.out.removed.push(source.clone());
                 }
                 // Git knows only two modes, and makes each file anew.
@@ -222,7 +230,15 @@ impl GitApply<'_> {
                 return Err(Hindrance::Unlike(why));
             }
             let Some(place) = found else {
-                let sought = String::from_utf8_lossy(&search::join(&before)?).into_owned();
+                let sought = search::join(&before)?;
+                let sought = String::from_utf8_lossy(&sought)
+                    .replace(|c: char| c.is_ascii_control() && !"\t\n".contains(c), "?");
+                if sought.len() > LONGEST_ERROR && self.command.has("verbose") {
+                    return Err(Hindrance::Unlike(format!(
+                        "a long hunk of {} fails",
+                        job.source
+                    )));
+                }
                 self.tell(format!("error: while searching for:\n{sought}"));
                 self.fail(format!("patch failed: {}:{start}", job.source));
                 return Ok(None);

@@ -150,13 +150,13 @@ pub fn apply(
     if is_skipped {
         return Ok(());
     }
-    let backup = old.filter(|_| backs_up);
-    out.written
-        .extend(backup.map(|old| (format!("{}.orig", job.target), old.clone())));
-    if matches!(
-        diff.operation,
-        FileOperation::Delete | FileOperation::Rename
-    ) {
+    // A file that no hunk changes stays, and its backup is a copy, which the umask bears on.
+    let stays = !rejects.is_empty() && rejects.len() == diff.hunks.len();
+    if let Some(mut backup) = old.filter(|_| backs_up).cloned() {
+        backup.mode &= if stays { !crate::sys::umask() } else { !0 };
+        out.written.push((format!("{}.orig", job.target), backup));
+    }
+    if diff.operation.removes_source() {
         out.removed.push(job.source.clone());
     }
     if diff.operation != FileOperation::Delete {
@@ -199,8 +199,7 @@ fn reject(
             .stripped(&job.diff.names[side])
             .filter(|it| !it.contains("//"));
         let name = name.ok_or_else(|| Hindrance::Unlike(format!("{path} would name no file")))?;
-        let stamp = Some(job.diff.stamps[side]).filter(|it| !it.trim().is_empty());
-        let _ = writeln!(text, "{marker} {name}{}", stamp.unwrap_or(""));
+        let _ = writeln!(text, "{marker} {name}{}", job.diff.stamps[side]);
     }
     let (bytes, mode) = ((text + &hunks.concat()).into_bytes(), usual_mode());
     out.written.push((path, FileState { bytes, mode }));

@@ -6,6 +6,9 @@ use super::{FileDiff, FileOperation, HeaderStyle, Malformed};
 const NO_FILE: &str = "/dev/null";
 /// Git's id for an empty file.
 const EMPTY: &str = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
+/// What is done to a file that lacks its old side, and to one that lacks its new side.
+const LACKING: [FileOperation; 2] = [FileOperation::Create, FileOperation::Delete];
+const DISAGREEING: &str = "a header whose lines do not agree";
 
 /// A name without its first `count` folders, as `-p` gives it.
 pub fn strip(name: &str, count: usize) -> Option<&str> {
@@ -76,28 +79,57 @@ impl<'a> DiffReader<'_, 'a> {
         };
         let given = diff.names.clone();
         self.at += 1;
+        let start = self.at;
         while self.git_line(&mut diff)? {
             self.at += 1;
         }
-        let operation = diff.operation;
-        if self.has_names() {
+        let (operation, has_names) = (diff.operation, self.has_names());
+        let mut agrees = self.is_as_git_writes(start, operation);
+        if has_names {
             self.names(&mut diff)?;
         }
-        let is_moved = matches!(operation, FileOperation::Rename | FileOperation::Copy);
-        if old.contains(' ') || new.contains(' ') {
-            let is_told = !is_moved && self.line().starts_with("@@");
-            self.odd_if(!is_told, "a space in a name that only `diff --git` gives");
+        let has_hunks = self.line().starts_with("@@");
+        let is_told = has_hunks && !operation.has_two_files();
+        self.odd_if(
+            !is_told && (old.contains(' ') || new.contains(' ')),
+            "a space in a name that only `diff --git` gives",
+        );
+        // GNU patch takes these two ids for a missing file and an empty one.
+        for (id, lacking) in diff
+            .ids
+            .into_iter()
+            .zip(LACKING)
+            .filter(|it| !it.0.is_empty())
+        {
+            agrees &= operation == lacking || !id.trim_matches('0').is_empty();
+            agrees &= !(has_hunks && EMPTY.starts_with(id));
         }
-        let says = |side: usize, id: &str| !id.is_empty() && id.starts_with(diff.ids[side]);
-        let lacks = |side: usize| !diff.ids[side].is_empty() && says(side, &"0".repeat(64));
-        let is_empty = |side: usize| !diff.ids[side].is_empty() && says(side, EMPTY);
-        let disagrees = diff.names != given
-            || diff.operation != operation
-            || (lacks(0) && operation != FileOperation::Create)
-            || (lacks(1) && operation != FileOperation::Delete)
-            || ((is_empty(0) || is_empty(1)) && self.line().starts_with("@@"));
-        self.odd_if(disagrees, "a header whose lines do not agree");
+        agrees &= diff.names == given && has_names == has_hunks;
+        self.odd_if(!agrees, DISAGREEING);
         Ok(diff)
+    }
+
+    /// Whether the header's lines since `start` come in their pairs, and `/dev/null` follows where it must.
+    fn is_as_git_writes(&self, start: usize, operation: FileOperation) -> bool {
+        let count = |word: &str| {
+            (start..self.at)
+                .filter(|at| self.line_at(*at).starts_with(word))
+                .count()
+        };
+        let pairs = [
+            ["old mode", "new mode"],
+            ["rename from", "rename to"],
+            ["copy from", "copy to"],
+        ];
+        let operations = ["new file", "deleted file", "rename from", "copy from"];
+        let says_so = |side: usize| {
+            self.line_at(self.at + side)[4..].starts_with(NO_FILE) == (operation == LACKING[side])
+        };
+        pairs
+            .iter()
+            .all(|[first, second]| count(first) == count(second))
+            && operations.into_iter().map(count).sum::<usize>() <= 1
+            && (!self.has_names() || (0..2).all(says_so))
     }
 
     /// Takes in the line if it belongs to git's header. Returns whether it does.
@@ -159,12 +191,9 @@ impl<'a> DiffReader<'_, 'a> {
 
     /// Reads `---` and `+++`.
     pub(super) fn names(&mut self, diff: &mut FileDiff<'a>) -> Result<(), Malformed> {
-        let is_moved = matches!(diff.operation, FileOperation::Rename | FileOperation::Copy);
+        let is_moved = diff.operation.has_two_files();
         let mut lacking = None;
-        for (side, operation) in [FileOperation::Create, FileOperation::Delete]
-            .into_iter()
-            .enumerate()
-        {
+        for (side, operation) in LACKING.into_iter().enumerate() {
             let text = &self.line()[4..];
             let end = text.find('\t').or_else(|| time_in(text));
             let (name, stamp) = text.split_at(end.unwrap_or(text.len()));
@@ -180,9 +209,10 @@ impl<'a> DiffReader<'_, 'a> {
             let hunk = self.line_at(self.at + 2 - side);
             let is_absent = is_epoch && hunk.contains([" -0,0 ", " +0,0 "][side]);
             let is_utc = time.replace(".000000000", "") == "1970-01-01 00:00:00 +0000";
-            let is_near = time.contains("1970") || time.contains("1969");
+            let is_near =
+                (time.contains("1970") || time.contains("1969")) && !time.starts_with('2');
             self.odd_if(
-                is_near && !(is_absent && is_utc) && name != NO_FILE && !time.starts_with('2'),
+                is_near && !(is_absent && is_utc) && name != NO_FILE,
                 "a time near 1970",
             );
             if name == NO_FILE || is_absent {
@@ -193,10 +223,7 @@ impl<'a> DiffReader<'_, 'a> {
                     return Err(self.malformed("both names are /dev/null"));
                 }
                 NO_FILE => lacking = Some(side),
-                _ if is_moved => self.odd_if(
-                    name != diff.names[side],
-                    "a header whose lines do not agree",
-                ),
+                _ if is_moved => self.odd_if(name != diff.names[side], DISAGREEING),
                 _ => diff.names[side] = name,
             }
             diff.stamps[side] = stamp;

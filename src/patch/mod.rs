@@ -142,6 +142,16 @@ impl<'a> PatchSet<'a> {
     }
 }
 
+impl FileOperation {
+    fn has_two_files(self) -> bool {
+        matches!(self, Self::Rename | Self::Copy)
+    }
+
+    fn removes_source(self) -> bool {
+        matches!(self, Self::Rename | Self::Delete)
+    }
+}
+
 impl FileDiff<'_> {
     /// The file that `apply_patch` reads, and the one that it writes. They follow from the patch alone,
     /// so that the grade can be exact. There are none if the names do not agree on one file.

@@ -212,7 +212,8 @@ impl<'a> DiffReader<'_, 'a> {
             text => text.is_empty() && !line.is_unended,
         };
         let length = hunk.lines.len() - hunk.lines.iter().rev().take_while(is_trailer).count();
-        let counted = counted.filter(|counted| *counted >= length);
+        let is_signed = has_version && self.line_at(self.at - 1) == SIGNATURE;
+        let counted = counted.filter(|it| *it >= length && !(is_signed && *it == hunk.lines.len()));
         let kept = counted.unwrap_or(length);
         self.expect_no_change(if counted.is_some() {
             Gap::Ends

@@ -105,6 +105,7 @@ fn a_hunk_goes_to_its_one_place() {
         ("x\nx\n", "*-x\n+y\n*** End of File\n", "x\ny\n"),
         ("x\nx\n", "*@@\n-x\n+1\n@@\n-x\n+2\n", "1\n2\n"),
         ("x\na\nx\n", "*@@\n a\n@@\n-x\n+y\n\n", "x\na\ny\n"),
+        ("a\nx\nx\n", "*@@\n a\n+n\n@@\n-x\n x\n", "a\nn\nx\n"),
         ("a\n", "*@@\n+b\n", "a\nb\n"),
     ] {
         let project = Project::new(&[("f", before)]);

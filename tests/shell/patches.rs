@@ -15,8 +15,8 @@ const GIT: &str = "|||-|-v|-v|-R|-Rv|--check|--check -v|-p1|--recount|--unidiff-
 const ONE: &str = "--- a/a\n+++ b/a\n@@ -1 +1 @@\n-one\n+two\n";
 
 fn lacks_patchers() -> bool {
-    let probe = "patch --version | grep -q GNU && git --version";
-    lacks("GNU patch and git", &["bash", "-c", probe])
+    let probe = "patch --version | grep -q 'GNU patch 2.7' && git --version";
+    lacks("GNU patch 2.7 and git", &["bash", "-c", probe])
 }
 
 fn in_repository(mut files: Tree, settings: &str) -> Tree {
@@ -140,8 +140,15 @@ impl Author {
         let mut lines = Vec::from_iter(patch.split_inclusive('\n'));
         match self.0.usize(..24) {
             0 => patch.replace("\n \n", "\n\n"),
-            1 if !lines.is_empty() => {
-                lines.remove(self.0.usize(..lines.len()));
+            1 | 5 | 6 if !lines.is_empty() => {
+                // Half of the time it is in the first header.
+                let reach = if self.one_in(2) { 7 } else { usize::MAX };
+                let [from, to] = [0; 2].map(|_| self.0.usize(..lines.len().min(reach)));
+                match self.0.usize(..3) {
+                    0 => _ = lines.remove(from),
+                    1 => lines.insert(to, lines[from]),
+                    _ => lines.swap(from, to),
+                }
                 lines.concat()
             }
             2 => format!(
@@ -172,7 +179,7 @@ impl Author {
         } else {
             "p.diff"
         };
-        let after = self.pick("|; echo $?|; echo $?");
+        let after = self.pick("|; true| && echo applied; true");
         let line = match self.0.usize(..6) {
             0 => format!("cat <<'E' | {command}{after}\n{patch}E"),
             1 => format!("cat > p.diff <<'E'\n{patch}E\n{command} {named}{after}"),
