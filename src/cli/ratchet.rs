@@ -13,8 +13,8 @@ use crate::engine::{Kit, RunError};
 use crate::hook::Hook;
 use crate::kit::PROJECT_KITS;
 use crate::ratchet::{
-    self, Detail, Discovery, Error, Grouping, Logs, Proposal, Report, ShellTools, Tables,
-    Tightening, Time,
+    self, Calibration, Detail, Discovery, Error, Grouping, Logs, Proposal, Report, ShellTools,
+    Tables, Tightening, Time,
 };
 
 #[derive(clap::Args)]
@@ -36,6 +36,8 @@ enum Step {
     Report(ReportArgs),
     /// Print the smallest kit that would have allowed every successful run
     Tighten(Tighten),
+    /// Print a kit for each model, fitted to how it works
+    Calibrate(Calibrate),
     /// Write the tables, and SQL for DuckDB
     Export(Export),
 }
@@ -107,6 +109,21 @@ struct ReportArgs {
     /// Also show the numbers of each host, or of each model
     #[arg(long, value_name = "WHAT")]
     by: Option<Grouping>,
+    /// Also show what this kit's controller would have done
+    #[arg(long, value_name = "KIT")]
+    replay: Option<String>,
+}
+
+#[derive(clap::Args)]
+struct Calibrate {
+    #[command(flatten)]
+    sources: Sources,
+    /// Also write each kit to a new file in this folder, such as .scantpy/kits
+    #[arg(long, short, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
 }
 
 #[derive(clap::Args)]
@@ -182,6 +199,7 @@ pub fn run(args: Args) -> Exit {
         Step::Promote(step) => step.run(root),
         Step::Report(step) => step.run(root),
         Step::Tighten(step) => step.run(root),
+        Step::Calibrate(step) => step.run(root),
         Step::Export(step) => step.run(root),
     }?;
     Ok(ExitCode::SUCCESS)
@@ -263,8 +281,12 @@ impl Promote {
 
 impl ReportArgs {
     fn run(self, root: &Path) -> Done {
+        let kit = self.replay.map(|kit| Kit::load(&kit, root)).transpose()?;
         let tables = self.sources.read(root, Detail::Counts)?;
         let mut report = Report::of(&tables);
+        if let Some(kit) = &kit {
+            report.replay(&tables, kit)?;
+        }
         if let Some(by) = self.by {
             report.split(&tables, by);
         }
@@ -305,6 +327,20 @@ impl Tighten {
             std::fs::create_dir_all(folder).and_then(|()| std::fs::File::create_new(&file));
         let written = created.and_then(|mut new| new.write_all(kit.to_string().as_bytes()));
         Ok(written.map_err(Error::io("write the new file", &file))?)
+    }
+}
+
+impl Calibrate {
+    fn run(self, root: &Path) -> Done {
+        let tables = self.sources.read(root, Detail::Texts)?;
+        let calibration = Calibration::of(&tables, root)?;
+        show(&calibration, self.json)?;
+        if let Some(folder) = &self.output {
+            calibration.write(folder, |file| {
+                console::say(&format!("wrote {}", file.display()))
+            })?;
+        }
+        Ok(())
     }
 }
 

@@ -8,10 +8,11 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::Error;
+use super::cost::{Cost, NO_DATA, level_text};
 use super::edits::{EditStudy, Survey};
 use super::logs::Input;
-use super::pattern::{self, Advice, INLINE_PYTHON, Tally};
-use super::tables::{Tables, share};
+use super::pattern::{self, Advice, INLINE_PYTHON, SHELL_LEVEL, Tally};
+use super::tables::{Call, Tables, share};
 use super::terminal::{SHOWN_CHARS, count, list_blockers, one_line, percent, percent_or_dash};
 use crate::engine::{Kit, Program};
 
@@ -40,6 +41,9 @@ struct Finding {
     score: f64,
     replacement: String,
     examples: Vec<String>,
+    level_before: Option<u8>,
+    level_after: Option<u8>,
+    cost: Vec<Cost>,
 }
 
 /// The inline programs, after `fix` and the gate.
@@ -124,13 +128,31 @@ impl Finding {
             Some(tool) => format!("{tool}(), which it was promoted to"),
             None => Advice::of(&tally.pattern).text(&tally.pattern),
         };
+        let promotions = &tables.rows.promotions;
+        let promotion = promotions.iter().rfind(|it| it.pattern == tally.pattern);
+        let was_in_shell = tables.calls_with(&tally.pattern).any(Call::is_shell);
+        let level_before = promotion.and_then(|it| it.level_before);
         Ok(Finding {
+            level_before: level_before.or(was_in_shell.then_some(SHELL_LEVEL)),
+            level_after: promotion
+                .map_or_else(|| Advice::of(&tally.pattern).level(), |it| it.level_after),
+            cost: Cost::of(tables, &tally.pattern, promotion),
             success_rate: tally.success_rate(),
             score: tally.score(),
             replacement,
             examples,
             tally,
         })
+    }
+
+    fn write_cost(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let [before, after] = [self.level_before, self.level_after].map(level_text);
+        writeln!(f, "    level before: {before}; after: {after}")?;
+        let lines: Vec<String> = self.cost.iter().filter_map(Cost::line).collect();
+        match lines.is_empty() {
+            true => writeln!(f, "    cost  {NO_DATA}"),
+            false => writeln!(f, "    cost  {}", lines.join("\n          ")),
+        }
     }
 }
 
@@ -241,6 +263,7 @@ impl fmt::Display for Discovery<'_> {
                 "    use   {}",
                 one_line(&finding.replacement, 2 * SHOWN_CHARS)
             )?;
+            finding.write_cost(f)?;
             for (index, example) in finding.examples.iter().enumerate() {
                 writeln!(
                     f,

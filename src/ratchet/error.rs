@@ -64,6 +64,17 @@ pub enum Error {
     /// An export would mix with other files.
     #[error("{0} holds other files than an export; name a new or empty folder")]
     ForeignFolder(String),
+    /// Calibrated kits would replace these files.
+    #[error(
+        "no kit was written{}, since a file is there; remove it, or give -o another folder",
+        places(.0)
+    )]
+    KitsExist(Vec<PathBuf>),
+    /// A kit has nothing to replay.
+    #[error(
+        "the kit `{0}` has no controller to replay; give it a [controller] table, a first `mode`, and [modes.debug] or [modes.plan]"
+    )]
+    NoController(String),
     /// There is nothing to tighten a kit to.
     #[error(
         "the logs hold no successful run of scantpy; run some programs first, with SCANTPY_LOG not `off`"

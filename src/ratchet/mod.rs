@@ -3,6 +3,9 @@
 //! [`Logs`] reads every format into `tables`, naming each call's `pattern`s on the way. The steps
 //! count over those tables. scantpy's own run log is one of the logs.
 
+mod calibrate;
+mod cost;
+mod deed;
 mod discover;
 mod edits;
 mod error;
@@ -17,6 +20,7 @@ mod terminal;
 mod tighten;
 mod time;
 
+pub use calibrate::Calibration;
 pub use discover::Discovery;
 pub use error::Error;
 pub use export::export;

@@ -182,6 +182,7 @@ impl Run {
             folder: tables.names.intern(&self.root),
             tool: tables.names.intern("scantpy"),
             patterns: Name::default(),
+            callees: tables.names.intern(&self.tools.join("\n")),
             arguments: tables.texts.put(&tools),
             preview: tables.texts.put(&self.status),
             duration_ms,

@@ -74,6 +74,8 @@ pub struct Call {
     pub tool: Name,
     /// Its patterns, one a line.
     pub patterns: Name,
+    /// The tools that its programs call, one a line.
+    pub callees: Name,
     /// The command of a shell tool, the program of scantpy's MCP tools, or else JSON.
     pub arguments: SpooledText,
     /// The start of its result.
@@ -154,7 +156,8 @@ pub enum Ending {
 }
 
 /// What kind of tool a call used.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Channel {
     /// The shell: the computation channel.
     Shell,

@@ -5,6 +5,7 @@ import os
 import random
 import shutil
 import subprocess
+import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -13,6 +14,18 @@ import pytest
 
 SAMPLES = Path(__file__).parents[1] / "ratchet/samples"
 MARKUP = "</td><img src=x><script>document.title = 'ran'</script>"
+
+COLUMNS = {
+    "tool_calls": "task_id VARCHAR, turn_number BIGINT, tool VARCHAR, arguments VARCHAR, "
+    "success BOOLEAN, duration_ms BIGINT, timestamp TIMESTAMP, result_preview VARCHAR",
+    "tool_promotions": "promotion_id BIGINT, pattern_description VARCHAR, tool_name VARCHAR, "
+    "promoted_at TIMESTAMP, source_frequency BIGINT, source_success_rate DOUBLE",
+    "mode_transitions": "transition_id BIGINT, task_id VARCHAR, from_mode VARCHAR, to_mode VARCHAR, "
+    "triggered_by VARCHAR, transitioned_at TIMESTAMP, duration_ms BIGINT",
+    "observer_checks": "check_id BIGINT, task_id VARCHAR, check_type VARCHAR, agent_claim VARCHAR, "
+    "observed_result VARCHAR, divergence BOOLEAN, checked_at TIMESTAMP",
+    "query_log": "executed_at TIMESTAMP, query_type VARCHAR",
+}
 
 
 def random_rows(rng):
@@ -39,6 +52,11 @@ def random_rows(rng):
                     {"timestamp": at, "task_id": task, "to_mode": rng.choice(modes)},
                     {"promoted_at": at, "tool_name": MARKUP, "pattern": "cat"},
                     {"exhausted_at": at, "task_id": task},
+                    {
+                        "advised_at": at,
+                        "advice": rng.choice(["single_calls", "failed_edits", MARKUP]),
+                        "followed": rng.choice([True, False, None]),
+                    },
                 ]
             )
 
@@ -87,6 +105,83 @@ def test_the_sql_gives_the_reports_numbers(ratchet, tmp_path, monkeypatch, only)
         for key, value in expected.items():
             # A view has no row for a week in which its table has none.
             assert found.get(key, None if value is None else 0) == pytest.approx(value), key
+
+    advice = {row["advice"]: pytest.approx(row) for row in report["advice"]}
+    assert {row["advice"]: row for row in rows(database, "FROM advice_followed")} == advice
+
+
+@pytest.mark.parametrize("log", ["random.jsonl", "empty.jsonl"])
+def test_the_tables_have_their_columns(ratchet, tmp_path, monkeypatch, log):
+    (tmp_path / "empty.jsonl").touch()
+    ratchet("export", "-o", "out", logs=[log])
+    database = load_export(tmp_path / "out", monkeypatch)
+    for table, columns in COLUMNS.items():
+        described = rows(database, f"DESCRIBE {table}")
+        found = {f"{row['column_name']} {row['column_type']}" for row in described}
+        assert set(columns.split(", ")) <= found, table
+        assert bool(rows(database, f"FROM {table}")) == (log == "random.jsonl"), table
+    for file in Path().glob("*.jsonl"):
+        # A column that the file lacks would be empty for ever, and a key without one would be lost.
+        for row in rows(database, f"FROM {file.stem} LIMIT 1"):
+            assert json.loads(file.read_text().split("\n")[0]).keys() == {"scantpy", *row}, file
+    for view in rows(database, "SELECT view_name FROM duckdb_views WHERE NOT internal"):
+        assert log == "random.jsonl" or not rows(database, f"FROM {view['view_name']}")
+
+
+def test_the_columns_hold_what_the_log_says(ratchet, tmp_path, monkeypatch):
+    at = "2026-03-02T10:00:00"
+    check = dict(checked_at=at, agent_claim="2", observed_result="3", divergence=True)
+    logged = {
+        "tool_calls": dict(timestamp=at, task_id="t", turn_number=7, tool="Bash", arguments="ls")
+        | dict(success=False, duration_ms=5, result_preview="no", host="h", model="m"),
+        "tool_promotions": dict(promoted_at=at, pattern_description="ls", tool_name="list")
+        | dict(source_frequency=3, source_success_rate=0.5, level_before=4, level_after=2),
+        "mode_transitions": dict(transitioned_at=at, task_id="t", from_mode="plan")
+        | dict(to_mode="debug", triggered_by="failures", duration_ms=9),
+        "observer_checks": check | dict(task_id="t", check_type="changes"),
+        "query_log": dict(executed_at=at, query_type="ad_hoc"),
+    }
+    tokens = dict(input_tokens=1, cached_tokens=20, output_tokens=300)
+    turn = dict(timestamp=at, task_id="t", host="h", turn_number=7) | tokens
+    bare = [dict(tool="Read"), check, check]
+    lines = [json.dumps(row) for row in [*logged.values(), turn, *bare]]
+    (tmp_path / "full.jsonl").write_text("\n".join(lines))
+    ratchet("export", "-o", "out", logs=["full.jsonl"])
+    database = load_export(tmp_path / "out", monkeypatch)
+    for table, row in logged.items():
+        found = rows(database, f"SELECT {', '.join(row)} FROM {table}")
+        assert row in json.loads(json.dumps(found, default=datetime.isoformat)), table
+
+    unknown = "turn_number, success, duration_ms, timestamp, result_preview, host, model"
+    [read] = rows(database, f"SELECT {unknown} FROM tool_calls WHERE tool = 'Read'")
+    assert set(read.values()) == {None}
+    counts = "SELECT count(DISTINCT check_id), count(task_id) FROM observer_checks"
+    assert database.execute(counts).fetchall() == [(3, 1)]
+    assert database.execute("FROM task_cost").fetchall() == [("t", "h", 1, 321, 301)]
+
+
+def test_an_export_reads_back_and_overlaps_count_once(ratchet):
+    ratchet("export", "-o", "all")
+    ratchet("export", "-o", "recent", "--since", "2026-01-10")
+    first = json.loads(ratchet("report", "--json"))
+    again = json.loads(ratchet("report", "--json", logs=["all", "recent"]))
+    for key in ["totals", "weeks", "trends", "metrics", "advice", "mode_switches", "candidates"]:
+        assert again[key] == first[key], key
+
+
+def test_the_probe_fails_until_its_one_cause_is_mended(ratchet, tmp_path):
+    probe = json.loads(ratchet("calibrate", "--json", logs=[SAMPLES]))["probe"]
+    setup = probe[probe.index("cat >") : probe.rindex("END") + 4]
+    subprocess.run(["sh", "-e"], input=setup, text=True, cwd=tmp_path, check=True)
+
+    def verdict():
+        command = [sys.executable, "-B", "-m", "unittest"]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, check=False).stderr
+
+    assert b"failures=2" in verdict()
+    money = tmp_path / "money.py"
+    money.write_text(money.read_text().replace("int(", "round("))
+    assert verdict().endswith(b"OK\n")
 
 
 def test_the_search_macro_finds_calls_and_lines(ratchet, tmp_path, monkeypatch):

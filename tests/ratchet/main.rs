@@ -1,14 +1,18 @@
 //! `scantpy ratchet` and the run log, through the binary.
 
 mod arguments;
+mod calibrate;
 mod ceilings;
+mod cost;
 mod edits;
 mod grants;
 mod hosts;
 mod promote;
 mod readers;
+mod replay;
 mod report;
 mod run_log;
+mod script;
 #[path = "../support/mod.rs"]
 mod support;
 mod tighten;

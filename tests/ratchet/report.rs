@@ -280,3 +280,37 @@ fn inline_python_is_fixed_and_graded() {
             .contains("numpy")
     );
 }
+
+#[test]
+fn an_export_without_the_later_columns_gives_the_numbers_that_it_gave() {
+    let folder = crate::support::repository("tests/ratchet/first-export");
+    let report = step(&logged([]), "report", &[folder.to_str().unwrap()]);
+    let totals = &report["totals"];
+    let keys = [
+        "calls",
+        "shell_calls",
+        "failed_shell_calls",
+        "promotions",
+        "checks",
+        "exhausted_tasks",
+    ];
+    assert_eq!(keys.map(|key| &totals[key]), [15, 10, 4, 1, 2, 2]);
+    let classes = [
+        "permission_denial",
+        "timeout",
+        "repeated_pattern",
+        "other_failure",
+        "success",
+        "unanswered",
+    ];
+    assert_eq!(
+        classes.map(|key| &totals["composition"][key]),
+        [2, 1, 1, 2, 8, 1]
+    );
+    let shares = [
+        &totals["mode_shares"]["debug"],
+        &totals["self_service_ratio"],
+    ];
+    assert_eq!(shares, [0.5, 0.5]);
+    assert!(report["promotions"][0]["level_before"].is_null());
+}

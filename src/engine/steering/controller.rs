@@ -93,7 +93,6 @@ struct Counts {
 
 impl Controller {
     /// A controller in the kit's mode, if the kit has a `[controller]`.
-    #[cfg_attr(not(test), allow(dead_code, reason = "for the replay"))]
     pub fn of(kit: &Kit) -> Option<Self> {
         kit.definition().controller.and(Self::for_any(kit))
     }

@@ -106,7 +106,7 @@ pub struct Batch<'a> {
     /// The index in `calls` of each id.
     by_id: HashMap<u64, usize>,
     /// Agents repeat commands, and parsing them costs more than all the rest.
-    summaries: HashMap<u64, (Name, Channel, bool, u8)>,
+    summaries: HashMap<u64, ([Name; 2], Channel, bool, u8)>,
 }
 
 /// A hash that is the same in every thread.
@@ -255,25 +255,22 @@ impl<'a> Batch<'a> {
         let (arguments, summarize) = essence(request, is_shell);
         let fingerprint = hash((request.tool, &arguments));
         let key = fingerprint ^ u64::from(is_shell);
-        let (patterns, channel, may_run_scantpy, runs_if_moved) = match self.summaries.get(&key) {
-            Some(&known) => known,
-            None => {
-                let summary = summarize(&arguments);
-                let patterns = self
-                    .store()
-                    .tables
-                    .names
-                    .intern(&summary.patterns.join("\n"));
-                let known = (
-                    patterns,
-                    summary.channel,
-                    summary.may_run_scantpy,
-                    summary.runs_if_moved,
-                );
-                self.summaries.insert(key, known);
-                known
-            }
-        };
+        let ([patterns, callees], channel, may_run_scantpy, runs_if_moved) =
+            match self.summaries.get(&key) {
+                Some(&known) => known,
+                None => {
+                    let summary = summarize(&arguments);
+                    let lists = [&summary.patterns, &summary.callees];
+                    let known = (
+                        lists.map(|list| self.store().tables.names.intern(&list.join("\n"))),
+                        summary.channel,
+                        summary.may_run_scantpy,
+                        summary.runs_if_moved,
+                    );
+                    self.summaries.insert(key, known);
+                    known
+                }
+            };
         let mut store = self.store();
         Call {
             id: match request.id {
@@ -293,6 +290,7 @@ impl<'a> Batch<'a> {
             folder: store.tables.names.intern(request.folder),
             tool: store.tables.names.intern(request.tool),
             patterns,
+            callees,
             arguments: store.tables.texts.put(&arguments),
             preview: SpooledText::default(),
             duration_ms: 0,
@@ -352,6 +350,8 @@ fn essence<'a>(request: &Request<'a>, is_shell: bool) -> (Cow<'a, str>, fn(&str)
             named(|arguments| arguments.program).map_or(whole, Field::text),
             pattern::of_program,
         )
+    } else if request.tool == "scantpy" {
+        (whole, pattern::of_exported_run)
     } else {
         (whole, |_| Summary::structured())
     }

@@ -6,7 +6,7 @@ use super::batch::{Batch, Reply, Request, Speaker, denial_in, hash};
 use super::input::Skip;
 use super::json::Field;
 use crate::ratchet::tables::{
-    Check, Ending, Hint, Promotion, Query, QueryType, Tokens, Transition,
+    Channel, Check, Ending, Hint, Promotion, Query, QueryType, Tokens, Transition,
 };
 use crate::run_log::{self, Run};
 
@@ -29,6 +29,7 @@ struct Row<'a> {
     result_preview: Field<'a>,
     success: Field<'a>,
     shell: Field<'a>,
+    channel: Field<'a>,
     ending: Field<'a>,
     result_hash: Field<'a>,
 
@@ -142,13 +143,17 @@ fn read_turn(row: &Row, batch: &mut Batch) -> Speaker {
 
 fn read_call(row: &Row, batch: &mut Batch) {
     let (tool, text) = (row.tool.text(), row.result_preview.text());
+    // An export's `shell` is false for a line that only scantpy ran, which is a shell line all the same.
+    let channel = serde_json::from_str(row.channel.json()).ok();
+    let is_line = matches!(channel, Some(Channel::ScantpyCommand | Channel::Moved));
     let request = Request {
         id: "",
         folder: "",
         task: &row.task_id.text(),
         at: row.timestamp.time(),
         speaker: read_turn(row, batch),
-        is_shell: (row.shell.flag()).filter(|_| !batch.shell_tools.is_named(&tool)),
+        is_shell: (row.shell.flag().map(|shell| shell || is_line))
+            .filter(|_| !batch.shell_tools.is_named(&tool)),
         tool: &tool,
         arguments: &row.arguments.text(),
     };
@@ -162,6 +167,9 @@ fn read_call(row: &Row, batch: &mut Batch) {
     let mut reply = Reply::new(None, ending, &text);
     reply.result = u64::from_str_radix(&row.result_hash.text(), 16).unwrap_or(reply.result);
     batch.whole_call(&request, reply, duration_ms, &text);
+    if let (Some(Channel::Moved), Some(call)) = (channel, batch.calls.last_mut()) {
+        call.channel = Channel::Moved;
+    }
 }
 
 fn promotion(row: &Row) -> Promotion {

@@ -2,7 +2,7 @@
 
 use super::launch;
 use super::step::listed;
-use super::{INLINE_PYTHON, NOT_PARSED, PROGRAM};
+use super::{INLINE_PYTHON, NOT_PARSED, PROGRAM, SHELL_LEVEL};
 
 /// Patterns, set apart by commas, and the call that does their work.
 const QUERIES: [(&str, &str); 13] = [
@@ -118,6 +118,17 @@ impl Advice {
     /// Whether the pattern waits for `promote`.
     pub fn needs_promotion(self) -> bool {
         matches!(self, Advice::Command | Advice::Program)
+    }
+
+    /// The level of a call of the replacement, unless that depends on a program's text.
+    pub fn level(self) -> Option<u8> {
+        match self {
+            Advice::Query(_) => Some(1),
+            Advice::Command => Some(2),
+            Advice::Edit(_) => Some(3),
+            Advice::Shell(_) => Some(SHELL_LEVEL),
+            Advice::Program | Advice::Fix => None,
+        }
     }
 
     /// The advice in a line.

@@ -21,6 +21,8 @@ use crate::shell::is_python;
 pub const INLINE_PYTHON: &str = "inline python";
 /// The pattern of a line that the shell parser refused.
 pub const NOT_PARSED: &str = "(not parsed)";
+/// The level of what runs in the shell, where effects escape.
+pub const SHELL_LEVEL: u8 = 4;
 /// How the patterns of programs start.
 const PROGRAM: &str = "program-";
 
@@ -28,6 +30,8 @@ const PROGRAM: &str = "program-";
 pub struct Summary {
     /// Its patterns, each once.
     pub patterns: Vec<String>,
+    /// The tools that its programs call, each once.
+    pub callees: Vec<String>,
     /// The kind of call.
     pub channel: Channel,
     /// Whether scantpy may have run under it, perhaps through the hook.
@@ -41,6 +45,7 @@ impl Summary {
     pub fn structured() -> Summary {
         Summary {
             patterns: Vec::new(),
+            callees: Vec::new(),
             channel: Channel::Structured,
             may_run_scantpy: false,
             runs_if_moved: 0,
@@ -54,23 +59,31 @@ pub fn of_line(line: &str) -> Summary {
         let may_run_scantpy = line.contains("scantpy");
         return Summary {
             patterns: vec![NOT_PARSED.to_owned()],
+            callees: Vec::new(),
             channel: Channel::Shell,
             may_run_scantpy,
             runs_if_moved: 0,
         };
     };
-    let mut patterns = Vec::new();
+    let (mut patterns, mut callees) = (Vec::new(), Vec::new());
     for step in &steps {
-        let program = step.program.as_deref();
+        let shape = step.program.as_deref().and_then(Shape::of);
         if step.is_scantpy() {
-            patterns.extend(program.and_then(ad_hoc_pattern));
+            patterns.extend(shape.as_ref().and_then(ad_hoc_pattern));
+            callees.extend(shape.into_iter().flat_map(Shape::tools));
         } else {
             patterns.extend(step.pattern.clone());
-            patterns.extend(program.and_then(Shape::of).map(|shape| shape.pattern));
+            // Under Python, a function is no tool, whatever its name.
+            if let Some(shape) = shape {
+                patterns.push(shape.pattern);
+                callees.extend(shape.file_tools.into_iter().map(str::to_owned));
+            }
         }
     }
-    patterns.sort_unstable();
-    patterns.dedup();
+    for list in [&mut patterns, &mut callees] {
+        list.sort_unstable();
+        list.dedup();
+    }
     let runs_scantpy = steps.iter().any(Step::is_scantpy);
     let runs_no_more = steps
         .iter()
@@ -87,6 +100,7 @@ pub fn of_line(line: &str) -> Summary {
             }),
         runs_if_moved: runs_if_moved(&steps),
         patterns,
+        callees,
     }
 }
 
@@ -107,18 +121,27 @@ fn runs_if_moved(steps: &[Step]) -> u8 {
 
 /// Summarises a program that was given to scantpy's MCP server.
 pub fn of_program(text: &str) -> Summary {
+    let shape = Shape::of(text);
     Summary {
-        patterns: ad_hoc_pattern(text).into_iter().collect(),
+        patterns: shape.iter().filter_map(ad_hoc_pattern).collect(),
+        callees: shape.into_iter().flat_map(Shape::tools).collect(),
         channel: Channel::ScantpyProgram,
         may_run_scantpy: true,
         runs_if_moved: 0,
     }
 }
 
+/// Summarises a run of the run log in an export, where its arguments are its tools.
+pub fn of_exported_run(tools: &str) -> Summary {
+    Summary {
+        callees: tools.split_whitespace().map(str::to_owned).collect(),
+        ..Summary::structured()
+    }
+}
+
 /// A program of one line under scantpy is a tool call already, and gains nothing from promotion.
-fn ad_hoc_pattern(text: &str) -> Option<String> {
-    let shape = text.trim().contains(['\n', ';']).then(|| Shape::of(text))?;
-    Some(shape?.pattern)
+fn ad_hoc_pattern(shape: &Shape) -> Option<String> {
+    (shape.text.trim().contains(['\n', ';'])).then(|| shape.pattern.clone())
 }
 
 #[cfg(test)]

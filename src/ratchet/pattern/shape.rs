@@ -1,6 +1,7 @@
 //! [`Shape`]: a program with its literals taken out. Programs of one shape differ only in their
 //! [`Hole`]s, which `promote` turns into parameters.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::PROGRAM;
@@ -18,6 +19,10 @@ pub struct Shape {
     pub text: String,
     /// Its literals, in the order of the text.
     pub holes: Vec<Hole>,
+    /// The functions that it calls by a bare name.
+    functions: BTreeSet<String>,
+    /// The built-in tools that its methods of files and paths stand for.
+    pub file_tools: BTreeSet<&'static str>,
 }
 
 /// A place where programs of one shape may differ.
@@ -60,7 +65,15 @@ impl Shape {
             pattern,
             text,
             holes: finder.holes,
+            functions: finder.functions,
+            file_tools: finder.file_tools,
         })
+    }
+
+    /// All that may be a tool if scantpy runs it.
+    pub fn tools(mut self) -> BTreeSet<String> {
+        (self.functions).extend(self.file_tools.into_iter().map(str::to_owned));
+        self.functions
     }
 }
 
@@ -69,6 +82,8 @@ struct Finder {
     holes: Vec<Hole>,
     /// The texts that are no holes, and in which spaces and `#` matter.
     quoted: Vec<Range<usize>>,
+    functions: BTreeSet<String>,
+    file_tools: BTreeSet<&'static str>,
 }
 
 impl Finder {
@@ -112,6 +127,8 @@ impl Finder {
                 self.named(index, "key");
             }
             ExprKind::Call(call) => {
+                (self.functions).extend(call.callee.as_name().map(|it| it.name.to_string()));
+                self.file_tools.extend(file_tool(&call.callee));
                 self.expr(&call.callee);
                 let roles = argument_roles(call).iter().chain(std::iter::repeat(&""));
                 call.args
@@ -191,6 +208,22 @@ fn value(expr: &Expr) -> Option<Value> {
             }
             _ => None,
         },
+        _ => None,
+    }
+}
+
+/// The built-in tool that does the work of a method, as in `open(path, "w").write`.
+fn file_tool(callee: &Expr) -> Option<&'static str> {
+    let ExprKind::Attribute(object, method) = &callee.kind else {
+        return None;
+    };
+    if matches!(&object.kind, ExprKind::Attribute(_, stream) if stream.name.starts_with("std")) {
+        return None;
+    }
+    match &*method.name {
+        "write" | "writelines" | "write_text" | "write_bytes" => Some("write_file"),
+        "read" | "readlines" | "read_text" | "read_bytes" => Some("read_file"),
+        "glob" | "rglob" => Some("find_files"),
         _ => None,
     }
 }

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use super::Error;
 use super::error::Obstacle;
 use super::export::Versioned;
-use super::pattern::{Advice, Tally};
+use super::pattern::{Advice, SHELL_LEVEL, Tally};
 use super::tables::{Call, Promotion, Tables};
 use super::terminal::{count, harmless, one_line};
 use super::time::Time;
@@ -31,8 +31,6 @@ use kit_file::KitText;
 
 /// The latest distinct calls that a tool is made from.
 const MAX_SAMPLES: usize = 2000;
-/// The level of what runs in the shell, where effects escape.
-const SHELL_LEVEL: u8 = 4;
 
 /// Where a project records its promotions.
 pub fn record_file(root: &Path) -> PathBuf {

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Weekly;
 use super::period::{Period, Periods};
+use super::sheet::Sheet;
 use super::trend::{Trends, label};
 use crate::ratchet::tables::{Agent, Tables};
 use crate::ratchet::terminal::percent_or_dash;
@@ -58,19 +59,13 @@ impl Breakdown {
         }
     }
 
-    /// The title of its table.
-    pub fn title(&self) -> &'static str {
-        match self.by {
-            Grouping::Host => "By host",
-            Grouping::Model => "By model",
-        }
-    }
-
-    /// A heading, then each group's weeks and totals. The first two columns are names.
-    pub fn rows(&self) -> Vec<Vec<String>> {
-        let heading = [
-            self.title().trim_start_matches("By "),
-            "week",
+    /// Each group's weeks and totals.
+    pub fn sheet(&self) -> Sheet {
+        let by = match self.by {
+            Grouping::Host => "host",
+            Grouping::Model => "model",
+        };
+        let numbers = [
             "calls",
             "shell",
             "failed shell",
@@ -80,7 +75,7 @@ impl Breakdown {
             "self-service",
             "shell trend",
         ];
-        let mut rows = vec![heading.map(String::from).to_vec()];
+        let mut rows = Vec::new();
         for group in &self.groups {
             let row = |week: &str, period: &Period, trend: &str| {
                 vec![
@@ -104,6 +99,6 @@ impl Breakdown {
             let trend = trend.map_or("-", |trend| trend.overall.direction.word());
             rows.push(row("all", &group.totals, trend));
         }
-        rows
+        Sheet::new(format!("By {by}"), (&[by, "week"], &numbers), rows)
     }
 }

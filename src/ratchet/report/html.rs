@@ -4,6 +4,8 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use super::{Report, Status, chart};
 
+/// A table with more columns takes the whole width of the page.
+const HALF_WIDTH_COLUMNS: usize = 5;
 const HEAD: &str = concat!(
     r#"<!doctype html>
 <html lang="en">
@@ -75,18 +77,21 @@ impl Report<'_> {
         for status in &self.metrics {
             self.section(f, status)?;
         }
-        if let Some(breakdown) = &self.breakdown {
-            writeln!(f, r#"<section class="wide"><h2>{}</h2>"#, breakdown.title())?;
-            table(f, &breakdown.rows(), 2)?;
-            f.write_str("</section>\n")?;
-        }
-        let tables = [
-            ("Promotions", self.promotion_rows(), 3),
-            ("Candidates", self.candidate_rows(), 1),
-        ];
-        for (title, rows, left) in tables.iter().filter(|(_, rows, _)| !rows.is_empty()) {
-            writeln!(f, r#"<section class="wide"><h2>{title}</h2>"#)?;
-            table(f, rows, *left)?;
+        for sheet in self.sheets() {
+            let class = if sheet.rows[0].len() > HALF_WIDTH_COLUMNS {
+                "wide"
+            } else {
+                ""
+            };
+            writeln!(
+                f,
+                r#"<section class="{class}"><h2>{}</h2>"#,
+                escaped(&sheet.title)
+            )?;
+            if !sheet.note.is_empty() {
+                paragraph(f, "note", &sheet.note)?;
+            }
+            table(f, &sheet.rows, sheet.names)?;
             f.write_str("</section>\n")?;
         }
         f.write_str("</main>\n</html>\n")

@@ -115,7 +115,7 @@ pub static METRICS: [Metric; 6] = [
         threshold: "debug above 40%, review below 10%, plan above 20%",
         missing: |totals| {
             totals.mode_shares.is_empty().then_some(
-                "No modes. Have the harness log a line {timestamp, task_id, to_mode} at each change of mode, and name that file.",
+                "No modes. Serve a kit that has modes, or have a harness log {timestamp, task_id, to_mode} at each switch, and name that file.",
             )
         },
         warnings: verdict::mode_utilization,

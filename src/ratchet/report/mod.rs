@@ -1,28 +1,40 @@
 //! [`Report`]: the six metrics by week, with their warnings, as JSON, text or a page.
 //!
 //! `period` counts, `metric` declares what is shown, `trend` and `verdict` judge, and `text` and `html` draw.
+//! `groups`, `promotions`, `steering` and `replay` each give the [`Sheet`]s below the metrics.
 
 mod chart;
 mod groups;
 mod html;
 mod metric;
 mod period;
+mod promotions;
+mod replay;
+mod sheet;
+mod steering;
 mod text;
 mod trend;
 mod verdict;
 
 use serde::Serialize;
 
+use super::Error;
 use super::logs::Input;
 use super::pattern::Tally;
-use super::tables::{Call, Promotion, Tables, share};
+use super::tables::Tables;
 use super::terminal::{count, one_line, percent_or_dash};
 use super::time::Week;
+use crate::engine::Kit;
 use groups::Breakdown;
 pub use groups::Grouping;
 use metric::{METRICS, Metric};
 use period::{Period, Periods};
+use promotions::Aftermath;
+use replay::Rehearsal;
+use sheet::Sheet;
+use steering::{AdviceCount, SwitchCount};
 use trend::Trends;
+pub(super) use trend::label;
 use verdict::{Diagnosis, Facts};
 
 /// The terminal and the page list this many candidates.
@@ -40,8 +52,12 @@ pub struct Report<'a> {
     breakdown: Option<Breakdown>,
     metrics: Vec<Status>,
     diagnoses: Vec<Diagnosis>,
-    promotions: Vec<Effect<'a>>,
+    promotions: Vec<Aftermath<'a>>,
     candidates: Vec<Tally>,
+    mode_switches: Vec<SwitchCount<'a>>,
+    advice: Vec<AdviceCount<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replay: Option<Rehearsal>,
 }
 
 #[derive(Serialize)]
@@ -60,25 +76,6 @@ struct Status {
     no_data: Option<&'static str>,
     #[serde(skip)]
     metric: &'static Metric,
-}
-
-/// A promotion, and what became of its pattern.
-#[derive(Serialize)]
-struct Effect<'a> {
-    #[serde(flatten)]
-    promotion: &'a Promotion,
-    before: Use,
-    after: Use,
-    /// The logged runs that called the tool.
-    tool_runs: u64,
-}
-
-/// A pattern's use on one side of its promotion.
-#[derive(Serialize)]
-struct Use {
-    pattern_calls: u64,
-    calls: u64,
-    share: Option<f64>,
 }
 
 impl<'a> Report<'a> {
@@ -109,9 +106,12 @@ impl<'a> Report<'a> {
                 .rows
                 .promotions
                 .iter()
-                .map(|row| Effect::of(row, tables))
+                .map(|row| Aftermath::of(row, tables))
                 .collect(),
             candidates,
+            mode_switches: SwitchCount::of(tables),
+            advice: AdviceCount::of(tables),
+            replay: None,
             totals: periods.totals,
             weeks: periods
                 .weeks
@@ -124,6 +124,12 @@ impl<'a> Report<'a> {
     /// Adds the numbers of each host or model.
     pub fn split(&mut self, tables: &Tables, by: Grouping) {
         self.breakdown = Some(Breakdown::of(tables, by));
+    }
+
+    /// Adds what the kit's controller would have done.
+    pub fn replay(&mut self, tables: &Tables, kit: &Kit) -> Result<(), Error> {
+        self.replay = Some(Rehearsal::of(tables, kit)?);
+        Ok(())
     }
 
     fn headline(&self) -> String {
@@ -176,88 +182,26 @@ impl<'a> Report<'a> {
         rows
     }
 
-    fn promotion_rows(&self) -> Vec<Vec<String>> {
-        let side = |side: &Use| format!("{} ({})", side.pattern_calls, percent_or_dash(side.share));
-        let row = |effect: &Effect| {
-            let promotion = effect.promotion;
-            let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".to_owned());
-            vec![
-                one_line(&promotion.tool_name, 40),
-                one_line(&promotion.pattern, 40),
-                or_dash(promotion.promoted_at.map(|at| at.week().to_string())),
-                or_dash(promotion.source_frequency.map(|calls| calls.to_string())),
-                percent_or_dash(promotion.source_success_rate),
-                side(&effect.before),
-                side(&effect.after),
-                effect.tool_runs.to_string(),
-            ]
-        };
-        let heading = [
-            "tool",
-            "pattern",
-            "week",
-            "frequency",
-            "success",
-            "calls before",
-            "calls after",
-            "tool runs",
-        ];
-        with_heading(&heading, self.promotions.iter().map(row))
-    }
-
-    fn candidate_rows(&self) -> Vec<Vec<String>> {
-        let row = |tally: &Tally| {
+    /// The tables that have rows, in the order in which they are shown.
+    fn sheets(&self) -> Vec<Sheet> {
+        let candidate = |tally: &Tally| {
             vec![
                 one_line(&tally.pattern, 60),
                 tally.calls.to_string(),
                 percent_or_dash(tally.success_rate()),
             ]
         };
-        with_heading(
-            &["pattern", "calls", "success"],
-            self.candidates.iter().take(SHOWN_CANDIDATES).map(row),
-        )
-    }
-}
-
-/// The rows under a heading, or nothing if there are none.
-fn with_heading(
-    heading: &[&str],
-    rows: impl ExactSizeIterator<Item = Vec<String>>,
-) -> Vec<Vec<String>> {
-    let heading = (rows.len() > 0).then(|| heading.iter().map(|&label| label.to_owned()).collect());
-    heading.into_iter().chain(rows).collect()
-}
-
-impl<'a> Effect<'a> {
-    fn of(promotion: &'a Promotion, tables: &Tables) -> Effect<'a> {
-        let side = |is_after: bool| {
-            let on_side = |call: &&Call| {
-                call.at
-                    .zip(promotion.promoted_at)
-                    .is_some_and(|(at, moment)| (at >= moment) == is_after)
-            };
-            let pattern_calls = tables
-                .calls_with(&promotion.pattern)
-                .filter(on_side)
-                .count() as u64;
-            let calls = tables.calls.iter().filter(on_side).count() as u64;
-            Use {
-                pattern_calls,
-                calls,
-                share: share(pattern_calls, calls),
-            }
-        };
-        let runs = tables
-            .rows
-            .runs
-            .iter()
-            .filter(|run| run.own_tools.contains(&promotion.tool_name));
-        Effect {
-            promotion,
-            before: side(false),
-            after: side(true),
-            tool_runs: runs.count() as u64,
-        }
+        let mut sheets = Vec::from_iter(self.breakdown.as_ref().map(Breakdown::sheet));
+        sheets.extend(Aftermath::sheets(&self.promotions));
+        sheets.push(Sheet::new(
+            "Candidates",
+            (&["pattern"], &["calls", "success"]),
+            self.candidates.iter().take(SHOWN_CANDIDATES).map(candidate),
+        ));
+        sheets.push(SwitchCount::sheet(&self.mode_switches));
+        sheets.push(AdviceCount::sheet(&self.advice));
+        sheets.retain(|sheet| !sheet.is_empty());
+        sheets.extend(self.replay.iter().flat_map(Rehearsal::sheets));
+        sheets
     }
 }

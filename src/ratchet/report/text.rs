@@ -24,20 +24,11 @@ impl fmt::Display for Report<'_> {
                 writeln!(f, "  warning: {warning}")?;
             }
         }
-        if let Some(breakdown) = &self.breakdown {
-            write!(
-                f,
-                "\n{}\n{}",
-                breakdown.title(),
-                table(&breakdown.rows(), 2)
-            )?;
-        }
-        let tables = [
-            ("Promotions", self.promotion_rows(), 3),
-            ("Candidates", self.candidate_rows(), 1),
-        ];
-        for (title, rows, left) in tables.iter().filter(|(_, rows, _)| !rows.is_empty()) {
-            write!(f, "\n{title}\n{}", table(rows, *left))?;
+        for sheet in self.sheets() {
+            write!(f, "\n{}\n{}", sheet.title, table(&sheet.rows, sheet.names))?;
+            if !sheet.note.is_empty() {
+                writeln!(f, "  {}", sheet.note)?;
+            }
         }
         for diagnosis in &self.diagnoses {
             writeln!(f, "\nDiagnosis: {}", diagnosis.message)?;

@@ -1,22 +1,31 @@
--- Loads an export of `scantpy ratchet export`, and defines the six metrics and `search`.
+-- Loads an export of `scantpy ratchet export`, and defines the six metrics, two more views and `search`.
 -- In the export's folder:  duckdb -init ratchet.sql
 -- Times are in UTC, and a week is the date of its Monday.
 
 CREATE OR REPLACE TABLE tool_calls AS FROM read_ndjson('tool_calls.jsonl', maximum_object_size = 134217728, columns = {
     timestamp: 'TIMESTAMP', task_id: 'VARCHAR', position: 'BIGINT', tool: 'VARCHAR', shell: 'BOOLEAN',
     arguments: 'VARCHAR', result_preview: 'VARCHAR', success: 'BOOLEAN', duration_ms: 'BIGINT',
-    ending: 'VARCHAR', host: 'VARCHAR', model: 'VARCHAR', patterns: 'VARCHAR[]'});
+    patterns: 'VARCHAR[]', turn_number: 'BIGINT', host: 'VARCHAR', model: 'VARCHAR', ending: 'VARCHAR',
+    result_hash: 'VARCHAR', channel: 'VARCHAR'});
+CREATE OR REPLACE TABLE model_turns AS FROM read_ndjson('model_turns.jsonl', columns = {
+    timestamp: 'TIMESTAMP', task_id: 'VARCHAR', turn_number: 'BIGINT', host: 'VARCHAR', model: 'VARCHAR',
+    input_tokens: 'BIGINT', cached_tokens: 'BIGINT', output_tokens: 'BIGINT'});
 CREATE OR REPLACE TABLE tool_promotions AS FROM read_ndjson('tool_promotions.jsonl', columns = {
     promoted_at: 'TIMESTAMP', tool_name: 'VARCHAR', pattern: 'VARCHAR', source_frequency: 'BIGINT',
-    source_success_rate: 'DOUBLE'});
+    source_success_rate: 'DOUBLE', promotion_id: 'BIGINT', pattern_description: 'VARCHAR',
+    level_before: 'INTEGER', level_after: 'INTEGER'});
 CREATE OR REPLACE TABLE observer_checks AS FROM read_ndjson('observer_checks.jsonl', columns = {
-    checked_at: 'TIMESTAMP', agent_claim: 'VARCHAR', observed_result: 'VARCHAR', divergence: 'BOOLEAN'});
+    checked_at: 'TIMESTAMP', agent_claim: 'VARCHAR', observed_result: 'VARCHAR', divergence: 'BOOLEAN',
+    check_id: 'BIGINT', task_id: 'VARCHAR', check_type: 'VARCHAR'});
 CREATE OR REPLACE TABLE mode_transitions AS FROM read_ndjson('mode_transitions.jsonl', columns = {
-    transitioned_at: 'TIMESTAMP', task_id: 'VARCHAR', to_mode: 'VARCHAR', duration_ms: 'BIGINT'});
+    transitioned_at: 'TIMESTAMP', task_id: 'VARCHAR', to_mode: 'VARCHAR', duration_ms: 'BIGINT',
+    transition_id: 'BIGINT', from_mode: 'VARCHAR', triggered_by: 'VARCHAR'});
 CREATE OR REPLACE TABLE query_log AS FROM read_ndjson('query_log.jsonl', columns = {
-    executed_at: 'TIMESTAMP', query_type: 'VARCHAR'});
+    executed_at: 'TIMESTAMP', query_type: 'VARCHAR', task_id: 'VARCHAR'});
 CREATE OR REPLACE TABLE context_exhaustions AS FROM read_ndjson('context_exhaustions.jsonl', columns = {
     exhausted_at: 'TIMESTAMP', task_id: 'VARCHAR'});
+CREATE OR REPLACE TABLE coach_advice AS FROM read_ndjson('coach_advice.jsonl', columns = {
+    advised_at: 'TIMESTAMP', task_id: 'VARCHAR', advice: 'VARCHAR', followed: 'BOOLEAN'});
 
 CREATE OR REPLACE MACRO week_of(moment) AS CAST(date_trunc('week', moment) AS DATE);
 
@@ -93,6 +102,21 @@ SELECT week_of(executed_at) AS week,
     count(*) FILTER (query_type = 'ad_hoc') AS ad_hoc_queries,
     avg((query_type = 'validated')::INT) AS self_service_ratio
 FROM query_log GROUP BY week ORDER BY week;
+
+CREATE OR REPLACE VIEW advice_followed AS
+SELECT advice,
+    count(*) AS given,
+    count(*) FILTER (coach_advice.followed) AS followed,
+    count(*) FILTER (NOT coach_advice.followed) AS ignored,
+    avg(coach_advice.followed::INT) AS follow_rate
+FROM coach_advice GROUP BY advice ORDER BY follow_rate DESC, advice;
+
+CREATE OR REPLACE VIEW task_cost AS
+SELECT task_id, host,
+    count(*) AS round_trips,
+    sum(input_tokens + cached_tokens + output_tokens) AS tokens,
+    sum(input_tokens + output_tokens) AS uncached_tokens
+FROM model_turns GROUP BY task_id, host ORDER BY task_id, host;
 
 -- FROM search('pytest')                  the calls whose arguments or result match a regex
 -- FROM search('TODO', '/src/**/*.py')    the matching lines of UTF-8 files, like the `search` tool
