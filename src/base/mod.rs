@@ -11,6 +11,7 @@ mod limits;
 pub mod modes;
 pub mod paths;
 mod reply;
+pub mod shares;
 mod shown;
 mod source;
 pub mod suggest;

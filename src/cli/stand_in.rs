@@ -158,13 +158,11 @@ impl Args {
         }
         let interrupt = Interrupt::catch();
         let outcome = program.run_shell(options.cancel(interrupt.cancel.clone()));
-        outcome
-            .recovered
-            .iter()
+        (outcome.recovered.iter().chain(&outcome.breakages))
             .for_each(|warning| console::warn(warning));
         if let Some(error) = &outcome.error {
             interrupt.pass_on();
-            if !outcome.committed && error.left.is_empty() {
+            if !outcome.committed && error.left.is_empty() && !error.is_breakage() {
                 return None;
             }
             console::failure(&error.report);

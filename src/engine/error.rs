@@ -116,6 +116,12 @@ impl RunError {
         self
     }
 
+    /// Whether the kit's `check_syntax` refused the changes.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_breakage(&self) -> bool {
+        self.kind == super::breakage::KIND
+    }
+
     /// A shell line met something that it cannot do as the shell would.
     pub(super) fn left_to_the_shell(why: &str) -> Self {
         Self::new(Status::Rejected, format!("left to the shell: {why}")).named("LeftToShell")

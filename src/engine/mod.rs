@@ -1,6 +1,7 @@
 //! The library's front door. A [`Kit`] makes a [`Program`], which is checked and graded at once;
 //! running it goes through the gate, the VM and the commit, and gives an [`Outcome`].
 
+mod breakage;
 mod checking;
 mod deferred;
 mod encoding;

@@ -133,6 +133,9 @@ pub struct Outcome {
     /// Those of the warnings that tell of a recovery, which no flag may hide.
     #[serde(skip)]
     pub(crate) recovered: Vec<String>,
+    /// Those of the warnings that come from `check_syntax`.
+    #[serde(skip)]
+    pub(crate) breakages: Vec<String>,
     /// Whether the program failed after it had changed something, which was dropped.
     #[serde(skip)]
     pub(crate) took_back: bool,
@@ -200,6 +203,7 @@ impl Outcome {
             committed: false,
             commit: None,
             recovered: Vec::new(),
+            breakages: Vec::new(),
             diff: String::new(),
             trace: Vec::new(),
             warnings: Vec::new(),

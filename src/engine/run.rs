@@ -13,7 +13,7 @@ use super::session::Step;
 use super::streams::Streams;
 use super::toolbox::Unit;
 use super::trace::Trace;
-use super::{Outcome, Plan, Program, RunError, RunOptions, Status, Usage, plan, summary};
+use super::{Outcome, Plan, Program, RunError, RunOptions, Status, Usage, breakage, plan, summary};
 use crate::base::{Budget, Diagnostic, Severity, ToolError};
 use crate::grade::{Grade, Graded};
 use crate::workspace::{About, Policy, Workspace};
@@ -179,6 +179,8 @@ fn execute(
             .diff_within(&budget)
             .map_err(|stop| RunError::of_diff(stop, kit.audience()))?;
     }
+    outcome.breakages = breakage::check(&changes, kit, &budget, &watch.cancel)?;
+    outcome.warnings.extend(outcome.breakages.clone());
     let queue = Queue::of(kit, &policy, &outcome.deferred);
     let update = match unit.step.as_ref().zip(kept) {
         Some((step, kept)) => Some(step.update(kept, !changes.is_empty() || queue.is_some())?),

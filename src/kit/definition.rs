@@ -9,8 +9,8 @@ use indexmap::IndexMap;
 
 use super::KitError;
 use super::KitErrorKind::{Invalid, Name, NotFound};
-use super::file::{KitFile, LimitsTable, RulesTable};
 use super::{Grammar, KitMode, OwnTool, Rules, Sandbox, Server, Thresholds};
+use super::file::{KitFile, LimitsTable, RulesTable, SyntaxCheck};
 use crate::base::Limits;
 use crate::base::glob::Scope;
 
@@ -43,6 +43,7 @@ pub struct Definition {
     pub coach: bool,
     /// As they are written. Without a list it is `run_tests`.
     pub test_tools: Option<Vec<String>>,
+    pub check_syntax: SyntaxCheck,
     pub limits: Limits,
     pub rules: Rules,
     pub sandbox: Sandbox,
@@ -73,6 +74,7 @@ impl Default for Definition {
             controller: None,
             coach: false,
             test_tools: None,
+            check_syntax: SyntaxCheck::default(),
             limits: Limits::default(),
             rules: Rules::default(),
             sandbox: Sandbox::default(),
@@ -125,6 +127,7 @@ impl Definition {
         }
         set(&mut self.coach, file.coach);
         set(&mut self.test_tools, file.test_tools.map(Some));
+        set(&mut self.check_syntax, file.check_syntax);
         extend_limits(&mut self.limits, &file.limits)?;
         extend_rules(&mut self.rules, &file.rules);
         self.sandbox.extend(file.sandbox)?;

@@ -59,6 +59,8 @@ pub struct KitFile {
     pub coach: Option<bool>,
     /// The tools whose calls are test runs. The default is `run_tests`.
     pub test_tools: Option<Vec<String>>,
+    /// What follows when a file parsed before a run and does not after it.
+    pub check_syntax: Option<SyntaxCheck>,
     /// Bounds on each run.
     #[serde(default)]
     pub limits: LimitsTable,
@@ -76,6 +78,21 @@ pub struct KitFile {
     #[serde(default)]
     #[schemars(with = "std::collections::BTreeMap<String, ServerTable>")]
     pub server: IndexMap<String, ServerTable>,
+}
+
+/// What follows when an edit breaks a file's syntax.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum SyntaxCheck {
+    /// Nothing. No file is parsed.
+    Off,
+    /// A warning.
+    #[default]
+    Warn,
+    /// The run fails, and changes nothing.
+    Error,
 }
 
 /// A count of bytes, or a size like `"256MiB"`.

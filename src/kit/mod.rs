@@ -26,7 +26,7 @@ pub use command::Command;
 pub use constraint::Constraint;
 pub use definition::{Definition, seconds, strategy};
 pub use error::{KitError, KitErrorKind};
-pub use file::KitFile;
+pub use file::{KitFile, SyntaxCheck};
 pub use grammar::*;
 pub use lackpy::LACKPY_PREFIX;
 pub use listing::{Listing, Remote};

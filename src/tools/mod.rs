@@ -23,6 +23,7 @@ mod python_glob;
 mod read;
 mod search;
 pub mod servers;
+pub mod syntax_check;
 
 use std::sync::LazyLock;
 

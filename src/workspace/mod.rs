@@ -45,7 +45,7 @@ pub use node::Kind;
 pub use opening::Opened;
 pub use pending::Pending;
 pub use plan::binary::blob_id;
-pub use plan::{Change, ChangeKind, Plan};
+pub use plan::{Change, ChangeKind, Plan, Rewrite};
 pub use policy::Policy;
 pub use walk::{Found, GitFolders, Kinds, Queue, Walk};
 

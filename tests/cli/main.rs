@@ -4,6 +4,7 @@
 mod support;
 
 mod check;
+mod check_syntax;
 mod clock;
 #[cfg(feature = "code")]
 mod code;

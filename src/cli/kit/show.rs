@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use crate::base::format_size;
 use crate::engine::Kit;
 use crate::engine::steering::DETOURS;
-use crate::kit::{Action, Command, Origin, Sandbox, Signature};
+use crate::kit::{Action, Command, Origin, Sandbox, Signature, SyntaxCheck};
 
 const SANDBOX: &str =
     "bubblewrap, level 2: no network, and a command's writes are dropped, but for its `keep`";
@@ -60,6 +60,7 @@ pub fn describe(kit: &Kit) -> Json {
         "read": definition.read.to_strings(), "write": definition.write.to_strings(), "read_roots": kit.read_roots(),
         "unprotect": definition.unprotect, "fix": definition.fix, "strategy": definition.strategy, "rules": definition.rules,
         "mode": kit.mode(), "modes": Vec::from_iter(kit.modes()), "controller": definition.controller, "coach": definition.coach,
+        "check_syntax": definition.check_syntax,
         "limits": {
             "max_steps": limits.max_steps, "max_memory": limits.max_memory, "max_output": limits.max_output,
             "max_tool_calls": limits.max_tool_calls, "timeout": limits.timeout.as_secs_f64(),
@@ -127,6 +128,15 @@ pub fn show(kit: &Kit) -> String {
             } else {
                 "nothing".to_owned()
             },
+        ),
+        (
+            "syntax",
+            match definition.check_syntax {
+                SyntaxCheck::Off => "an edit that breaks a file is not noticed",
+                SyntaxCheck::Warn => "",
+                SyntaxCheck::Error => "an edit that breaks a file fails",
+            }
+            .to_owned(),
         ),
         ("unprotect", definition.unprotect.join(", ")),
         (

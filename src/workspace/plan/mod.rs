@@ -5,6 +5,7 @@ pub(super) mod binary;
 mod diff;
 mod json;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -57,6 +58,13 @@ impl Edit {
         let (old, new) = (old.body.bytes().ok()?, new.body.bytes().ok()?);
         Some(new.strip_prefix(&*old)?.to_vec())
     }
+}
+
+/// A file that had other content, here or where it was moved from.
+pub struct Rewrite<'a> {
+    pub path: &'a str,
+    pub before: Cow<'a, [u8]>,
+    pub after: Cow<'a, [u8]>,
 }
 
 /// One changed path.
@@ -235,6 +243,27 @@ impl Plan {
             .iter()
             .filter(|(_, seen)| !matches!(seen.state, State::Link { .. }));
         read.map(|(path, _)| &**path)
+    }
+
+    /// The files that get other content, among those that may be read and whose path is wanted.
+    pub fn rewrites(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Rewrite<'_>> {
+        let edits = self.edits.iter().filter(|edit| is_wanted(&edit.path));
+        Vec::from_iter(edits.filter_map(|edit| {
+            let new = edit.after.file()?;
+            let (source, old) = match (edit.before.file(), new.moved_from(&edit.path)) {
+                (Some(old), _) => (&edit.path, &old.body),
+                (None, origin) => origin.map(|origin| (&origin.path, &origin.body))?,
+            };
+            let is_readable = self.policy.may_read(source) && self.policy.may_read(&edit.path);
+            if !is_readable || old.is(&new.body) {
+                return None;
+            }
+            Some(Rewrite {
+                path: &edit.path,
+                before: old.bytes().ok()?,
+                after: new.body.bytes().ok()?,
+            })
+        }))
     }
 
     fn edit(&self, path: &str) -> Option<&Edit> {
