@@ -10,7 +10,13 @@ use rustix::io::Errno;
 use super::dir::mode;
 
 /// The kernel drops or recomputes these when a file is written.
-const NOT_KEPT: [&[u8]; 3] = [b"security.capability", b"security.ima", b"security.evm"];
+const NOT_KEPT: [&[u8]; 5] = [
+    b"security.capability",
+    b"security.ima",
+    b"security.evm",
+    b"com.apple.macl",
+    b"com.apple.provenance",
+];
 const ACL: &[u8] = b"system.posix_acl_access";
 
 /// Does nothing on a file system that has no modes.
@@ -96,4 +102,13 @@ pub fn start_writing(file: &File) {
 /// Waits until the device has the file. On macOS, std's `sync_all` would also empty the drive's cache, each time.
 pub fn sync(file: &File) -> io::Result<()> {
     Ok(fs::fsync(file)?)
+}
+
+/// Waits until all that was synced to the file's device would outlast a power cut. Only macOS has to be
+/// asked: its `fsync` leaves data in the drive's cache, which may write it in any order.
+#[cfg_attr(not(target_os = "macos"), expect(unused_variables))]
+pub fn flush_device(file: &File) {
+    // Some file systems lack the call, and then the sync is all that can be had.
+    #[cfg(target_os = "macos")]
+    let _ = fs::fcntl_fullfsync(file);
 }

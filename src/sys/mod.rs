@@ -37,6 +37,9 @@ pub use signals::Interrupt;
 pub use stat::{Kind, Stat};
 pub use watchdog::Watchdog;
 
+/// There, disks ignore the Unicode form of a name, and most its letter case. And there is no bubblewrap.
+pub const IS_MACOS: bool = cfg!(target_os = "macos");
+
 /// The name that has these bytes.
 pub fn name_from_bytes(bytes: Vec<u8>) -> OsString {
     OsString::from_vec(bytes)

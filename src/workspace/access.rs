@@ -5,7 +5,7 @@ use std::io;
 
 use super::node::{Kind, Node};
 use super::{Policy, Result, Workspace, names};
-use crate::base::{ToolError, paths};
+use crate::base::{NameMatch, ToolError, paths};
 use crate::sys::OsError;
 
 /// How many links one path may pass through, as on Linux.
@@ -66,10 +66,11 @@ impl Place {
 
     /// A denial of the path that this one leads to.
     fn denied_target(&self, why: impl std::fmt::Display) -> ToolError {
-        ToolError::Denied(format!(
-            "{} leads through a link to {}; {why}",
-            self.named, self.real
-        ))
+        let (named, real) = (&self.named, &self.real);
+        ToolError::Denied(match names::same_folded(named, real) {
+            true => format!("{named} is {real} on this disk; {why}"),
+            false => format!("{named} leads through a link to {real}; {why}"),
+        })
     }
 }
 
@@ -228,7 +229,8 @@ impl Workspace {
             self.policy
                 .check_write(&place.real)
                 .map_err(|why| place.denied_target(why))?;
-            if !self.policy.writes.matches(&place.real) {
+            let is_respelt = self.policy.name_match.same(&place.named, &place.real);
+            if !is_respelt && !self.policy.writes.matches(&place.real) {
                 let why = "that is outside the program's write footprint, so name it directly";
                 return Err(place.denied_target(why));
             }
@@ -264,7 +266,7 @@ impl Workspace {
     /// Follows the links in `named`, pending ones included. It looks at nothing outside the roots.
     pub(super) fn resolve(&mut self, given: &str, named: String, last: Last) -> Result<Place> {
         let failed = |error: io::Error| ToolError::os(error, given);
-        if self.overlay.is_plain(&named) {
+        if self.policy.name_match == NameMatch::Exact && self.overlay.is_plain(&named) {
             return Ok(Place {
                 given: given.to_owned(),
                 real: named.clone(),
@@ -287,6 +289,7 @@ impl Workspace {
                 .real_name(&next)
                 .unwrap_or(&next)
                 .to_owned();
+            let next = self.overlay.spelling(next).map_err(failed)?;
             let stays = rest.is_empty() && last == Last::Keep;
             let kind = if stays {
                 None
@@ -325,6 +328,19 @@ impl Workspace {
             named,
             real,
         })
+    }
+
+    /// `place`, with the one spelling of its real path. Its links are followed already.
+    pub(super) fn as_spelt(&mut self, place: Place) -> Result<Place> {
+        if self.policy.name_match == NameMatch::Exact {
+            return Ok(place);
+        }
+        let mut real = ".".to_owned();
+        for name in paths::parts(&place.real) {
+            let spelt = self.overlay.spelling(paths::join(&real, name));
+            real = spelt.map_err(|error| place.error(error))?;
+        }
+        Ok(Place { real, ..place })
     }
 
     /// Python's error for a path at which there is nothing.

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use super::node::{Kind, State};
 use super::{Policy, names};
-use crate::base::paths;
-use crate::sys::{Dir, DirAccess, OsError, Stat};
+use crate::base::{NameMatch, paths};
+use crate::sys::{self, Dir, DirAccess, OsError, Stat};
 
 /// A clone shares the roots' handles, and can go to another thread.
 #[derive(Clone, Debug)]
@@ -161,10 +161,14 @@ impl Disk {
         list(&self.open_folder(path)?)
     }
 
-    /// Whether `path` is spelt as its folder lists it. It may not be where letter case is ignored.
+    /// Whether `path` is spelt as its folders list it. It may not be where letter case is ignored.
     pub fn is_listed(&self, path: &str) -> io::Result<bool> {
-        let (folder, name) = names::split(path);
-        Ok(self.list(folder)?.iter().any(|entry| entry.0 == name))
+        for (folder, name) in names::ancestors(path).chain([path]).map(names::split) {
+            if !self.list(folder)?.iter().any(|entry| entry.0 == name) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     pub fn state(&mut self, path: &str) -> io::Result<State> {
@@ -172,6 +176,35 @@ impl Disk {
             Some((folder, name)) => state(&folder, &name),
             None => Ok(State::Absent),
         }
+    }
+}
+
+/// How a folder compares names. It ignores letter case if it answers to one of its names in the other
+/// case, which it does not list.
+pub fn name_match(folder: &std::path::Path) -> NameMatch {
+    let ask = || -> io::Result<Option<bool>> {
+        let folder = Dir::open(folder)?.below(".", DirAccess::Whole)?;
+        let mut other = None;
+        folder.list_while(|name, _| {
+            let cases = [name.to_ascii_uppercase(), name.to_ascii_lowercase()];
+            other = cases.into_iter().find(|other| other != name);
+            other.is_none()
+        })?;
+        let Some(other) = other.map(sys::name_from_bytes) else {
+            return Ok(None);
+        };
+        if folder.stat(&other)?.is_none() {
+            return Ok(Some(false));
+        }
+        let mut is_listed = false;
+        (folder.below(".", DirAccess::Whole)?)
+            .list(|name, _| is_listed |= name == other.as_encoded_bytes())?;
+        Ok(Some(!is_listed))
+    };
+    match ask().ok().flatten().unwrap_or(sys::IS_MACOS) {
+        true => NameMatch::AnyCase,
+        false if sys::IS_MACOS => NameMatch::AnyForm,
+        false => NameMatch::Exact,
     }
 }
 

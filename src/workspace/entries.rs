@@ -160,15 +160,11 @@ impl Workspace {
         self.admit_read(&source)?;
         let target = self.place_to_write(target, Last::Keep)?;
         let kind = self.check_transfer(&source, &target, how)?;
+        if let Some(real) = self.new_spelling(&source, &target) {
+            return self.respell(&source, &Place { real, ..target });
+        }
         if source.real == target.real && how.overwrite {
             return Ok(());
-        }
-        // Where letter case is ignored, the disk answers to both names with the source.
-        if source.real != target.real
-            && names::same_folded(&source.real, &target.real)
-            && matches!(self.overlay.disk.is_listed(&target.real), Ok(false))
-        {
-            self.overlay.assume_absent(&target.real);
         }
         if self.check_target(kind, &target, how)? == Some(Kind::Dir)
             && !self.entries(&target)?.is_empty()
@@ -184,12 +180,49 @@ impl Workspace {
         })?;
         self.batch(|this| {
             for from in &tree {
-                let to = counterpart(from, &source, &target);
+                let to = this.as_spelt(counterpart(from, &source, &target))?;
                 this.admit_write(&to)?;
                 let node = this.overlay.entry(&from.real, &from.given)?.clone();
                 this.create(&to, node)?;
             }
             tree.iter().rev().try_for_each(|place| this.remove(place))
+        })
+    }
+
+    /// The real path of `target`, if the disk takes that for `source` and only the spelling changes.
+    fn new_spelling(&mut self, source: &Place, target: &Place) -> Option<String> {
+        let (folder, old) = names::split(&source.real);
+        let new = names::split(&target.named).1;
+        if source.real == target.real {
+            return (old != new && names::same_folded(old, new)).then(|| paths::join(folder, new));
+        }
+        // A folder may ignore letter case though the root does not.
+        let is_source = names::same_folded(&source.real, &target.real)
+            && self.overlay.written(&target.real).is_none()
+            && matches!(self.kind(target), Ok(Some(_)))
+            && matches!(self.overlay.disk.is_listed(&target.real), Ok(false));
+        is_source.then(|| target.real.clone())
+    }
+
+    /// Moves a tree to another spelling of its own name. The old one goes first, since the disk answers
+    /// to both with it.
+    fn respell(&mut self, source: &Place, target: &Place) -> Result<()> {
+        let tree = self.tree(source, |this, place| {
+            this.admit_read(place)
+                .and_then(|()| this.admit_write(place))
+        })?;
+        self.batch(|this| {
+            let mut moved = Vec::new();
+            for from in tree.iter().rev() {
+                moved.push((from, this.overlay.entry(&from.real, &from.given)?.clone()));
+                this.remove(from)?;
+            }
+            moved.into_iter().rev().try_for_each(|(from, node)| {
+                let to = counterpart(from, source, target);
+                this.admit_write(&to)?;
+                this.overlay.assume_absent(&to.real);
+                this.create(&to, node)
+            })
         })
     }
 
@@ -207,8 +240,10 @@ impl Workspace {
         }
         let tree = self.tree(&source, |this, place| this.admit_read(place))?;
         self.batch(|this| {
-            tree.iter()
-                .try_for_each(|from| this.copy_one(from, &counterpart(from, &source, &target), how))
+            tree.iter().try_for_each(|from| {
+                let to = this.as_spelt(counterpart(from, &source, &target))?;
+                this.copy_one(from, &to, how)
+            })
         })
     }
 

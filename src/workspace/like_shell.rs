@@ -184,7 +184,7 @@ impl Workspace {
         };
         let mut modes = Vec::new();
         for from in &tree {
-            let to = counterpart(from, &top, &new_top);
+            let to = self.as_spelt(counterpart(from, &top, &new_top))?;
             self.admit_write(&to)?;
             let found = self.details_at(from)?.ok_or_else(|| self.missing(from))?;
             let old = self.sole_name(&to)?;

@@ -112,9 +112,11 @@ impl Workspace {
     /// Opens the root and the read roots. Call [`recover`] first.
     pub fn open(policy: &Policy, budget: Arc<Budget>) -> io::Result<Self> {
         let remembers_reads = !policy.writes.is_empty();
+        let overlay = Overlay::new(Disk::open(policy)?, budget.clone(), remembers_reads);
+        let policy = Arc::new(policy.with_real_names());
         Ok(Self {
-            overlay: Overlay::new(Disk::open(policy)?, budget.clone(), remembers_reads),
-            policy: Arc::new(policy.with_real_names()),
+            overlay: overlay.comparing(policy.name_match),
+            policy,
             budget,
             indexes: walk::Indexes::default(),
             notes: Notes::default(),

@@ -72,18 +72,7 @@ pub fn ancestors(path: &str) -> impl DoubleEndedIterator<Item = &str> {
 
 /// Whether a file system that ignores letter case could take one name for the other.
 pub fn same_folded(a: &str, b: &str) -> bool {
-    fn folded(name: &str) -> impl Iterator<Item = char> {
-        // HFS+ also skips these invisible characters.
-        let invisible = |c: &char| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
-        let visible = name.chars().filter(move |c| !invisible(c));
-        visible
-            .flat_map(char::to_lowercase)
-            .flat_map(char::to_uppercase)
-    }
-    if a.is_ascii() && b.is_ascii() {
-        return a.eq_ignore_ascii_case(b);
-    }
-    folded(a).eq(folded(b))
+    crate::base::NameMatch::AnyCase.same(a, b)
 }
 
 /// The first few paths, for a message.
@@ -117,12 +106,5 @@ mod tests {
             assert!(is_canonical(&text));
         }
         assert!(!is_canonical("caf\u{10ffc3}\u{10ffa9}"));
-    }
-
-    #[test]
-    fn folding_goes_beyond_ascii() {
-        assert!(same_folded("AGENTſ.md", "agents.MD"));
-        assert!(same_folded(".g\u{200c}it", ".git"));
-        assert!(!same_folded(".gït", ".git"));
     }
 }

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{GitFolders, Kind, names, project_of};
+use super::{GitFolders, Kind, disk, names, project_of};
 use crate::base::glob::{GlobSet, Scope};
 use crate::base::paths::{self, Root};
-use crate::base::{Audience, Denial, DenialKind};
+use crate::base::{Audience, Denial, DenialKind, NameMatch};
 
 /// Names that cannot be written at any depth or in any letter case, unless a kit lifts that.
 pub const PROTECTED: [&str; 10] = [
@@ -44,6 +44,8 @@ pub struct Policy {
     pub audience: Audience,
     /// The folder that the project's `.git` leads to, once the disk was looked at.
     pub git_folder: Option<String>,
+    /// How the root's disk compares names, once it was looked at.
+    pub name_match: NameMatch,
 }
 
 impl Policy {
@@ -60,6 +62,7 @@ impl Policy {
             protect: Vec::new(),
             audience: Audience::default(),
             git_folder: None,
+            name_match: NameMatch::Exact,
         }
     }
 
@@ -219,7 +222,7 @@ impl Policy {
     }
 
     /// This policy, with each read root and protected file also under the name that its links lead to,
-    /// and with its `git_folder`.
+    /// and with its `git_folder` and `name_match`.
     pub(super) fn with_real_names(&self) -> Self {
         let both = |paths: &[PathBuf]| {
             let real = paths
@@ -235,7 +238,16 @@ impl Policy {
         let git = git
             .flatten()
             .filter(|git| git.is_repository() && !root.starts_with(&git.common));
+        // Another spelling does no harm to a run that only reads, and has nothing to keep out of.
+        let may_matter = !self.writes.is_empty() || self.read.has_exclusions();
+        let name_match = match may_matter {
+            true => disk::name_match(&root),
+            false => NameMatch::Exact,
+        };
         Self {
+            read: self.read.excluding_spellings(name_match),
+            write: self.write.excluding_spellings(name_match),
+            name_match,
             git_folder: git.map(|git| self.spell(&git.common)),
             read_roots: both(&self.read_roots),
             protect: both(&self.protect),

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Glob, GlobError, GlobSet, braces};
-use crate::base::paths;
+use crate::base::{NameMatch, paths};
 
 /// The paths in the root that may be read, or written. The default is all of them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -11,6 +11,8 @@ pub struct Scope {
     /// A path must match each of these. They are kept apart since their intersection errs wide.
     layers: Vec<GlobSet>,
     excluded: GlobSet,
+    /// The exclusions again, as keys for a disk that answers to other spellings.
+    excluded_keys: Option<(NameMatch, GlobSet)>,
 }
 
 impl Scope {
@@ -41,7 +43,26 @@ impl Scope {
         Ok(Self {
             layers: if open { Vec::new() } else { vec![included] },
             excluded,
+            excluded_keys: None,
         })
+    }
+
+    /// This scope, with each exclusion also stopping the other spellings that `rule` takes for its names.
+    pub fn excluding_spellings(&self, rule: NameMatch) -> Self {
+        let keys = (rule != NameMatch::Exact && self.has_exclusions()).then(|| {
+            let globs = self.excluded.iter();
+            let keys = globs.filter_map(|glob| Glob::parse(&rule.key(&glob.to_string())).ok());
+            (rule, keys.collect())
+        });
+        Self {
+            excluded_keys: keys,
+            ..self.clone()
+        }
+    }
+
+    /// Whether any entry starts with `!`.
+    pub fn has_exclusions(&self) -> bool {
+        !self.excluded.is_empty()
     }
 
     /// Keeps only what `other` allows too.
@@ -70,7 +91,9 @@ impl Scope {
     }
 
     fn is_open(&self, path: &str) -> bool {
-        !paths::is_outside(path) && !self.excluded.matches(path)
+        !paths::is_outside(path)
+            && !self.excluded.matches(path)
+            && (self.excluded_keys.iter()).all(|(rule, keys)| !keys.matches(&rule.key(path)))
     }
 
     /// Globs that cover the part of `glob` that is in scope, erring wide.

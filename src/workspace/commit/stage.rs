@@ -114,6 +114,7 @@ pub fn stage(
     let synced = sync_file(&written)
         .and_then(|()| store::sync_folder(folder))
         .and_then(|()| store.sync())
+        .inspect(|()| attributes::flush_device(&written))
         // These need no sync, since nothing is lost with them, and a digest tells if they are whole.
         .and_then(|()| copies.write(store, folder, watch));
     watch.check()?;

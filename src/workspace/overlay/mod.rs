@@ -3,6 +3,7 @@
 //! Invariant: when a folder is removed or moved, each entry below it has a slot of its own. So a
 //! look-up needs only the slot of its path, or failing that the disk, and never the slots above it.
 
+mod spelling;
 mod writes;
 
 use std::collections::BTreeMap;
@@ -35,6 +36,7 @@ pub struct Overlay {
     seen: Option<HashMap<String, Seen>>,
     /// What is left of [`SHOWN_BYTES`].
     room_to_show: u64,
+    spellings: spelling::Spellings,
 }
 
 /// A path that the run has written.
@@ -57,6 +59,7 @@ impl Overlay {
             recent: None,
             seen,
             room_to_show: SHOWN_BYTES,
+            spellings: Default::default(),
         }
     }
 
@@ -98,6 +101,10 @@ impl Overlay {
 
     /// Lays the pending writes over the entries that the disk has in `folder`.
     pub fn merge(&self, folder: &str, entries: &mut Vec<(String, Kind)>) {
+        // For a new folder, the disk can only have answered with one that is spelt otherwise.
+        if (self.slots.get(folder)).is_some_and(|slot| slot.before.kind().is_none()) {
+            entries.clear();
+        }
         let prefix = paths::join(folder, "");
         let mut written = BTreeMap::new();
         let mut from = prefix.clone();

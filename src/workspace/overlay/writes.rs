@@ -27,6 +27,7 @@ impl Overlay {
         if is_new {
             let node = self.entry(path, shown)?.clone();
             self.recent = None;
+            self.spellings.note_slot(path);
             self.slots.insert(
                 path.to_owned(),
                 Slot {

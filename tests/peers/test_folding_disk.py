@@ -1,0 +1,142 @@
+"""A disk that ignores letter case and Unicode form, which FUSE makes of a plain folder."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+NAMES = ["a", "A", "caf\u00e9", "CAFE\u0301", "d", "D", "d/x", "D/X", "d/Y", "E/y", "e"]
+HELPERS = """\
+import os, shutil
+from pathlib import Path
+def attempt(action):
+    try:
+        print(action())
+    except OSError:
+        print("failed")
+"""
+
+
+@pytest.fixture(scope="module")
+def disk(tmp_path_factory):
+    backing, mount = tmp_path_factory.mktemp("backing"), tmp_path_factory.mktemp("mount")
+    script = Path(__file__).with_name("folding_disk.py")
+    env = os.environ | {"FUSE_LIBRARY_NAME": "fuse3"}
+    server = subprocess.Popen([sys.executable, script, backing, mount], env=env)
+    while not mount.is_mount():
+        assert server.poll() is None, "the disk could not be mounted; install fuse3"
+        time.sleep(0.05)
+    yield mount
+    server.terminate()
+    server.wait()
+
+
+def fill(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    return root
+
+
+def tree(root):
+    found = {str(path.relative_to(root)): path for path in root.rglob("*")}
+    return {
+        name: path.read_text() if path.is_file() else None
+        for name, path in found.items()
+        if not name.startswith(".scantpy")
+    }
+
+
+@pytest.fixture
+def run(scantpy):
+    def call(root, *words):
+        return subprocess.run([scantpy, *words], cwd=root, capture_output=True, text=True)
+
+    return call
+
+
+@pytest.mark.parametrize(
+    ("flag", "program"),
+    [
+        ("--read=!.env", "print(read_file('.ENV'))"),
+        ("--read=!.ENV", "print(read_file('.env'))"),
+        ("--read=!**/*.PEM", "print(read_file('Keys/a.pem'))"),
+        ("--read=!keys", "copy_file('KEYS/a.pem', 'out')"),
+        ("--read=!caf\u00e9", "print(read_file('cafe\u0301'))"),
+        ("--write=!.env", "write_file('.ENV', 'x')"),
+        ("--write=!new", "write_file('NEW/a', 'x')"),
+        ("--write=!keys", "move_file('open', 'KEYS/b')"),
+        ("--write=KEYS/*", "write_file('KEYS/a.pem', 'x')"),
+    ],
+)
+def test_a_scope_stops_every_spelling(disk, run, tmp_path, flag, program):
+    files = {".env": "secret", "keys/a.pem": "secret", "caf\u00e9": "secret", "open": ""}
+    root = fill(disk / tmp_path.name, files)
+    before = tree(root)
+    done = run(root, "run", "-c", program, flag)
+    assert (done.returncode, done.stdout, tree(root)) == (4, "", before), done.stderr
+
+
+def test_a_walk_passes_over_an_excluded_spelling(disk, run, tmp_path):
+    program = "print([found.file for found in search('x').matches])"
+    files = {"BUILD/a": "x", "b": "x"}
+    for root, found in [(disk / tmp_path.name, ["b"]), (tmp_path, ["BUILD/a", "b"])]:
+        done = run(fill(root, files), "run", "-c", program, "--read=!build")
+        assert done.stdout == f"{found}\n"
+
+
+def test_a_change_is_named_as_the_disk_spells_it(disk, run, tmp_path):
+    root = fill(disk / tmp_path.name, {"Docs/README.md": "a"})
+    done = run(root, "run", "-c", "edit_file('docs/readme.md', 'a', 'b')")
+    assert "modified Docs/README.md" in done.stderr
+    assert tree(root) == {"Docs": None, "Docs/README.md": "b"}
+
+
+def test_a_folder_is_renamed_to_another_case_by_a_plan(disk, run, tmp_path):
+    root = fill(disk / tmp_path.name, {"Src/a/x": "1", "Src/y": "2"})
+    program = "move_file('Src', 'src', recursive=True)\nprint(find_files('**'))"
+    done = run(root, "run", "-c", program, "--plan", tmp_path / "plan")
+    assert done.stdout == "['src/a/x', 'src/y']\n", done.stderr
+    assert run(root, "apply", tmp_path / "plan").returncode == 0
+    assert tree(root) == {"src": None, "src/a": None, "src/a/x": "1", "src/y": "2"}
+
+
+def action(rng, number):
+    one, other = (ascii(rng.choice(NAMES)) for _ in range(2))
+    return rng.choice(
+        [
+            f"Path({one}).write_text('{number}')",
+            f"Path({one}).read_text()",
+            f"os.path.exists({one})",
+            f"os.remove({one})",
+            f"os.mkdir({one})",
+            f"shutil.rmtree({one})",
+            f"os.rename({one}, {other})",
+            f"os.rename({one}, {one}.swapcase())",
+            f"sorted(os.listdir({one}))",
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SCANTPY_SEEDS", 25))))
+def test_a_program_does_what_cpython_does_and_is_undone(disk, run, rng, seed):
+    files = {"a": "a", "caf\u00e9": "c", "d/x": "x", "e/Y": "y"}
+    ours, theirs = (fill(disk / f"{side}{seed}", files) for side in ("ours", "theirs"))
+    before = tree(ours)
+    program = HELPERS
+    # Only what CPython can do is kept, since a write here makes the folders that it lacks.
+    printed = ""
+    for number in range(12):
+        line = f"attempt(lambda: {action(rng, number)})\n"
+        words = [sys.executable, "-S", "-c", HELPERS + line]
+        said = subprocess.run(words, cwd=theirs, capture_output=True, text=True, check=True).stdout
+        if said != "failed\n" or "read_text" in line:
+            program, printed = program + line, printed + said
+    done = run(ours, "run", "--fix", "-c", program)
+    assert (done.returncode, done.stdout) == (0, printed), program + done.stderr
+    assert tree(ours) == tree(theirs), program
+    undone = run(ours, "undo")
+    assert tree(ours) == before, program + undone.stderr
