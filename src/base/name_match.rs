@@ -56,7 +56,11 @@ mod tests {
             (".g\u{200c}it", ".git", [false, false, true]),
             (".gït", ".git", [false, false, false]),
         ] {
-            assert_eq!([Exact, AnyForm, AnyCase].map(|it| it.same(a, b)), same, "{a}");
+            assert_eq!(
+                [Exact, AnyForm, AnyCase].map(|it| it.same(a, b)),
+                same,
+                "{a}"
+            );
         }
     }
 }

@@ -306,10 +306,9 @@ fn check_git(root: &Path) -> Finding {
 fn check_sandbox(root: &Path) -> Finding {
     match sandbox::probe(root) {
         Ok(()) => Fine("bubblewrap runs commands over an overlay".to_owned()),
-        Err(_) if !cfg!(target_os = "linux") => {
-            Remark("it needs Linux, so a kit's command tools do not run here".to_owned())
+        Err(obstacle @ (Obstacle::NotLinux | Obstacle::NoOverlay(_))) => {
+            Remark(obstacle.to_string())
         }
-        Err(obstacle @ Obstacle::NoOverlay(_)) => Remark(obstacle.to_string()),
         Err(obstacle @ Obstacle::AppArmor(_)) => Trouble(format!("{obstacle}:{APPARMOR_STEPS}")),
         Err(obstacle) => Trouble(format!("a kit's command tools cannot run: {obstacle}")),
     }

@@ -9,8 +9,8 @@ use indexmap::IndexMap;
 
 use super::KitError;
 use super::KitErrorKind::{Invalid, Name, NotFound};
-use super::{Grammar, KitMode, OwnTool, Rules, Sandbox, Server, Thresholds};
 use super::file::{KitFile, LimitsTable, RulesTable, SyntaxCheck};
+use super::{Grammar, KitMode, OwnTool, Rules, Sandbox, Server, Thresholds};
 use crate::base::Limits;
 use crate::base::glob::Scope;
 

@@ -66,8 +66,7 @@ pub struct Job<'a> {
 /// only a job that keeps nothing can lack.
 pub fn run(workspace: &Workspace, job: &Job) -> Result<(Finished, Option<Written>), SandboxError> {
     let (root, budget) = (&workspace.policy().folder(), workspace.budget());
-    let program =
-        process::find("bwrap", root).ok_or(SandboxError::Unavailable(Obstacle::Missing))?;
+    let program = probe::find_bubblewrap(root).map_err(SandboxError::Unavailable)?;
     let cwd = &job.cwd.map_or_else(|| root.clone(), |cwd| root.join(cwd));
     let started = cwd.join(job.words.first().map_or("", String::as_str));
     let (outside, inside) = Outside::of(workspace, job.sandbox, root, &started)?;

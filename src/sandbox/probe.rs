@@ -15,6 +15,10 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// What is wrong with the sandbox. A text is what bubblewrap said. Each message ends with the way out.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Obstacle {
+    #[error(
+        "command tools need bubblewrap, which only Linux has; run the command in the shell, or scantpy in a Linux container"
+    )]
+    NotLinux,
     #[error("bwrap is not on PATH; install bubblewrap (apt install bubblewrap)")]
     Missing,
     #[error(
@@ -34,9 +38,17 @@ pub enum Obstacle {
     Other(String),
 }
 
-/// Runs `true` in the plainest sandbox, and then over an overlay. A `bwrap` in `root` does not count.
+/// A `bwrap` in `root` does not count.
+pub(super) fn find_bubblewrap(root: &Path) -> Result<std::path::PathBuf, Obstacle> {
+    match sys::IS_MACOS {
+        true => Err(Obstacle::NotLinux),
+        false => process::find("bwrap", root).ok_or(Obstacle::Missing),
+    }
+}
+
+/// Runs `true` in the plainest sandbox, and then over an overlay.
 pub fn probe(root: &Path) -> Result<(), Obstacle> {
-    let program = process::find("bwrap", root).ok_or(Obstacle::Missing)?;
+    let program = find_bubblewrap(root)?;
     let scratch = || tempfile::tempdir().map_err(|error| Obstacle::Other(error.to_string()));
     let (empty, layer) = (scratch()?, scratch()?);
     let sandbox = &mut Sandbox::default();
