@@ -194,7 +194,8 @@ impl Workspace {
         let (folder, old) = names::split(&source.real);
         let new = names::split(&target.named).1;
         if source.real == target.real {
-            return (old != new && names::same_folded(old, new)).then(|| paths::join(folder, new));
+            let is_new = old != new && source.named != target.named;
+            return (is_new && names::same_folded(old, new)).then(|| paths::join(folder, new));
         }
         // A folder may ignore letter case though the root does not.
         let is_source = names::same_folded(&source.real, &target.real)

@@ -42,8 +42,8 @@ class Disk(mfusepy.Operations):
     rmdir = on_path(os.rmdir)
     unlink = on_path(os.unlink)
     open = on_path(os.open)
-    readdir = on_path(lambda path, _: [".", "..", *os.listdir(path)])
     truncate = on_path(lambda path, size, *_: os.truncate(path, size))
+    utimens = on_path(lambda path, _: os.utime(path, follow_symlinks=False))
     symlink = on_path(lambda path, target: os.symlink(target, path))
     link = on_path(lambda path, source: os.link(stored(source), path))
     create = on_path(lambda path, mode, *_: os.open(path, os.O_RDWR | os.O_CREAT, mode))
@@ -53,11 +53,21 @@ class Disk(mfusepy.Operations):
         times = {f"st_{kind}time": getattr(stat, f"st_{kind}time_ns") for kind in "amc"}
         return {name: getattr(stat, name) for name in STAT_KEYS} | times
 
+    def readdir(self, path, handle):
+        return [(name, self.getattr(f"{path}/{name}"), 0) for name in os.listdir(stored(path))]
+
     def read(self, path, size, offset, handle):
         return os.pread(handle, size, offset)
 
     def write(self, path, data, offset, handle):
         return os.pwrite(handle, data, offset)
+
+    def rename(self, old, new, flags):
+        source, target = stored(old), stored(new)
+        if source == target:
+            target = os.path.join(os.path.dirname(target), os.path.basename(new))
+        failed = LIBC.renameat2(AT_FDCWD, source.encode(), AT_FDCWD, target.encode(), flags)
+        return -ctypes.get_errno() if failed else 0
 
     def release(self, path, handle):
         return os.close(handle) or 0
@@ -66,11 +76,7 @@ class Disk(mfusepy.Operations):
 class Mount(mfusepy.FUSE):
     def rename_fuse_3(self, old, new, flags):
         """mfusepy itself drops the flags, which ask for an exchange."""
-        source, target = stored(old.decode()), stored(new.decode())
-        if source == target:
-            target = os.path.join(os.path.dirname(target), os.path.basename(new.decode()))
-        failed = LIBC.renameat2(AT_FDCWD, source.encode(), AT_FDCWD, target.encode(), flags)
-        return -ctypes.get_errno() if failed else 0
+        return self.operations.rename(old.decode(), new.decode(), flags)
 
     def init_fuse_3(self, connection, config):
         # The kernel would take two spellings for two files, so it may remember nothing.

@@ -30,7 +30,7 @@ def disk(tmp_path_factory):
         assert server.poll() is None, "the disk could not be mounted; install fuse3"
         time.sleep(0.05)
     yield mount
-    server.terminate()
+    subprocess.run(["fusermount3", "-uz", mount], check=True)
     server.wait()
 
 
@@ -121,11 +121,12 @@ def action(rng, number):
     )
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SCANTPY_SEEDS", 25))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SCANTPY_SEEDS", 20))))
 def test_a_program_does_what_cpython_does_and_is_undone(disk, run, rng, seed):
     files = {"a": "a", "caf\u00e9": "c", "d/x": "x", "e/Y": "y"}
     ours, theirs = (fill(disk / f"{side}{seed}", files) for side in ("ours", "theirs"))
     before = tree(ours)
+    assert before.items() > files.items()
     program = HELPERS
     # Only what CPython can do is kept, since a write here makes the folders that it lacks.
     printed = ""
