@@ -183,7 +183,7 @@ fn a_pattern_that_is_not_code_is_an_error_in_each_language() {
 
 #[test]
 fn deep_code_needs_no_stack() {
-    let deep = format!("{}1{}", "(".repeat(20_000), ")".repeat(20_000));
+    let deep = format!("{}1", "-".repeat(20_000));
     let text = format!("def f():\n    return g({deep}, {deep})\n");
     let program = "print(replace_code('a.py', 'g($A, $A)', 'h($A)'), rename_symbol('a.py', 'h', 'k'), len(outline('a.py')))";
     let project = Project::new(&[("a.py", &text)]);
@@ -208,6 +208,11 @@ fn costly_work_ends() {
     project
         .run("outline('b.py')", &["--max-steps", "10000"])
         .says("max_steps");
+    project.write("A.java", "a<".repeat(2_001));
+    project
+        .run("outline('A.java')", &[])
+        .exits(1)
+        .says("nest more than 2000 deep");
     project.write("c.py", "#".repeat(17 << 20));
     project
         .run("outline('c.py')", &[])

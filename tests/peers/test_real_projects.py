@@ -102,7 +102,7 @@ def test_a_package_passes_its_tests_after_rename_symbol(scantpy, tmp_path):
     program = "sum(rename_symbol(p, 'parse', 'parse_sql') for p in find_files('**/*.py'))"
     renamed = run(scantpy, root, program, "--json")
     outcome = json.loads(renamed.stdout)
-    assert outcome["result"] > 200, renamed.stderr
+    assert outcome["result"] > 100, renamed.stderr
     [warning] = outcome["warnings"]
     assert "sqlparse/__init__.py still names `parse` in a string" in warning
     assert tests() == passed

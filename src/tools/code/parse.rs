@@ -25,11 +25,18 @@ const STEPS_PER_REPORT: u64 = 100;
 const MOST_REPORTS_PER_BYTE: usize = 1;
 const FEWEST_REPORTS: usize = 1000;
 
+/// How deep brackets may nest. If a text ends inside a nest that can be read in two ways, such as
+/// Java's `a<a<a<`, tree-sitter takes time and memory by the square of its depth, and reports no progress.
+const DEEPEST_NEST: usize = 2000;
+const NEST_BYTES: u64 = 64;
+
 /// Why a text has no tree. A syntax error is no reason: the tree then has nodes that say so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unparsed {
     #[error("it is larger than {}", format_size(LARGEST as u64))]
     TooLarge,
+    #[error("its brackets nest more than {DEEPEST_NEST} deep")]
+    TooDeep,
     #[error("the parser does not get through it")]
     TooHard,
     #[error("{0}")]
@@ -54,8 +61,9 @@ pub fn parse(text: &str, language: Language, budget: &Budget) -> Result<Tree, Un
     if text.len() > LARGEST {
         return Err(Unparsed::TooLarge);
     }
+    let depth = nesting(text, language).ok_or(Unparsed::TooDeep)?;
     budget
-        .fits(text.len() as u64 * TREE_BYTES)
+        .fits(text.len() as u64 * TREE_BYTES + (depth * depth) as u64 * NEST_BYTES)
         .map_err(Unparsed::Stopped)?;
     let mut parser = Parser::new();
     parser
@@ -87,6 +95,30 @@ pub fn parse(text: &str, language: Language, budget: &Budget) -> Result<Tree, Un
         Some(failure) => Err(failure),
         None => tree.ok_or(Unparsed::TooHard),
     }
+}
+
+/// About how deep the brackets nest, unless that is too deep. Those in strings and comments count
+/// too. A `<` is a bracket until its statement ends, in the languages where it may be one.
+fn nesting(text: &str, language: Language) -> Option<usize> {
+    let has_angles = !matches!(language, Language::Python | Language::Go | Language::C);
+    let (mut open, mut deepest) = (Vec::new(), 0);
+    for byte in text.bytes() {
+        match byte {
+            b'(' | b'[' | b'{' => open.push(byte),
+            b'<' if has_angles => open.push(byte),
+            b'>' => drop(open.pop_if(|last| *last == b'<')),
+            b')' | b']' | b'}' | b';' => {
+                while open.pop_if(|last| *last == b'<').is_some() {}
+                open.pop_if(|_| byte != b';');
+            }
+            _ => continue,
+        }
+        deepest = deepest.max(open.len());
+        if deepest > DEEPEST_NEST {
+            return None;
+        }
+    }
+    Some(deepest)
 }
 
 /// The first place that does not parse: a node that is missing, or the innermost that is in error.

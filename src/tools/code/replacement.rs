@@ -1,8 +1,8 @@
 //! [`Replacement`]: the text that `replace_code` puts in the place of a match, laid out to fit.
 //!
 //! Say `if $A: $$$BODY` becomes `while $A: $$$BODY`, in a method. The replacement's own lines get the
-//! indentation of the match's line. The body started a line after its `:`, so it does so again, and each
-//! of its lines moves as far as the line with the `:` has. All code here is shielded, as `block` describes.
+//! indentation of the match's line. The body started a line after its `:`, so it does so again, one
+//! level deeper than the line with the `:`. All code here is shielded, as `block` describes.
 
 use std::ops::Range;
 
@@ -24,7 +24,9 @@ pub struct Target {
 
 pub struct Capture {
     pub range: Range<usize>,
-    pub is_block: bool,
+    /// Where it starts, if comments do not count.
+    pub code_start: usize,
+    pub has_statements: bool,
     pub ends_in_comma: bool,
     pub ends_in_comment: bool,
 }
@@ -104,42 +106,35 @@ impl Replacement {
             start: target.range.start,
             budget,
             out: Vec::new(),
+            own_line: 0,
         };
         let mut is_kept = vec![false; inner.len()];
+        budget.charge_steps((inner.len() * self.slots.len()) as u64)?;
         writer.literal(&self.first)?;
-        for slot in &self.slots {
-            let capture = &target.captures[slot.capture];
-            let mut after = &slot.after[..];
+        let line_goes_on = !ends_line(&old[target.range.end..]);
+        for (index, slot) in self.slots.iter().enumerate() {
+            let (capture, mut after) = (&target.captures[slot.capture], &slot.after[..]);
             let after_comma = after.trim_ascii_start().strip_prefix(b",");
             if capture.range.is_empty() {
                 after = writer.close_gap(after, after_comma);
-            } else {
-                if capture.ends_in_comma {
-                    after = after_comma.unwrap_or(after);
-                }
-                let keeps_breaks = slot.is_list || capture.is_block;
-                let code = with_inner(old, &capture.range, inner, &mut is_kept);
-                after = writer.capture(capture, &code, keeps_breaks, after)?;
-                let is_last =
-                    after.is_empty() && std::ptr::eq(slot, &self.slots[self.slots.len() - 1]);
-                let next = if is_last {
-                    &old[target.range.end..]
-                } else {
-                    after
-                };
-                let is_ended = writer.out[line_start(&writer.out, writer.out.len())..]
-                    .trim_ascii()
-                    .is_empty();
-                if capture.ends_in_comment
-                    && !is_ended
-                    && (!ends_line(next) || after.is_empty() && !is_last)
-                {
-                    writer.literal(b"\n")?;
-                }
+                writer.literal(after)?;
+                continue;
+            } else if capture.ends_in_comma {
+                after = after_comma.unwrap_or(after);
+            }
+            let code = with_inner(old, &capture.range, inner, &mut is_kept);
+            after = writer.capture(capture, &code, slot.is_list, after)?;
+            let is_followed = match after.trim_ascii_start() {
+                _ if after.contains(&b'\n') => !ends_line(after),
+                [] => line_goes_on || index + 1 < self.slots.len(),
+                _ => true,
+            };
+            if capture.ends_in_comment && is_followed && !writer.is_at_line_start() {
+                writer.literal(b"\n")?;
             }
             writer.literal(after)?;
         }
-        if self.ends_in_comment && !ends_line(&old[target.range.end..]) {
+        if self.ends_in_comment && line_goes_on {
             writer.literal(b"\n")?;
         }
         let kept = inner.iter().zip(is_kept).filter(|(_, is_kept)| *is_kept);
@@ -201,6 +196,8 @@ struct Layout<'a> {
     start: usize,
     budget: &'a Budget,
     out: Vec<u8>,
+    /// Where the last line starts that the replacement itself began, and not a capture.
+    own_line: usize,
 }
 
 impl<'a> Layout<'a> {
@@ -215,12 +212,20 @@ impl<'a> Layout<'a> {
         Ok(margin(&self.old[start..]))
     }
 
-    /// The indentation of the line that is being written.
-    fn new_margin(&self) -> Result<Vec<u8>> {
-        Ok(match line_start(&self.out, self.out.len()) {
+    /// The indentation of the written line that starts here.
+    fn new_margin(&self, line: usize) -> Result<Vec<u8>> {
+        Ok(match line {
             0 => self.old_margin(self.start)?.to_vec(),
-            start => margin(&self.out[start..]).to_vec(),
+            _ => margin(&self.out[line.min(self.out.len())..]).to_vec(),
         })
+    }
+
+    fn last_line(&self) -> usize {
+        line_start(&self.out, self.out.len())
+    }
+
+    fn is_at_line_start(&self) -> bool {
+        self.out[self.last_line()..].trim_ascii().is_empty()
     }
 
     fn push(&mut self, code: &[u8], from: &[u8], to: &[u8]) -> Result<()> {
@@ -232,11 +237,12 @@ impl<'a> Layout<'a> {
     }
 
     fn literal(&mut self, code: &[u8]) -> Result<()> {
-        let to = match code.contains(&b'\n') {
-            true => self.old_margin(self.start)?,
-            false => b"",
-        };
-        self.push(code, b"", to)
+        if !code.contains(&b'\n') {
+            return self.push(code, b"", b"");
+        }
+        self.push(code, b"", self.old_margin(self.start)?)?;
+        self.own_line = self.last_line();
+        Ok(())
     }
 
     /// Takes out the comma beside a list that is empty, and returns what is left of `after`.
@@ -255,46 +261,74 @@ impl<'a> Layout<'a> {
         after
     }
 
-    /// Writes a capture's code, and returns what is left of `after`. With `keeps_breaks`, a line break
-    /// between it and a bracket stays, where the replacement has that bracket on the capture's line.
+    /// Writes a capture's code, and returns what is left of `after`. Where the replacement has on one
+    /// line what the old code had on several, a line break stays after a `:`, inside the brackets of
+    /// a list, and before the `.` of a chain of calls.
     fn capture<'c>(
         &mut self,
         capture: &Capture,
         code: &[u8],
-        keeps_breaks: bool,
-        mut after: &'c [u8],
+        is_list: bool,
+        after: &'c [u8],
     ) -> Result<&'c [u8]> {
         let (old, Range { start, end }) = (self.old, capture.range.clone());
         let opener_end = old[..start].trim_ascii_end().len();
         let closer = old.len() - old[end..].trim_ascii_start().len();
         let written = self.out.trim_ascii_end().len();
-        let opener = old[..opener_end].last();
-        let opens = keeps_breaks
-            && old[opener_end..start].contains(&b'\n')
-            && !self.out[written..].contains(&b'\n')
-            && matches!(opener, Some(b'(' | b'[' | b'{' | b':'))
-            && opener == self.out[..written].last();
-        if !opens && !code.contains(&b'\n') {
-            self.push(code, b"", b"")?;
+        let may_open = old[opener_end..capture.code_start].contains(&b'\n')
+            && !self.out[written..].contains(&b'\n');
+        let opener = self.out[..written].last().copied().filter(|_| may_open);
+        if opener == Some(b':') && capture.has_statements {
+            self.out.truncate(written);
+            self.body(capture, code, &old[opener_end..start])?;
             return Ok(after);
         }
-        let from = self.old_margin(if opens { opener_end } else { start })?;
-        let (to, mut whole) = (self.new_margin()?, Vec::new());
+        let opens = (is_list || capture.has_statements)
+            && matches!(opener, Some(b'(' | b'[' | b'{'))
+            && opener.as_ref() == old[..opener_end].last();
+        let rest = &after[margin(after).len()..];
+        let closes = old[end..closer].contains(&b'\n')
+            && rest.first() == old.get(closer)
+            && match rest.first() {
+                Some(b')' | b']' | b'}') => opens,
+                Some(b'.') => start == self.start,
+                _ => false,
+            };
+        let whole = [
+            &old[if opens { opener_end } else { start }..start],
+            code,
+            &old[end..if closes { closer } else { end }],
+        ]
+        .concat();
         if opens {
             self.out.truncate(written);
-            whole.extend(&old[opener_end..start]);
         }
-        whole.extend(code);
-        let rest = &after[margin(after).len()..];
-        if opens
-            && old[end..closer].contains(&b'\n')
-            && matches!(rest.first(), Some(b')' | b']' | b'}'))
-            && rest.first() == old.get(closer)
-        {
-            whole.extend(&old[end..closer]);
-            after = rest;
+        if whole.contains(&b'\n') {
+            let from = self.old_margin(if opens {
+                opener_end
+            } else {
+                capture.code_start
+            })?;
+            self.push(&whole, from, &self.new_margin(self.last_line())?)?;
+        } else {
+            self.push(&whole, b"", b"")?;
         }
-        self.push(&whole, from, &to)?;
-        Ok(after)
+        Ok(if closes { rest } else { after })
+    }
+
+    /// Writes statements below a `:`. In Python their depth is their meaning, so it is one level more
+    /// than the line that the `:` belongs to, even if that line has been continued.
+    fn body(&mut self, capture: &Capture, code: &[u8], gap: &[u8]) -> Result<()> {
+        let from = self.old_margin(capture.code_start)?;
+        let above = &self.old[line_start(self.old, self.start)..capture.code_start];
+        self.charge(above.len())?;
+        let margins = (above.rsplit(|byte| *byte == b'\n'))
+            .filter(|line| !ends_line(line))
+            .map(margin);
+        let level = margins
+            .filter_map(|outer| from.strip_prefix(outer))
+            .find(|it| !it.is_empty());
+        let to = [&self.new_margin(self.own_line)?, level.unwrap_or(b"    ")].concat();
+        self.push(&[gap, code].concat(), from, &to)
     }
 }

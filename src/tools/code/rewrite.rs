@@ -95,7 +95,17 @@ fn capture(nodes: &[Node], text: &str) -> Capture {
     let last_of_code = nodes.iter().rfind(|node| !is_comment(**node));
     Capture {
         range: span(nodes, text),
-        is_block: (nodes.iter()).any(|node| matches!(node.kind(), "block" | "statement_list")),
+        code_start: (nodes
+            .iter()
+            .find(|node| !is_comment(**node))
+            .or(nodes.first()))
+        .map_or(0, Node::start_byte),
+        has_statements: nodes.iter().any(|node| {
+            let kind = node.kind();
+            matches!(kind, "block" | "statement_list")
+                || kind.ends_with("_statement")
+                || kind.ends_with("_definition")
+        }),
         ends_in_comma: last_of_code.is_some_and(|node| node.kind() == ","),
         ends_in_comment: (nodes.last()).is_some_and(|node| ends_in_line_comment(*node, text)),
     }
