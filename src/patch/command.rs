@@ -38,6 +38,9 @@ const GIT_OPTIONS: [(&str, &str); 9] = [
     ("", "whitespace="),
 ];
 
+/// A footprint lists each folder of a name, which takes the square of its length.
+const LONGEST_NAME: usize = 1024;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Patcher {
     Gnu,
@@ -231,7 +234,9 @@ impl PatchCommand {
                         .iter()
                         .any(|it| part.eq_ignore_ascii_case(it))
             };
-            !name.split('/').any(is_odd) && !name.contains(|c: char| c == '\\' || c.is_control())
+            name.len() <= LONGEST_NAME
+                && !name.split('/').any(is_odd)
+                && !name.contains(|c: char| c == '\\' || c.is_control())
         };
         if diff.header == HeaderStyle::Plain && diff.operation == FileOperation::Change {
             // Of `a.orig` and `a`, both programs take the shorter.

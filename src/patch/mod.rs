@@ -185,6 +185,19 @@ impl FileDiff<'_> {
         Some([path; 2])
     }
 
+    /// Whether it names a file and does nothing to it, as in a patch that was cut short.
+    pub fn is_idle(&self) -> bool {
+        self.operation == FileOperation::Change
+            && self.hunks.iter().all(|hunk| hunk.lines.is_empty())
+            && self.binary.is_none()
+            && self.new_mode().is_none()
+    }
+
+    /// The mode that it gives the file, unless that stays as it is.
+    pub fn new_mode(&self) -> Option<u32> {
+        self.modes[1].filter(|_| self.modes[0] != self.modes[1])
+    }
+
     /// Makes it the diff that takes this one back. A copy has none.
     pub fn reverse(&mut self) {
         self.operation = match self.operation {

@@ -13,10 +13,7 @@
 //! @@ -1 +1 @@
 //! ```
 
-use super::{
-    FileDiff, FileOperation, HeaderStyle, Hunk, HunkLine, Malformed, PatchSet, Sign, UNSIGNED,
-    without_cr,
-};
+use super::{FileDiff, Hunk, HunkLine, Malformed, PatchSet, Sign, UNSIGNED, without_cr};
 
 /// The line under the last hunk of a mail.
 const SIGNATURE: &str = "-- ";
@@ -160,12 +157,7 @@ impl<'a> DiffReader<'_, 'a> {
         }
         if diff.hunks.is_empty() {
             self.expect_no_change(Gap::Ends)?;
-            let is_idle = diff.header == HeaderStyle::Git
-                && diff.operation == FileOperation::Change
-                && diff.modes[0] == diff.modes[1];
-            if is_idle && !self.line().starts_with("Binary files ") {
-                return Err(self.malformed("expected a hunk, which starts with `@@`"));
-            }
+            self.odd_if(diff.is_idle(), "a file without a hunk");
         }
         Ok(())
     }
@@ -209,7 +201,7 @@ impl<'a> DiffReader<'_, 'a> {
         let has_version = self.line().starts_with(|c: char| c.is_ascii_digit());
         let is_trailer = |line: &&HunkLine| match self.line_at(line.line - 1) {
             SIGNATURE => has_version || counted.is_some(),
-            text => text.is_empty() && !line.is_unended,
+            text => text.trim().is_empty() && !line.is_unended,
         };
         let length = hunk.lines.len() - hunk.lines.iter().rev().take_while(is_trailer).count();
         let is_signed = has_version && self.line_at(self.at - 1) == SIGNATURE;

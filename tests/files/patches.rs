@@ -49,6 +49,7 @@ fn a_hunk_goes_to_its_one_place() {
         ("a\nb\n", "@@ -1,0 +2 @@\n+n\n", "a\nn\nb\n"),
         ("a\n\nb\n", "@@ -1,9 +1,9 @@\n a\n\n-b\n+c\n\n", "a\n\nc\n"),
         ("a\nb\n", "@@ -1 +1 @@\n-a\n+A\n-b\n+B", "A\nB\n"),
+        ("a\n", "@@ -1 +1 @@\n-a\n+b\n    ", "b\n"),
         ("a\nb\n", "@@ ... @@\n-b\n+c\n", "a\nc\n"),
         ("a  \nb\n", "@@ -1,2 +1,2 @@\n a\n-b\n+c\n", "a  \nc\n"),
         ("-- a\n", "@@ -1 +1 @@\n--- a\n+++ b\n", "++ b\n"),
@@ -173,6 +174,8 @@ fn a_bad_patch_names_its_cause_and_changes_nothing_even_if_caught() {
             "--- a/f\n+++ b/g\n@@ -1 +1 @@\n-a\n+b\n",
             "two files",
         ),
+        ("a\n", git, "no hunk for it"),
+        ("a\n", "*@@\n", "no hunk for it"),
         ("a\n", "diff --git a/l b/l\nnew file mode 120000\n", "links"),
         (
             "a\n",

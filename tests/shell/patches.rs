@@ -154,7 +154,7 @@ impl Author {
             2 => format!(
                 "From 12ab Mon Sep 17 00:00:00 2001\nSubject: x\n\n- why\n---\n a | 2 +-\n\n{patch}-- \n2.47.0\n\n"
             ),
-            3 => patch + self.pick("\n|\nDone.\n| more\n"),
+            3 => patch + self.pick("\n|\nDone.\n| more\n|  \n"),
             4 => patch.replace(" @@\n", " @@ def f():\n"),
             _ => patch,
         }

@@ -1,12 +1,12 @@
 //! `shell_patch`: gives the files to our `patch` or `git apply`, and makes the changes that it reports.
 
+use std::env;
 use std::fmt::Write;
 
 use super::{apply_all, holding, rooted};
 use crate::base::{ToolError, Value};
 use crate::patch::{
-    FileOperation, FileState, Hindrance, PatchCommand, PatchJob, Patcher, Transcript, folders_of,
-    git, gnu,
+    FileOperation, FileState, Hindrance, PatchCommand, Patcher, Transcript, folders_of, git, gnu,
 };
 use crate::tools::git::ensure_plain_apply;
 use crate::tools::{Context, Result};
@@ -122,7 +122,10 @@ fn like_program(
             ensure_plain_apply(cx, folder, &jobs, has_cr)?;
             git::apply(command, &jobs, &olds, cx.budget)?
         }
-        _ => like_gnu(cx, command, &jobs, &olds)?,
+        _ if let Some(name) = VARIABLES.iter().find(|name| env::var_os(name).is_some()) => {
+            return Err(ToolError::value(format!("{name} is set")));
+        }
+        _ => gnu::apply(command, &jobs, &olds, cx.budget)?,
     };
     if command.is_trial() {
         return Ok(out);
@@ -153,25 +156,6 @@ fn like_program(
         cx.workspace.set_mode(&path, file.mode)?;
     }
     remove(cx, folder, late)?;
-    Ok(out)
-}
-
-fn like_gnu(
-    cx: &Context,
-    command: &PatchCommand,
-    jobs: &[PatchJob],
-    olds: &[Option<FileState>],
-) -> Result<Transcript> {
-    if let Some(name) = VARIABLES
-        .iter()
-        .find(|name| std::env::var_os(name).is_some())
-    {
-        return Err(ToolError::value(format!("{name} is set")));
-    }
-    let mut out = Transcript::default();
-    for (job, old) in jobs.iter().zip(olds) {
-        gnu::apply(command, job, old.as_ref(), &mut out, cx.budget)?;
-    }
     Ok(out)
 }
 

@@ -94,7 +94,7 @@ fn apply_all(cx: &mut Context, folder: &str, patch: &str) -> Result<Vec<(FileOpe
     if files.is_empty() {
         return Err(bad_patch(
             "the patch changes no file\nit needs `--- a/FILE`, `+++ b/FILE` and `@@`, or `*** Begin Patch`, \
-             each at the start of a line",
+             each at the start of a line that ends in LF or CRLF",
         ));
     }
     // Git's copy is of the file as it was before the commit.
@@ -107,6 +107,11 @@ fn apply_all(cx: &mut Context, folder: &str, patch: &str) -> Result<Vec<(FileOpe
                 "{old} and {new} are two files\nname one file in both `---` and `+++`, and move it with move_file"
             ))
         })?;
+        if diff.is_idle() {
+            return Err(bad_patch(&format!(
+                "the patch names {new}, and has no hunk for it"
+            )));
+        }
         apply_one(cx, diff, &rooted(folder, source), &rooted(folder, target))?;
         if diff.operation == FileOperation::Rename && diff.header != HeaderStyle::Codex {
             changed.push((FileOperation::Delete, source.to_owned()));
@@ -157,7 +162,7 @@ fn apply_one(cx: &mut Context, diff: &FileDiff, source: &str, target: &str) -> R
     if diff.operation == FileOperation::Delete {
         return cx.workspace.delete_file(target);
     }
-    if let Some(mode) = diff.modes[1].filter(|_| diff.modes[0] != diff.modes[1]) {
+    if let Some(mode) = diff.new_mode() {
         let old = cx.workspace.mode(target)?;
         let new = match mode & 0o100 {
             0 => old & !0o111,
