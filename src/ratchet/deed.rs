@@ -21,7 +21,7 @@ const HOST_TOOLS: [(&str, &str); 8] = [
     ("list_dir", "ls list_directory file_list"),
     (
         "edit_file",
-        "edit replace str_replace file_edit notebookedit apply_patch",
+        "edit replace str_replace file_edit notebookedit",
     ),
     ("file_edit_batch", "multiedit"),
     ("write_file", "write file_write create_file"),

@@ -213,6 +213,24 @@ fn text_from_logs_stays_text() {
 }
 
 #[test]
+fn the_page_draws_each_hosts_shell_use_apart() {
+    let of_host = |host: &str, weeks| {
+        let mut rows = shell_use(weeks);
+        for row in &mut rows {
+            (row["host"], row["task_id"]) = (host.into(), host.into());
+        }
+        rows
+    };
+    let project = logged([of_host("<u>", &[2, 3]), of_host("codex", &[9])].concat());
+    project
+        .scantpy(&["ratchet", "report", LOG, "--html"])
+        .says("2020-03-02, &#60;u&#62;: 20.0%")
+        .says("2020-03-02, codex: 90.0%")
+        .says("divergence: no data")
+        .omits("<u>");
+}
+
+#[test]
 fn the_page_never_replaces_a_log() {
     let project = with_lines(&["ls"]);
     project

@@ -1,50 +1,100 @@
-//! A [`Metric`]'s weeks as inline SVG. It holds only our own labels and numbers, never text from logs.
+//! A [`Metric`]'s weeks as inline SVG, with a legend that gives the totals.
 
 use std::fmt::{self, Formatter};
 
+use super::html::escaped;
 use super::metric::{Chart, Column, Metric};
 use super::period::Period;
+use super::{Report, label};
+use crate::ratchet::cost::NO_DATA;
+use crate::ratchet::tables::RUN_LOG_HOST;
 use crate::ratchet::time::Week;
 
-const LEFT: f64 = 44.0;
+const LEFT: f64 = 52.0;
 const TOP: f64 = 10.0;
-const WIDTH: f64 = 460.0;
+const WIDTH: f64 = 440.0;
 const HEIGHT: f64 = 150.0;
-const MAX_LABELS: usize = 6;
+const MAX_LABELS: usize = 4;
 const MAX_BAR_WIDTH: f64 = 56.0;
+/// As many as `page.css` has.
+const COLOURS: usize = 6;
+
+/// One line, or one colour of the bars.
+struct Series<'a> {
+    /// Its column's or its host's.
+    name: String,
+    column: &'a Column,
+    /// Its numbers in each week of the chart.
+    periods: Vec<Option<&'a Period>>,
+    /// Its numbers in all of them, unless it is one host's.
+    totals: Option<&'a Period>,
+}
 
 struct Plot<'a> {
-    columns: &'a [Column],
-    weeks: &'a [(Week, &'a Period)],
+    series: Vec<Series<'a>>,
+    weeks: Vec<Week>,
     /// The value at the top of the axis.
     top: f64,
 }
 
+impl<'a> Series<'a> {
+    fn all(report: &'a Report, metric: &'a Metric, weeks: &[Week]) -> Vec<Self> {
+        let (chart, drawn) = metric.chart;
+        let of_column = |column: &'a Column| Series {
+            name: column.label().to_owned(),
+            column,
+            periods: (report.weeks.iter())
+                .filter_map(|row| row.week.map(|_| Some(&row.period)))
+                .collect(),
+            totals: Some(&report.totals),
+        };
+        let hosts = report.hosts.iter().filter(|_| chart == Chart::Hosts);
+        // The run log has no shell calls, by its nature.
+        let hosts = hosts.filter(|(host, _)| {
+            *host != RUN_LOG_HOST || metric.name != "computation_channel_fraction"
+        });
+        let hosts = hosts.map(|(host, own)| Series {
+            name: label(host),
+            column: &metric.columns[0],
+            periods: weeks.iter().map(|&week| own.get(&Some(week))).collect(),
+            totals: None,
+        });
+        let hosts = Vec::from_iter(hosts.filter(|host| host.values().next().is_some()));
+        match hosts.len() {
+            0 | 1 => metric.columns[..drawn].iter().map(of_column).collect(),
+            _ => hosts,
+        }
+    }
+
+    fn value(&self, week: usize) -> Option<f64> {
+        self.column.value(self.periods[week]?)
+    }
+
+    /// Each with the index of its week.
+    fn values(&self) -> impl Iterator<Item = (usize, f64)> {
+        (0..self.periods.len()).filter_map(|week| Some((week, self.value(week)?)))
+    }
+}
+
 /// Draws a chart and its legend, if there are weeks.
-pub fn draw(f: &mut Formatter, metric: &Metric, weeks: &[(Week, &Period)]) -> fmt::Result {
+pub fn draw(f: &mut Formatter, report: &Report, metric: &Metric) -> fmt::Result {
+    let weeks: Vec<Week> = report.weeks.iter().filter_map(|row| row.week).collect();
     if weeks.is_empty() {
         return Ok(());
     }
-    let (chart, drawn) = metric.chart;
-    let columns = &metric.columns[..drawn];
-    let values = weeks
-        .iter()
-        .flat_map(|(_, period)| columns.iter().filter_map(|column| column.value(period)));
-    let highest = values.fold(0.0, f64::max);
+    let (chart, series) = (metric.chart.0, Series::all(report, metric, &weeks));
+    let values = series.iter().flat_map(Series::values);
+    let highest = values.map(|(_, value)| value).fold(0.0, f64::max);
     let top = match chart {
         // An even number, so that the middle line is a whole one.
         Chart::Bars => (highest / 2.0).ceil().max(1.0) * 2.0,
-        Chart::Lines => [0.1, 0.2, 0.5]
+        Chart::Lines | Chart::Hosts => [0.1, 0.2, 0.5]
             .into_iter()
             .find(|&top| highest <= top)
             .unwrap_or(1.0),
         Chart::Stack => 1.0,
     };
-    let plot = Plot {
-        columns,
-        weeks,
-        top,
-    };
+    let plot = Plot { series, weeks, top };
     writeln!(
         f,
         r#"<svg viewBox="0 0 520 186" role="img" aria-label="{} by week">"#,
@@ -52,21 +102,28 @@ pub fn draw(f: &mut Formatter, metric: &Metric, weeks: &[(Week, &Period)]) -> fm
     )?;
     plot.axes(f, chart)?;
     match chart {
-        Chart::Lines => plot.lines(f)?,
+        Chart::Lines | Chart::Hosts => plot.lines(f)?,
         Chart::Bars | Chart::Stack => plot.bars(f, chart == Chart::Stack)?,
     }
     f.write_str(r#"</svg><p class="legend">"#)?;
-    for (series, column) in columns.iter().enumerate() {
-        write!(
-            f,
-            r#"<span><i class="s{series}"></i>{}</span> "#,
-            column.label()
-        )?;
+    for (colour, series) in plot.coloured() {
+        let name = escaped(&series.name);
+        write!(f, r#"<span><i class="s{colour}"></i>{name}"#)?;
+        match series.totals {
+            Some(all) if series.column.value(all).is_none() => write!(f, ": {NO_DATA}")?,
+            Some(all) => write!(f, " <b>{}</b>", series.column.text(all))?,
+            None => {}
+        }
+        f.write_str("</span> ")?;
     }
     f.write_str("</p>\n")
 }
 
 impl Plot<'_> {
+    fn coloured(&self) -> impl Iterator<Item = (usize, &Series<'_>)> {
+        (0..COLOURS).cycle().zip(&self.series)
+    }
+
     fn slot(&self) -> f64 {
         WIDTH / self.weeks.len() as f64
     }
@@ -95,7 +152,7 @@ impl Plot<'_> {
                 y + 4.0
             )?;
         }
-        for (index, (week, _)) in self
+        for (index, week) in self
             .weeks
             .iter()
             .enumerate()
@@ -111,26 +168,20 @@ impl Plot<'_> {
     }
 
     fn lines(&self, f: &mut Formatter) -> fmt::Result {
-        for (series, column) in self.columns.iter().enumerate() {
+        for (colour, series) in self.coloured() {
             let mut previous = None;
-            for (index, (week, period)) in self.weeks.iter().enumerate() {
-                let point = column
-                    .value(period)
-                    .map(|value| (self.x(index), self.y(value)));
-                if let Some(((from_x, from_y), (x, y))) = previous.zip(point) {
+            for (week, value) in series.values() {
+                let (x, y, tip) = (self.x(week), self.y(value), self.tip(series, week));
+                if let Some((from_x, from_y)) = previous.replace((x, y)) {
                     write!(
                         f,
-                        r#"<path class="s{series}" d="M{from_x:.1} {from_y:.1}L{x:.1} {y:.1}"/>"#
+                        r#"<path class="s{colour}" d="M{from_x:.1} {from_y:.1}L{x:.1} {y:.1}"/>"#
                     )?;
                 }
-                if let Some((x, y)) = point {
-                    let tip = tip(*week, column, period);
-                    writeln!(
-                        f,
-                        r#"<circle class="s{series}" cx="{x:.1}" cy="{y:.1}" r="3.5">{tip}</circle>"#
-                    )?;
-                }
-                previous = point;
+                writeln!(
+                    f,
+                    r#"<circle class="s{colour}" cx="{x:.1}" cy="{y:.1}" r="4">{tip}</circle>"#
+                )?;
             }
         }
         Ok(())
@@ -138,37 +189,30 @@ impl Plot<'_> {
 
     fn bars(&self, f: &mut Formatter, filled: bool) -> fmt::Result {
         let width = (self.slot() * 0.7).min(MAX_BAR_WIDTH);
-        for (index, (week, period)) in self.weeks.iter().enumerate() {
-            let value = |column: &Column| column.value(period).unwrap_or(0.0);
+        for week in 0..self.weeks.len() {
+            let value = |series: &Series| series.value(week).unwrap_or(0.0);
             let whole = if filled {
-                self.columns.iter().map(value).sum()
+                self.series.iter().map(value).sum()
             } else {
                 1.0
             };
             let mut reached = 0.0;
-            for (series, column) in self
-                .columns
-                .iter()
-                .enumerate()
-                .filter(|(_, column)| value(column) > 0.0)
-            {
+            for (colour, series) in self.coloured().filter(|(_, series)| value(series) > 0.0) {
                 let bottom = self.y(reached);
-                reached += value(column) / whole;
-                let (x, y) = (self.x(index) - width / 2.0, self.y(reached));
-                let (height, tip) = (bottom - y, tip(*week, column, period));
+                reached += value(series) / whole;
+                let (x, y) = (self.x(week) - width / 2.0, self.y(reached));
+                let (height, tip) = (bottom - y, self.tip(series, week));
                 let place =
                     format!(r#"x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}""#);
-                writeln!(f, r#"<rect class="s{series}" {place}>{tip}</rect>"#)?;
+                writeln!(f, r#"<rect class="s{colour}" {place}>{tip}</rect>"#)?;
             }
         }
         Ok(())
     }
-}
 
-fn tip(week: Week, column: &Column, period: &Period) -> String {
-    format!(
-        "<title>{week}, {}: {}</title>",
-        column.label(),
-        column.text(period)
-    )
+    fn tip(&self, series: &Series, week: usize) -> String {
+        let text = series.periods[week].map(|period| series.column.text(period));
+        let (name, text) = (escaped(&series.name), text.unwrap_or_default());
+        format!("<title>{}, {name}: {text}</title>", self.weeks[week])
+    }
 }

@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use super::{Report, Status, chart};
 
-/// A table with more columns takes the whole width of the page.
-const HALF_WIDTH_COLUMNS: usize = 5;
+/// A table with longer lines takes the whole width of the page.
+const HALF_WIDTH_CHARS: usize = 78;
 const HEAD: &str = concat!(
     r#"<!doctype html>
 <html lang="en">
@@ -20,7 +20,7 @@ const HEAD: &str = concat!(
 );
 
 /// Text, with all that HTML would read as markup escaped.
-fn escaped(text: &str) -> impl Display {
+pub fn escaped(text: &str) -> impl Display {
     fmt::from_fn(move |f| {
         text.chars().try_for_each(|c| match c {
             '&' | '<' | '>' | '"' | '\'' => write!(f, "&#{};", u32::from(c)),
@@ -74,11 +74,14 @@ impl Report<'_> {
             paragraph(f, "warning", &diagnosis.message)?;
         }
         f.write_str("<main>\n")?;
-        for status in &self.metrics {
+        // The cards with charts come first, so that none stands beside an empty one.
+        let mut metrics = Vec::from_iter(&self.metrics);
+        metrics.sort_by_key(|status| !status.metric.shows(&self.totals));
+        for status in metrics {
             self.section(f, status)?;
         }
         for sheet in self.sheets() {
-            let class = if sheet.rows[0].len() > HALF_WIDTH_COLUMNS {
+            let class = if sheet.width() > HALF_WIDTH_CHARS {
                 "wide"
             } else {
                 ""
@@ -123,12 +126,7 @@ impl Report<'_> {
         }
         let rows = self.metric_rows(metric);
         if !rows.is_empty() {
-            let weeks: Vec<_> = self
-                .weeks
-                .iter()
-                .filter_map(|row| Some((row.week?, &row.period)))
-                .collect();
-            chart::draw(f, metric, &weeks)?;
+            chart::draw(f, self, metric)?;
             f.write_str("<details><summary>Numbers</summary>")?;
             table(f, &rows, 1)?;
             f.write_str("</details>\n")?;

@@ -35,6 +35,8 @@ pub struct Metric {
 pub enum Chart {
     /// A line for each column.
     Lines,
+    /// A line of the column for each host, since their sum moves with their mix.
+    Hosts,
     /// Bars of counts.
     Bars,
     /// Bars that the columns fill together.
@@ -148,7 +150,7 @@ pub static METRICS: [Metric; 6] = [
             Count("shell calls", |period| period.shell_calls),
             Count("calls", |period| period.calls),
         ],
-        chart: (Chart::Lines, 1),
+        chart: (Chart::Hosts, 1),
     },
     Metric {
         name: "self_service_ratio",
@@ -163,7 +165,7 @@ pub static METRICS: [Metric; 6] = [
             Count("promoted", |period| period.validated_queries),
             Count("ad hoc", |period| period.ad_hoc_queries),
         ],
-        chart: (Chart::Lines, 1),
+        chart: (Chart::Hosts, 1),
     },
 ];
 

@@ -16,6 +16,8 @@ mod text;
 mod trend;
 mod verdict;
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::Error;
@@ -28,7 +30,7 @@ use crate::engine::Kit;
 use groups::Breakdown;
 pub use groups::Grouping;
 use metric::{METRICS, Metric};
-use period::{Period, Periods};
+use period::{Period, Periods, Weeks};
 use promotions::Aftermath;
 use replay::Rehearsal;
 use sheet::Sheet;
@@ -58,6 +60,8 @@ pub struct Report<'a> {
     advice: Vec<AdviceCount<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     replay: Option<Rehearsal>,
+    #[serde(skip)]
+    hosts: BTreeMap<String, Weeks>,
 }
 
 #[derive(Serialize)]
@@ -112,6 +116,7 @@ impl<'a> Report<'a> {
             mode_switches: SwitchCount::of(tables),
             advice: AdviceCount::of(tables),
             replay: None,
+            hosts: periods.hosts,
             totals: periods.totals,
             weeks: periods
                 .weeks

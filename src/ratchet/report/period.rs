@@ -85,7 +85,7 @@ pub struct Periods {
     pub totals: Period,
     /// The rows of each week.
     pub weeks: Weeks,
-    /// The same for each host, without shares. Hosts differ too much for a trend across them.
+    /// The same for each host. Hosts differ too much for a trend across them.
     pub hosts: BTreeMap<String, Weeks>,
     /// The week of the last promotion before `--since`, which the counts leave out.
     pub earlier_promotion: Option<Week>,
@@ -167,7 +167,8 @@ impl Periods {
         }
         for periods in groups.values_mut() {
             periods.totals.derive_shares();
-            periods.weeks.values_mut().for_each(Period::derive_shares);
+            let all = periods.hosts.values_mut().chain([&mut periods.weeks]);
+            (all.flat_map(Weeks::values_mut)).for_each(Period::derive_shares);
         }
         groups
     }

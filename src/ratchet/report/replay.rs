@@ -130,7 +130,7 @@ impl Rehearsal {
         let hidden = self.switches.len().saturating_sub(SHOWN_SWITCHES);
         let mut sheets = vec![
             Sheet::new(
-                format!("Replay of the kit {}", one_line(&self.kit, 40)),
+                format!("Replay of the kit \"{}\"", one_line(&self.kit, 40)),
                 (&["mode"], &["calls", "share", "edits it would refuse"]),
                 self.modes.iter().map(stay),
             )

@@ -1,5 +1,7 @@
 //! [`Sheet`]: a titled table below the metrics, which the terminal and the page both draw.
 
+use crate::ratchet::terminal::table;
+
 /// A table of text that is safe for a terminal.
 pub struct Sheet {
     /// Its heading.
@@ -34,6 +36,15 @@ impl Sheet {
             note: note.into(),
             ..self
         }
+    }
+
+    /// The length of its longest line in a terminal.
+    pub fn width(&self) -> usize {
+        let text = table(&self.rows, self.names);
+        text.lines()
+            .map(|line| line.chars().count())
+            .max()
+            .unwrap_or(0)
     }
 
     /// Whether it has only its labels.
