@@ -138,6 +138,9 @@ fn read_turn(row: &Row, batch: &mut Batch) -> Speaker {
         output: row.output_tokens.count(),
     };
     batch.turn(speaker, &task, at, tokens);
+    if let (Some(number), Some(turn)) = (row.turn_number.number(), batch.turns.last_mut()) {
+        turn.number = number as u32;
+    }
     speaker
 }
 

@@ -219,9 +219,14 @@ fn number_turns(tables: &mut Tables) {
     });
     turns.sort_unstable_by_key(|turn| (turn.task, turn.at, turn.origin, turn.id));
     for task in turns.chunk_by_mut(|a, b| a.task == b.task) {
-        (1..)
-            .zip(task)
-            .for_each(|(place, turn)| turn.number = place);
+        // A flat log's own numbers stay, so that its export can be joined with it.
+        if task.iter().all(|turn| turn.number > 0) {
+            task.sort_by_key(|turn| turn.number);
+        } else {
+            (1..)
+                .zip(task)
+                .for_each(|(place, turn)| turn.number = place);
+        }
     }
     let mut numbers: Vec<_> = turns.iter().map(|it| (it.id, it.task, it.number)).collect();
     numbers.sort_unstable();
