@@ -63,7 +63,7 @@ def test_a_failing_task_is_steered_and_all_six_metrics_have_data():
         "fix": edit("8", "6", expect_changes=1),
         "last test": tests,
         "review": host.mcp("change_mode", mode="review", reason="The tests pass."),
-        "last look": "git status --short",
+        "last look": host.mcp("read_file", path="src/price.txt"),
     }
     host.run(*steps.values(), mode="bypassPermissions")
     told = dict(zip(steps, host.results, strict=True))
@@ -72,10 +72,15 @@ def test_a_failing_task_is_steered_and_all_six_metrics_have_data():
     assert "read it again" in told["second stale edit"]
     assert host.read("src/price.txt") == "6\n"
 
+    page = host.sh("scantpy ratchet report --replay project --html")
+    # Nothing that is written here outlives the test. To see the page, pass `-rP`.
+    print(page)
+    assert page.count("<svg") == 6
+
     report = json.loads(host.sh("scantpy ratchet report --json --replay project"))
     assert [metric["no_data"] for metric in report["metrics"]] == [None] * 6
     totals = report["totals"]
-    assert [totals["calls"], totals["shell_calls"]] == [4 + len(steps), 5]
+    assert [totals["calls"], totals["shell_calls"]] == [4 + len(steps), 4]
     assert [totals["checks"], totals["divergent_checks"]] == [4, 1]
     assert totals["mode_shares"].keys() == {"implementation", "debug", "review"}
     failures = dict(from_mode="implementation", to_mode="debug", triggered_by="failures")
@@ -93,8 +98,3 @@ def test_a_failing_task_is_steered_and_all_six_metrics_have_data():
         # The scripted model takes 20 tokens a turn, and one turn to say that it is done.
         assert cost[side]["round_trips"] == dict(per_task=calls + 1, tasks=1)
         assert cost[side]["tokens"] == dict(per_task=20 * (calls + 1), tasks=1)
-
-    page = host.sh("scantpy ratchet report --replay project --html")
-    assert page.count("<svg") == 6
-    # Nothing that is written here outlives the test. To see the page, pass `-rP`.
-    print(page)

@@ -111,7 +111,7 @@ pub fn draw(f: &mut Formatter, report: &Report, metric: &Metric) -> fmt::Result 
         write!(f, r#"<span><i class="s{colour}"></i>{name}"#)?;
         match series.totals {
             Some(all) if series.column.value(all).is_none() => write!(f, ": {NO_DATA}")?,
-            Some(all) => write!(f, " <b>{}</b>", series.column.text(all))?,
+            Some(all) => write!(f, " <strong>{}</strong>", series.column.text(all))?,
             None => {}
         }
         f.write_str("</span> ")?;
