@@ -4,8 +4,22 @@ use std::fmt::Write;
 
 use super::Kit;
 use crate::base::glob::Scope;
-use crate::kit::{Grammar, Signature};
+use crate::kit::{Grammar, Origin, Signature};
 use crate::tools;
+
+/// Keywords of built-in tools that few programs need. The manual has them.
+const RARE: [&str; 10] = [
+    "document",
+    "encoding",
+    "exist_ok",
+    "format",
+    "language",
+    "like",
+    "missing_ok",
+    "newline",
+    "parents",
+    "topdown",
+];
 
 /// The whole prompt, ending in this sentence of strategy.
 pub fn prompt(kit: &Kit, strategy: Option<&str>) -> String {
@@ -14,7 +28,7 @@ pub fn prompt(kit: &Kit, strategy: Option<&str>) -> String {
         text.push_str("\n\nTools, called by name. Paths are relative to the project's root.");
     }
     for tool in taught(kit) {
-        let _ = write!(text, "\n- {tool}: {}", tool.summary());
+        let _ = write!(text, "\n- {}: {}", call(tool), tool.summary());
         if tool.is_deferred {
             text.push_str(" It gives None, and happens only after the program has succeeded.");
         }
@@ -25,6 +39,15 @@ pub fn prompt(kit: &Kit, strategy: Option<&str>) -> String {
         }
     }
     text
+}
+
+/// A tool's name, with the parameters that are worth teaching.
+pub fn call(tool: &Signature) -> String {
+    let mut shown = tool.clone();
+    if tool.origin == Origin::Native {
+        (shown.params).retain(|param| !param.keyword_only || !RARE.contains(&&*param.name));
+    }
+    shown.to_string()
 }
 
 /// The tools worth a model's attention: those that the gate can let through, without those
@@ -70,11 +93,16 @@ pub fn language(kit: &Kit) -> String {
         text.push_str(" A class defines no __x__ method but __init__.");
     }
     let mut modules: Vec<&str> = grammar.main_modules().collect();
-    if fix && grammar.modules().eq(Grammar::standard().modules()) {
-        // A model imports what it is used to, and the whole list would crowd out the tools.
-        text.push_str(
-            " Modules for text and data work, such as re, json, ast, csv, yaml and datetime.",
-        );
+    if grammar.modules().eq(Grammar::standard().modules()) {
+        // A model uses what it is used to, and the whole list would crowd out the tools.
+        text.push_str(match fix {
+            true => {
+                " Modules for text and data work, such as re, json, ast, csv, yaml and datetime."
+            }
+            false => {
+                " Preloaded: Path, os.path, re, json, ast, yaml and most modules for text and data."
+            }
+        });
         modules.clear();
     } else {
         modules.extend(grammar.has_builtin("Path").then_some("Path"));

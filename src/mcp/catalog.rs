@@ -226,8 +226,8 @@ fn teach(kit: &Kit) -> String {
         let params: Vec<&str> = params.map(|param| &*param.name).collect();
         format!("{}({})", tool.name, params.join(", "))
     };
-    let full: Form = ToString::to_string;
-    let told: Form = |tool| format!("{tool}: {}", tool.summary());
+    let full: Form = prompt::call;
+    let told: Form = |tool| format!("{}: {}", prompt::call(tool), tool.summary());
     let head = format!(
         "{} The last expression is the result. {}",
         prompt::language(kit),

@@ -51,7 +51,7 @@ impl std::str::FromStr for Now {
 }
 
 pub(super) fn tools() -> Vec<Native> {
-    let doc = "The time, as an aware datetime. It is the same for the whole run.\n\
+    let doc = "The time, as an aware datetime.\nIt is the same for the whole run. \
                It is in the local zone. `--now` sets both.";
     let now = |cx: &mut Context| -> Result<Reply> { Ok(Reply::Time(cx.state.now)) };
     vec![Native::new(

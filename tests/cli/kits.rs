@@ -215,6 +215,8 @@ fn a_prompt_teaches_the_tools_and_at_most_one_sentence() {
     };
     insta::assert_snapshot!(prompt(&["small-model.toml"]).says("root causes").stdout);
     prompt(&["small-model.toml", "--strategy", "none"]).omits("root causes");
+    let longest = prompt(&["edit", "--strategy", "principle"]).says("set_key(path, keys, value)");
+    assert!(longest.stdout.len() < 3 << 10, "{}", longest.stdout.len());
     prompt(&["large-model.toml"])
         .says("file_edit_batch(edits)")
         .omits("root causes");

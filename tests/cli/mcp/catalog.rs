@@ -53,12 +53,9 @@ fn the_list_is_short_and_has_all_that_was_released() {
         .map(|tool| &tool["name"])
         .collect();
     assert_eq!(newer, ["apply_plan", "log"]);
-    assert!(
-        tools[0]["description"]
-            .as_str()
-            .unwrap()
-            .contains("edit_file(path, old_string, new_string, *, replace_all")
-    );
+    let taught = tools[0]["description"].as_str().unwrap();
+    assert!(taught.contains("edit_file(path, old_string, new_string"));
+    assert!(taught.contains("rename_symbol(path, old, new): Renames"));
 }
 
 #[test]
