@@ -61,12 +61,16 @@ def session(number: int) -> Iterator[str]:
             "is_error": failed,
         }
         for second, (kind, block) in enumerate([("assistant", use), ("user", result)]):
+            message: dict[str, object] = {"role": kind, "content": [block]}
+            if kind == "assistant":
+                usage = {"input_tokens": 3, "cache_read_input_tokens": 9000, "output_tokens": 80}
+                message |= {"id": f"msg_{number}_{index}", "model": "a-model", "usage": usage}
             record = {
                 "parentUuid": f"{rng.getrandbits(128):032x}",
                 "cwd": "/srv/app",
                 "sessionId": f"session-{number}",
                 "type": kind,
-                "message": {"role": kind, "content": [block]},
+                "message": message,
                 "uuid": f"{rng.getrandbits(128):032x}",
                 "timestamp": (start + timedelta(seconds=10 * index + second)).isoformat(),
                 "toolUseResult": {"stdout": output} if kind == "user" else None,

@@ -17,6 +17,7 @@ mod script;
 mod support;
 mod tighten;
 mod trends;
+mod turns;
 
 use serde_json::{Value, json};
 use support::{Project, repository};

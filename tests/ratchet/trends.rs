@@ -61,6 +61,16 @@ fn a_change_in_the_mix_of_hosts_is_no_trend() {
 }
 
 #[test]
+fn runs_outside_any_transcript_do_not_blur_the_trend_of_shell_use() {
+    let run =
+        |week| json!({"scantpy": 1, "timestamp": monday(week), "kit": "edit", "status": "ok"});
+    let runs = [0, 1, 2].map(|week| vec![run(week); 100]).concat();
+    let report = report(&[calls("a", 0, 5, 10), calls("a", 1, 4, 10), runs], &[]);
+    let trend = &report["trends"]["computation_fraction"];
+    assert_eq!([&trend["before"], &trend["last"]], [0.5, 0.4]);
+}
+
+#[test]
 fn one_hosts_claims_are_not_blamed_on_anothers_tools() {
     let codes = |host: &str| {
         let check = |week| json!({"checked_at": monday(week), "task_id": format!("{host} {week}"), "divergence": week == 1});

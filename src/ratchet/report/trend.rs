@@ -8,7 +8,7 @@
 use serde::Serialize;
 
 use super::period::{Period, Periods, Weeks};
-use crate::ratchet::tables::share;
+use crate::ratchet::tables::{RUN_LOG_HOST, share};
 use crate::ratchet::terminal::{one_line, percent};
 use crate::ratchet::time::Week;
 
@@ -53,6 +53,9 @@ pub struct Trend {
     pub overall: Movement,
     /// Of each.
     pub hosts: Vec<HostTrend>,
+    /// Whether the logs have several hosts, so that the words must say which they are about.
+    #[serde(skip)]
+    is_among_others: bool,
 }
 
 /// One host's part in a [`Trend`].
@@ -82,10 +85,14 @@ pub struct Trends {
 impl Trends {
     /// The three trends.
     pub fn of(periods: &Periods) -> Trends {
+        let all = Vec::from_iter(&periods.hosts);
+        // The run log sees no shell, so beside a transcript its calls would only blur the trend.
+        let mut with_shell = all.clone();
+        with_shell.retain(|(host, _)| *host != RUN_LOG_HOST || all.len() == 1);
         Trends {
-            computation_fraction: Trend::of(periods, |week| (week.shell_calls, week.calls)),
-            divergence_rate: Trend::of(periods, |week| (week.divergent_checks, week.checks)),
-            self_service_ratio: Trend::of(periods, |week| (week.validated_queries, week.queries())),
+            computation_fraction: Trend::of(&with_shell, |week| (week.shell_calls, week.calls)),
+            divergence_rate: Trend::of(&all, |week| (week.divergent_checks, week.checks)),
+            self_service_ratio: Trend::of(&all, |week| (week.validated_queries, week.queries())),
         }
     }
 }
@@ -130,9 +137,10 @@ impl Movement {
 }
 
 impl Trend {
-    fn of(periods: &Periods, counts: Counts) -> Option<Trend> {
-        let (last_week, _) = newest_first(&periods.weeks, counts).next()?;
-        let of_host = |(host, weeks): (&String, &Weeks)| {
+    fn of(all: &[(&String, &Weeks)], counts: Counts) -> Option<Trend> {
+        let newest = |(_, weeks): &(_, &Weeks)| newest_first(weeks, counts).next();
+        let (last_week, _) = all.iter().filter_map(newest).max()?;
+        let of_host = |&(host, weeks): &(&String, &Weeks)| {
             let mut weeks = newest_first(weeks, counts);
             let (_, (part, whole)) = weeks.next().filter(|(week, _)| *week == last_week)?;
             let earlier = weeks
@@ -144,13 +152,17 @@ impl Trend {
                 weight: whole,
             })
         };
-        let hosts: Vec<HostTrend> = periods.hosts.iter().filter_map(of_host).collect();
+        let hosts: Vec<HostTrend> = all.iter().filter_map(of_host).collect();
         let overall = match &hosts[..] {
             [] => return None,
             [only] => only.movement,
             several => weighed(several),
         };
-        Some(Trend { overall, hosts })
+        Some(Trend {
+            overall,
+            is_among_others: all.len() > 1,
+            hosts,
+        })
     }
 
     /// The trend in words, with each host's if there are several.
@@ -159,8 +171,11 @@ impl Trend {
             .hosts
             .iter()
             .map(|HostTrend { host, movement, .. }| format!("{} {}", label(host), movement.text()));
-        match self.hosts.len() {
-            1 => self.overall.text(),
+        match &self.hosts[..] {
+            [only] if self.is_among_others => {
+                format!("{} ({} only)", self.overall.text(), label(&only.host))
+            }
+            [_] => self.overall.text(),
             _ => format!(
                 "{} ({})",
                 self.overall.text(),

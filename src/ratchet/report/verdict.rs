@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::period::{Period, Periods};
 use super::trend::{BASELINE_WEEKS, Direction, Trend, Trends, label};
 use crate::ratchet::pattern::Tally;
-use crate::ratchet::tables::{RUN_LOG_HOST, share};
+use crate::ratchet::tables::share;
 use crate::ratchet::terminal::{count, percent};
 use crate::ratchet::time::Week;
 
@@ -81,7 +81,7 @@ impl Facts<'_> {
         // Claims that no transcript accounts for go with the shell use of all hosts.
         let shell_use_falls = |host: &str| {
             let own = computation.clone().find(|it| it.host == host);
-            let own = own.filter(|_| host != RUN_LOG_HOST).map(|it| it.movement);
+            let own = own.map(|it| it.movement);
             own.or(trends.computation_fraction.as_ref().map(|it| it.overall))
                 .is_some_and(|movement| movement.direction == Direction::Falling)
         };

@@ -60,7 +60,11 @@ pub fn judge(output: &str) -> Progress {
         opening.any(|word| matches!(word.trim_end_matches(':'), "failed" | "rejected"));
     let is_stop = |line: &str| line.starts_with("aborted") || line == "Script terminated";
     Progress::Ended(match codes.find(|code| is_nonzero(code)) {
-        Some(_) if output.contains("command timed out after") => Ending::TimedOut,
+        Some(code)
+            if code.trim_start().starts_with("124") && output.contains("timed out after") =>
+        {
+            Ending::TimedOut
+        }
         Some(_) => Ending::Failed,
         None if own_words.lines().take(2).any(is_stop) => Ending::Cancelled,
         None if is_refused || own_words.starts_with("unsupported ") => refusal(own_words),
