@@ -92,7 +92,7 @@ fn codex_gives_running_totals_before_or_after_the_outputs() {
 
 #[test]
 fn gemini_cli_writes_a_message_again_as_it_changes_and_an_export_keeps_it() {
-    let (project, used, none) = (Project::new(&[]), [40, 60, 10], [0, 0, 0]);
+    let (project, used, none) = (Project::new(&[]), [40, 60, 10], [(); 3]);
     let expected = (
         json!([used, used, none, none, none, used]),
         json!([1, 2, 2, 3, 4, 5]),
@@ -114,6 +114,6 @@ fn advice_has_the_verdict_that_follows_it() {
     let project = logged((1..).zip(lines).map(|(second, (advice, state))| {
         json!({"scantpy": 1, "timestamp": second, "task_id": "t", "record": "advice", "advice": advice, "state": state})
     }));
-    let followed = column(&exported(&project, "advice", &[LOG]), "followed");
+    let followed = column(&exported(&project, "coach_advice", &[LOG]), "followed");
     assert_eq!(followed, json!([false, null, true]));
 }

@@ -4,6 +4,7 @@
 //! content (`record`) and goes through its format's reader into a `batch`. The `store` then pairs
 //! what was split between pieces, and drops the calls that several files repeat.
 
+mod arguments;
 mod batch;
 mod claude;
 mod codex;
