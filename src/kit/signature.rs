@@ -96,7 +96,7 @@ impl Param {
 /// Whether programs, kits and hosts had this name for their own before scantpy had such a tool.
 /// Theirs then takes its place, without a word.
 pub fn gives_way(name: &str) -> bool {
-    const LATER: [&str; 10] = [
+    const LATER: [&str; 11] = [
         "now",
         "outline",
         "find_code",
@@ -107,6 +107,7 @@ pub fn gives_way(name: &str) -> bool {
         "set_key",
         "delete_key",
         "apply_patch",
+        "shell_patch",
     ];
     LATER.contains(&name)
 }

@@ -171,7 +171,16 @@ fn a_pattern_that_is_not_code_is_an_error_in_each_language() {
     for extension in EXTENSIONS {
         let path = format!("a.{extension}");
         let project = Project::new(&[(&path, "")]);
-        for pattern in ["", "f(", "f($A", "$A +", ")", "$$$A", "f(); g();"] {
+        for pattern in [
+            "",
+            "f(",
+            "f($A",
+            "$A +",
+            ")",
+            "$$$A",
+            "f(); g();",
+            "def $A $B(1)",
+        ] {
             let ran = project.run(&format!("find_code({pattern:?})"), &[]);
             assert!(
                 ran.code == 1 && ran.stderr.contains("send($A, $$$REST)"),
@@ -196,7 +205,7 @@ fn deep_code_needs_no_stack() {
 fn costly_work_ends() {
     let nested = format!("{}1{}\n", "f(0, ".repeat(28), ")".repeat(28));
     let project = Project::new(&[("a.py", &nested), ("b.py", &"x = [1, 2]\n".repeat(5_000))]);
-    let doubling = "find_code('f($$$, ' * 28 + '$A' + ')' * 28, 'a.py')";
+    let doubling = "find_code('f($$$, ' * 28 + '1' + ')' * 28, 'a.py')";
     project
         .run(doubling, &[])
         .exits(1)
@@ -208,11 +217,16 @@ fn costly_work_ends() {
     project
         .run("outline('b.py')", &["--max-steps", "10000"])
         .says("max_steps");
-    project.write("A.java", "a<".repeat(2_001));
+    for unit in ["a<", "(a) - "] {
+        project.write("A.java", unit.repeat(2_001));
+        project
+            .run("outline('A.java')", &[])
+            .exits(1)
+            .says("nests more than 2000 deep");
+    }
     project
-        .run("outline('A.java')", &[])
-        .exits(1)
-        .says("nest more than 2000 deep");
+        .run("outline('b.py')", &["--max-memory", "2MiB"])
+        .says("max_memory");
     project.write("c.py", "#".repeat(17 << 20));
     project
         .run("outline('c.py')", &[])

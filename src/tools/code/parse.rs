@@ -12,8 +12,8 @@ use crate::base::{Budget, Stop, format_size};
 /// The largest text that is parsed.
 pub const LARGEST: usize = 16 << 20;
 
-/// What a tree takes in memory, for each byte of dense code.
-const TREE_BYTES: u64 = 64;
+/// About how much the tree grows between two reports of progress.
+const BYTES_PER_REPORT: u64 = 8 << 10;
 
 /// The parser gets the text in pieces, so that a lexer that reads it over and over is charged too.
 const PIECE: usize = 4096;
@@ -26,16 +26,17 @@ const MOST_REPORTS_PER_BYTE: usize = 1;
 const FEWEST_REPORTS: usize = 1000;
 
 /// How deep brackets may nest. If a text ends inside a nest that can be read in two ways, such as
-/// Java's `a<a<a<`, tree-sitter takes time and memory by the square of its depth, and reports no progress.
+/// Java's `a<a<a<` or `(a)-(a)-`, tree-sitter takes time and memory by the square of its depth, and
+/// reports no progress.
 const DEEPEST_NEST: usize = 2000;
-const NEST_BYTES: u64 = 64;
+const NEST_BYTES: u64 = 160;
 
 /// Why a text has no tree. A syntax error is no reason: the tree then has nodes that say so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unparsed {
     #[error("it is larger than {}", format_size(LARGEST as u64))]
     TooLarge,
-    #[error("its brackets nest more than {DEEPEST_NEST} deep")]
+    #[error("it nests more than {DEEPEST_NEST} deep")]
     TooDeep,
     #[error("the parser does not get through it")]
     TooHard,
@@ -62,9 +63,7 @@ pub fn parse(text: &str, language: Language, budget: &Budget) -> Result<Tree, Un
         return Err(Unparsed::TooLarge);
     }
     let depth = nesting(text, language).ok_or(Unparsed::TooDeep)?;
-    budget
-        .fits(text.len() as u64 * TREE_BYTES + (depth * depth) as u64 * NEST_BYTES)
-        .map_err(Unparsed::Stopped)?;
+    let size = Cell::new((depth * depth) as u64 * NEST_BYTES);
     let mut parser = Parser::new();
     parser
         .set_language(&grammar(language).get_ts_language())
@@ -76,7 +75,8 @@ pub fn parse(text: &str, language: Language, budget: &Budget) -> Result<Tree, Un
             None => failure.set(Some(Unparsed::TooHard)),
             Some(left) => reports_left.set(left),
         }
-        if let Err(stop) = budget.charge_steps(STEPS_PER_REPORT) {
+        size.set(size.get() + BYTES_PER_REPORT);
+        if let Err(stop) = (budget.charge_steps(STEPS_PER_REPORT)).and(budget.fits(size.get())) {
             failure.set(Some(Unparsed::Stopped(stop)));
         }
         failure.get().is_none()
@@ -98,22 +98,27 @@ pub fn parse(text: &str, language: Language, budget: &Budget) -> Result<Tree, Un
 }
 
 /// About how deep the brackets nest, unless that is too deep. Those in strings and comments count
-/// too. A `<` is a bracket until its statement ends, in the languages where it may be one.
+/// too. So does a `<` that may be a bracket, and a sign that may follow a cast, until its statement ends.
 fn nesting(text: &str, language: Language) -> Option<usize> {
     let has_angles = !matches!(language, Language::Python | Language::Go | Language::C);
-    let (mut open, mut deepest) = (Vec::new(), 0);
-    for byte in text.bytes() {
+    let has_casts = matches!(language, Language::Java | Language::C);
+    let (mut open, mut deepest, mut previous) = (Vec::new(), 0, b' ');
+    for byte in text.bytes().filter(|byte| !byte.is_ascii_whitespace()) {
         match byte {
             b'(' | b'[' | b'{' => open.push(byte),
             b'<' if has_angles => open.push(byte),
-            b'>' => drop(open.pop_if(|last| *last == b'<')),
+            b'+' | b'-' if has_casts && previous == b')' => open.push(b'-'),
+            b'>' => {
+                open.pop_if(|last| *last == b'<');
+            }
+            b',' => while open.pop_if(|last| *last == b'-').is_some() {},
             b')' | b']' | b'}' | b';' => {
-                while open.pop_if(|last| *last == b'<').is_some() {}
+                while open.pop_if(|last| matches!(last, b'<' | b'-')).is_some() {}
                 open.pop_if(|_| byte != b';');
             }
-            _ => continue,
+            _ => {}
         }
-        deepest = deepest.max(open.len());
+        (deepest, previous) = (deepest.max(open.len()), byte);
         if deepest > DEEPEST_NEST {
             return None;
         }

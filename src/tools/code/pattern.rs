@@ -232,6 +232,17 @@ impl Reader<'_> {
     fn read(&mut self, node: Node, depth: usize) -> std::result::Result<PatternNode, Flaw> {
         let text = &self.file[extent(node, self.file)];
         if let Some(variable) = grammar(self.language).extract_meta_var(text) {
+            // It may stand for the items of a list that has no bare names, and for nothing else.
+            let before = self.file[..node.start_byte()].trim_end();
+            if node.is_error()
+                && !before.ends_with(['(', '[', '{', '<', ',', ';', '}'])
+                && !matches!(
+                    variable,
+                    MetaVariable::Multiple | MetaVariable::MultiCapture(_)
+                )
+            {
+                return Err(Flaw::Unsound);
+            }
             self.misplaced += usize::from(node.is_error());
             return Ok(self.variable(variable));
         } else if depth > DEEPEST {
