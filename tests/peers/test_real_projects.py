@@ -99,7 +99,7 @@ def test_a_package_passes_its_tests_after_rename_symbol(scantpy, tmp_path):
 
     passed, before = tests(), tree(root)
     # `parse` is also a word of its comments, docstrings and messages.
-    program = "sum(rename_symbol(p, 'parse', 'parse_sql') for p in find_files('**/*.py'))"
+    program = "sum(rename_symbol(p, 'parse', 'read_sql_text') for p in find_files('**/*.py'))"
     renamed = run(scantpy, root, program, "--json")
     outcome = json.loads(renamed.stdout)
     assert outcome["result"] > 100, renamed.stderr
@@ -108,9 +108,9 @@ def test_a_package_passes_its_tests_after_rename_symbol(scantpy, tmp_path):
 
     after = tree(root)
     texts = [content for content, _ in after.values()]
-    assert sum(text.count(b"parse_sql") for text in texts) == outcome["result"]
+    assert sum(text.count(b"read_sql_text") for text in texts) == outcome["result"]
     assert any(re.search(rb"\bparse\b", after[path][0]) for path in after if path.suffix == ".py")
-    assert {p: (c.replace(b"parse_sql", b"parse"), m) for p, (c, m) in after.items()} == before
+    assert {p: (c.replace(b"read_sql_text", b"parse"), m) for p, (c, m) in after.items()} == before
 
 
 @pytest.mark.parametrize(
