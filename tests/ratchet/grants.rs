@@ -222,8 +222,8 @@ fn what_a_flag_gave_or_a_kit_has_lost_since_is_not_granted() {
 }
 
 #[test]
-fn modes_and_checks_are_kept_for_the_tools_that_are_left() {
-    let kit = "name = 'k'\nextends = 'edit'\nmode = 'code'\ncoach = true\ncheck_syntax = 'error'\ntest_tools = ['unused']\n\
+fn modes_are_kept_for_the_tools_that_are_left() {
+    let kit = "name = 'k'\nextends = 'edit'\nmode = 'code'\ncoach = true\ntest_tools = ['unused']\n\
                [controller]\nfailures = 5\n[tool.unused]\ncommand = ['true']\n\
                [modes.code]\nwrite = ['src/**']\ntools = ['!unused']\n\
                [modes.test]\nwrite = ['tests/**']\ntools = ['write_file', 'search']\n\
@@ -241,19 +241,9 @@ fn modes_and_checks_are_kept_for_the_tools_that_are_left() {
     project.run("1", &[]).exits(0);
     let kit = tightened(&project);
     assert_eq!(
-        json!(
-            [
-                "mode",
-                "modes",
-                "controller",
-                "coach",
-                "check_syntax",
-                "test_tools"
-            ]
-            .map(|key| &kit[key])
-        ),
+        json!(["mode", "modes", "controller", "coach", "test_tools"].map(|key| &kit[key])),
         json!(["code", {"code": {"write": ["src/**"]}, "test": {"write": ["tests/**"], "tools": ["write_file"]}, "debug": {"tools": []}},
-            {"failures": 5}, true, "error", []])
+            {"failures": 5}, true, []])
     );
     assert_eq!(
         [
@@ -268,4 +258,19 @@ fn modes_and_checks_are_kept_for_the_tools_that_are_left() {
         .scantpy(&["ratchet", "tighten"])
         .exits(2)
         .says("different modes");
+}
+
+#[test]
+fn the_strictest_check_of_syntax_is_kept() {
+    let project = Project::new(&[]);
+    for (check, kept) in [
+        ("off", json!("off")),
+        ("warn", json!(null)),
+        ("error", json!("error")),
+    ] {
+        let file = format!("{check}.toml");
+        project.write(&file, format!("name = '{check}'\ncheck_syntax = '{check}'"));
+        project.run("1", &["--kit", &file]).exits(0);
+        assert_eq!(tightened(&project)["check_syntax"], kept);
+    }
 }

@@ -41,6 +41,14 @@ pub(super) fn keep(sources: &[Source], own: &Own, tight: &mut Tightened) -> Resu
     if !rules.is_empty() {
         tight.set("rules", rules);
     }
+    // The strictest is kept. A kit without the key has the default, which lies between these two.
+    let has =
+        |source: &&Source, check: &str| source.written.get("check_syntax") == Some(&check.into());
+    if loaded.iter().any(|source| has(source, "error")) {
+        tight.set("check_syntax", "error");
+    } else if !loaded.is_empty() && loaded.iter().all(|source| has(source, "off")) {
+        tight.set("check_syntax", "off");
+    }
     keep_steering(&loaded, own, tight)
 }
 
