@@ -18,6 +18,7 @@ from test_real_projects import unpack
 
 FILES = int(os.environ.get("SCANTPY_KEY_FILES", "12"))
 MARK = "zqzq"
+BLOCK = r"[|>]-\n *"
 TEXTS = [
     *[
         "",
@@ -151,7 +152,7 @@ def is_within(short, long):
 
 def swaps_one_word(old, new, was):
     gone, come = middles(old, new)
-    return come.strip("\"'") in MARK and gone.strip("\"'") in was
+    return come.strip("\"'") in MARK and re.sub(BLOCK, "", gone).strip("\"'") in was
 
 
 def only_adds(old, new, _):
@@ -160,11 +161,11 @@ def only_adds(old, new, _):
 
 
 def only_removes(old, new, was):
-    """One piece, but for a comma, with no more lines than the value can have. A header is several."""
+    """One piece, but for a comma, with one line for a scalar. A table may be in several."""
     gone, come = middles(old.replace(",", ""), new.replace(",", ""))
     if isinstance(was, dict | list):
         return is_within(come, gone)
-    return come == "" and gone.count("\n") <= 1
+    return come == "" and re.sub(BLOCK, "", gone).count("\n") <= 1
 
 
 def is_word(value):
@@ -187,6 +188,7 @@ def edits_of(rng, name, document):
     for keys in rng.choices(list(everything)[1:], k=4):
         was, parent = everything[keys], everything[keys[:-1]]
         is_simple = len(parent) > 1 and (is_word(was) or not isinstance(was, str))
+        is_simple = is_simple and "\n" not in str(keys[-1])
         yield keys, [], only_removes if is_simple else None, was
         if not (isinstance(was, dict) and isinstance(parent, list)):
             yield keys, [random_value(rng, name)], None, was

@@ -221,9 +221,14 @@ impl Editor<'_, '_> {
         {
             *new = Value::Opaque(text.clone());
         }
+        let can_alter = self.notation.can_alter(trail, node, new);
         let is_done = match (&node.shape, &mut *new) {
-            (Shape::Map(_), Value::Dict(pairs)) => self.update_map(trail, node, pairs)?,
-            (Shape::List(_), Value::List(items)) => self.update_list(trail, node, items)?,
+            (Shape::Map(_), Value::Dict(pairs)) if can_alter => {
+                self.update_map(trail, node, pairs)?
+            }
+            (Shape::List(_), Value::List(items)) if can_alter => {
+                self.update_list(trail, node, items)?
+            }
             (_, new) => same(&node.value(self.sheet.tally)?, new),
         };
         match is_done {
@@ -290,13 +295,17 @@ impl Editor<'_, '_> {
         for ((key, value), place) in pairs.iter_mut().zip(places) {
             if let Some(step) = place.map(|place| &entries.steps[place]) {
                 key.clone_from(&step.key);
-                if let Some(index) = step.index {
-                    before = before.max(index + 1);
-                    self.descend(trail, step.clone(), value)?;
-                    continue;
-                }
-                if same(&step.member.node.value(tally)?, value) {
-                    continue;
+                match step.index {
+                    Some(index) if !self.notation.can_replace(&step.member.node, value) => {
+                        change.removed[index] = true
+                    }
+                    Some(index) => {
+                        before = before.max(index + 1);
+                        self.descend(trail, step.clone(), value)?;
+                        continue;
+                    }
+                    None if same(&step.member.node.value(tally)?, value) => continue,
+                    None => {}
                 }
             }
             let (key, value) = (Some(key.clone()), value.clone());
@@ -312,7 +321,7 @@ impl Editor<'_, '_> {
         node: &'t Node,
         items: &mut [Value],
     ) -> Result<bool> {
-        if items.is_empty() && !node.members().is_empty() || !self.notation.can_alter(node, items) {
+        if items.is_empty() && !node.members().is_empty() {
             return Ok(false);
         }
         let tally = self.sheet.tally;

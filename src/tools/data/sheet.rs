@@ -27,13 +27,19 @@ pub trait Notation {
     /// Whether this text, without quotes, is a date.
     fn is_date(&self, text: &str) -> bool;
 
-    /// Whether the members of this list can be made those of `new` one by one.
-    fn can_alter(&self, _node: &Node, _new: &[Value]) -> bool {
+    /// Whether `new` can be written where `node` is. If not, its key is better removed and added again, along with
+    /// the other changes to its table.
+    fn can_replace(&self, _node: &Node, _new: &Value) -> bool {
+        true
+    }
+
+    /// Whether the members of this collection can be made those of `new` one by one.
+    fn can_alter(&self, _trail: &[Step], _node: &Node, _new: &Value) -> bool {
         true
     }
 }
 
-/// If it adds anything to a collection that has members, it keeps one of them.
+/// If it adds anything to a collection that has members, it keeps one of them, but in a TOML table of lines.
 pub struct Alteration {
     /// For each member.
     pub removed: Vec<bool>,

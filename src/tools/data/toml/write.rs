@@ -333,8 +333,6 @@ impl Notation for Toml<'_> {
         let Some((step, outer)) = trail.split_last() else {
             return Err(type_error("the whole of a TOML file must be a dict"));
         };
-        let has_headers =
-            matches!(new, Value::Dict(_)) || matches!(new, Value::List(items) if is_tables(items));
         match node.form {
             Form::Inline => {
                 let is_nested = home(outer, step.parent).0.form == Form::Inline;
@@ -347,7 +345,7 @@ impl Notation for Toml<'_> {
             }
             Form::Dotted => self.replace_dotted(sheet, trail, step.member, new)?,
             _ if step.parent.form == Form::Sections => return Err(only_tables()),
-            _ if has_headers => {
+            _ if self.can_replace(node, new) => {
                 let first = extent(node).start;
                 erase(sheet, step.member, Some(first));
                 let sections = self.sections(sheet, &self.path(trail)?, new)?;
@@ -376,7 +374,10 @@ impl Notation for Toml<'_> {
         change: &Alteration,
     ) -> Result<()> {
         // Without a header or brackets of its own, it would vanish with its last member.
-        if !matches!(node.form, Form::Inline | Form::Block) && change.first_kept().is_none() {
+        if !matches!(node.form, Form::Inline | Form::Block)
+            && change.first_kept().is_none()
+            && change.added.is_empty()
+        {
             let empty = if node.is_map() {
                 Value::Dict(Vec::new())
             } else {
@@ -404,7 +405,18 @@ impl Notation for Toml<'_> {
         has_seconds && text.parse::<toml::value::Datetime>().is_ok()
     }
 
-    fn can_alter(&self, node: &Node, new: &[Value]) -> bool {
-        node.form != Form::Sections || is_tables(new)
+    fn can_replace(&self, node: &Node, new: &Value) -> bool {
+        let has_headers =
+            matches!(new, Value::Dict(_)) || matches!(new, Value::List(items) if is_tables(items));
+        has_headers || matches!(node.form, Form::Inline | Form::Dotted)
+    }
+
+    fn can_alter(&self, trail: &[Step], node: &Node, new: &Value) -> bool {
+        if let Value::List(items) = new {
+            return node.form != Form::Sections || is_tables(items);
+        }
+        // In `{ a.b = 1, c = 2 }` two tables share the commas, so they cannot be changed apart.
+        let has_dots = node.members().iter().any(|it| it.node.form == Form::Dotted);
+        !has_dots || home(trail, node).0.form != Form::Inline
     }
 }

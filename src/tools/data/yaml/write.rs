@@ -147,7 +147,8 @@ impl Yaml {
                 let gap = sheet.new_line(&" ".repeat(column))?;
                 match previous {
                     Some(_) => {
-                        sheet.insert(sheet.line_end(neighbour.node.span.end), gap + &written)
+                        let line = format!("{}{written}\n", &gap[1..]);
+                        sheet.insert(sheet.next_line(neighbour.node.span.end), line);
                     }
                     None => sheet.insert(neighbour.start, written + &gap),
                 }
