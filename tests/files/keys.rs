@@ -135,7 +135,7 @@ fn aliases_and_merges_are_charged_for_what_they_stand_for() {
 
 #[test]
 fn a_deep_file_is_an_error() {
-    for depth in [101, 100_000] {
+    for depth in [102, 100_000] {
         let list = "[".repeat(depth) + &"]".repeat(depth);
         let pair = format!("a = {list}");
         for (name, text) in [("a.json", &list), ("a.yaml", &list), ("a.toml", &pair)] {

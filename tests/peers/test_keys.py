@@ -156,8 +156,9 @@ def swaps_one_word(old, new, was):
 
 
 def only_adds(old, new, _):
-    """In one place, but for a comma."""
-    return middles(old.replace(",", ""), new.replace(",", ""))[0] == ""
+    """In one place, but for a comma, or the brace that the map in `[a: 1]` now needs."""
+    gone, come = middles(old.replace(",", ""), new.replace(",", ""))
+    return gone == "" or come.startswith("{" + gone)
 
 
 def only_removes(old, new, was):

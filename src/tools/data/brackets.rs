@@ -13,7 +13,7 @@
 
 use std::ops::Range;
 
-use super::sheet::{Addition, Alteration, Sheet, unwritable};
+use super::sheet::{Addition, Alteration, Sheet};
 use super::tree::Node;
 use crate::tools::Result;
 
@@ -94,14 +94,6 @@ impl Brackets {
 
     pub fn alter(&self, sheet: &mut Sheet, change: &Alteration, render: &Render) -> Result<()> {
         let text = sheet.text;
-        // YAML's `[a: 1]` holds a map that has no brackets of its own.
-        if self
-            .members
-            .first()
-            .is_some_and(|first| first.start == self.span.start)
-        {
-            return Err(unwritable());
-        }
         self.remove(sheet, change);
         let Some(first) = change.first_kept() else {
             return self.fill(sheet, &change.added, render);

@@ -1,23 +1,14 @@
 //! [`Editor`] turns `set_key` and `delete_key` into the fewest splices, and says what the document should then hold.
-//!
-//! A new collection is compared with the old one. To make `{a: 1, b: [x, y]}` into `{a: 1, b: [y, z]}`, `a` and `y` are
-//! left as they are written, with their comments, `x` is removed and `z` is added.
-
-use std::time::{Duration, Instant};
 
 use foldhash::HashSet;
-use similar::DiffTag;
 
 use super::DataFormat;
-use super::lookup::{Entries, Walk};
+use super::lookup::Walk;
 use super::sheet::{Addition, Alteration, Notation, Sheet};
 use super::tree::{Form, Node, Shape, Step};
-use super::values::{canonical, each_scalar, is_collection, same, shown, shown_keys};
-use crate::base::{ToolError, Value, hunks};
+use super::values::{each_scalar, is_collection, same, shown, shown_keys};
+use crate::base::{ToolError, Value};
 use crate::tools::Result;
-
-/// After this, two lists are matched more coarsely.
-const MATCHING_TIME: Duration = Duration::from_secs(1);
 
 pub struct Editor<'e, 'a> {
     pub format: DataFormat,
@@ -185,7 +176,7 @@ impl Editor<'_, '_> {
         self.alter(trail, node, change)
     }
 
-    fn alter(&mut self, trail: &[Step], node: &Node, change: Alteration) -> Result<()> {
+    pub(super) fn alter(&mut self, trail: &[Step], node: &Node, change: Alteration) -> Result<()> {
         if change.added.is_empty() && !change.removed.contains(&true) {
             return Ok(());
         }
@@ -207,166 +198,6 @@ impl Editor<'_, '_> {
             false => Value::List(added.map(|it| it.value).collect()),
         };
         self.notation.replace(self.sheet, trail, node, &new)
-    }
-
-    /// Makes `node` hold `new`, whose keys and dates take the types that they have in the file.
-    fn update<'t>(
-        &mut self,
-        trail: &mut Vec<Step<'t>>,
-        node: &'t Node,
-        new: &mut Value,
-    ) -> Result<()> {
-        if let (Shape::Scalar(Value::Opaque(_)), Value::Str(text)) = (&node.shape, &*new)
-            && self.notation.is_date(text)
-        {
-            *new = Value::Opaque(text.clone());
-        }
-        let can_alter = self.notation.can_alter(trail, node, new);
-        let is_done = match (&node.shape, &mut *new) {
-            (Shape::Map(_), Value::Dict(pairs)) if can_alter => {
-                self.update_map(trail, node, pairs)?
-            }
-            (Shape::List(_), Value::List(items)) if can_alter => {
-                self.update_list(trail, node, items)?
-            }
-            (_, new) => same(&node.value(self.sheet.tally)?, new),
-        };
-        match is_done {
-            true => Ok(()),
-            false => self.notation.replace(self.sheet, trail, node, new),
-        }
-    }
-
-    fn descend<'t>(
-        &mut self,
-        trail: &mut Vec<Step<'t>>,
-        step: Step<'t>,
-        new: &mut Value,
-    ) -> Result<()> {
-        let member = step.member;
-        trail.push(step);
-        self.update(trail, &member.node, new)?;
-        trail.pop();
-        Ok(())
-    }
-
-    /// Does nothing and gives false if the map must be written anew: if no key stays, if their order
-    /// changes, or if one that a merge brings is to go.
-    fn update_map<'t>(
-        &mut self,
-        trail: &mut Vec<Step<'t>>,
-        node: &'t Node,
-        pairs: &mut [(Value, Value)],
-    ) -> Result<bool> {
-        let tally = self.sheet.tally;
-        let entries = Entries::of(self.sheet.text, node, tally)?;
-        let places = Vec::from_iter(pairs.iter().map(|(key, _)| entries.place(key)));
-        let kept = HashSet::from_iter(places.iter().flatten().copied());
-        let has_merges = node.members().iter().any(|member| member.is_merge);
-        let merged = node
-            .members()
-            .iter()
-            .filter(|it| it.is_merge)
-            .flat_map(|it| it.merged());
-        for map in merged {
-            let is_kept = |step: &Step| {
-                entries
-                    .place(&step.key)
-                    .is_some_and(|place| kept.contains(&place))
-            };
-            if !map.entries(tally)?.iter().all(is_kept) {
-                return Ok(false);
-            }
-        }
-        if kept.is_empty() && !node.members().is_empty()
-            || !has_merges && !places.iter().flatten().is_sorted()
-        {
-            return Ok(false);
-        }
-        let mut change = Alteration::of(node);
-        for (member, is_removed) in node.members().iter().zip(&mut change.removed) {
-            if let Some(key) = member.key.as_ref().filter(|_| !member.is_merge) {
-                *is_removed = entries
-                    .place(&key.value(tally)?)
-                    .is_none_or(|place| !kept.contains(&place));
-            }
-        }
-        let mut before = if has_merges { change.removed.len() } else { 0 };
-        for ((key, value), place) in pairs.iter_mut().zip(places) {
-            if let Some(step) = place.map(|place| &entries.steps[place]) {
-                key.clone_from(&step.key);
-                match step.index {
-                    Some(index) if !self.notation.can_replace(&step.member.node, value) => {
-                        change.removed[index] = true
-                    }
-                    Some(index) => {
-                        before = before.max(index + 1);
-                        self.descend(trail, step.clone(), value)?;
-                        continue;
-                    }
-                    None if same(&step.member.node.value(tally)?, value) => continue,
-                    None => {}
-                }
-            }
-            let (key, value) = (Some(key.clone()), value.clone());
-            change.added.push(Addition { before, key, value });
-        }
-        self.alter(trail, node, change).map(|()| true)
-    }
-
-    /// Does nothing and gives false if the list must be written anew.
-    fn update_list<'t>(
-        &mut self,
-        trail: &mut Vec<Step<'t>>,
-        node: &'t Node,
-        items: &mut [Value],
-    ) -> Result<bool> {
-        if items.is_empty() && !node.members().is_empty() {
-            return Ok(false);
-        }
-        let tally = self.sheet.tally;
-        let old = node
-            .members()
-            .iter()
-            .map(|it| Ok(canonical(&it.node.value(tally)?)));
-        let (old, new) = (
-            old.collect::<Result<Vec<_>>>()?,
-            Vec::from_iter(items.iter().map(canonical)),
-        );
-        let [old, new] = [&old, &new].map(|all| Vec::from_iter(all.iter().map(Vec::as_slice)));
-        let deadline = Instant::now() + MATCHING_TIME;
-        let deadline = tally
-            .budget
-            .deadline()
-            .map_or(deadline, |end| end.min(deadline));
-        let mut change = Alteration::of(node);
-        let (mut from, mut to) = (0, 0);
-        let steps = hunks::compare(&old, &new, deadline)
-            .into_iter()
-            .map(|step| step.as_tag_tuple());
-        let matches = steps
-            .filter(|(tag, ..)| *tag == DiffTag::Equal)
-            .flat_map(|(_, old, new)| old.zip(new));
-        // Between two matches, old and new items pair up as far as they go.
-        for (old_end, new_end) in matches.chain([(old.len(), new.len())]) {
-            let paired = (old_end - from).min(new_end - to);
-            for offset in 0..paired {
-                self.descend(trail, node.item(from + offset), &mut items[to + offset])?;
-            }
-            change.removed[from + paired..old_end].fill(true);
-            change
-                .added
-                .extend(items[to + paired..new_end].iter().map(|value| Addition {
-                    before: old_end,
-                    key: None,
-                    value: value.clone(),
-                }));
-            if let Some(item) = items.get_mut(new_end) {
-                self.descend(trail, node.item(old_end), item)?;
-            }
-            (from, to) = (old_end + 1, new_end + 1);
-        }
-        self.alter(trail, node, change).map(|()| true)
     }
 }
 

@@ -13,6 +13,7 @@ mod lookup;
 mod sheet;
 mod toml;
 mod tree;
+mod update;
 mod values;
 mod yaml;
 

@@ -206,8 +206,12 @@ impl<'a> Sheet<'a> {
             self.tally.keep(4 * new.len())?;
             let start = in_saved(range.start).max(done);
             out += &saved[done..start];
+            // Lines that are put between two others take after the one above.
+            let is_between = range.is_empty() && saved[..start].ends_with(['\n', '\r']);
             match new.contains('\n') {
-                true => out += &new.replace('\n', ending_near(saved, start)),
+                true => {
+                    out += &new.replace('\n', ending_near(saved, start - usize::from(is_between)))
+                }
                 false => out += new,
             }
             done = in_saved(range.end).max(start);

@@ -1,5 +1,6 @@
 //! TOML.
 
+mod places;
 mod read;
 mod spell;
 mod write;

@@ -96,6 +96,25 @@ impl Yaml {
         Ok(())
     }
 
+    /// The map in `[a: 1]` has no braces, and needs them for any other number of keys.
+    fn alter_bare_pair(&self, sheet: &mut Sheet, pair: &Member, change: &Alteration) -> Result<()> {
+        if change.first_kept().is_none() {
+            sheet.splice(pair.span(), "{}");
+            return Ok(());
+        }
+        let (mut before, mut after) = (String::from('{'), String::new());
+        for new in &change.added {
+            let written = self.flow_member(sheet, new.key.as_ref(), &new.value, Some(pair))?;
+            match new.before {
+                0 => before += &format!("{written}, "),
+                _ => after += &format!(", {written}"),
+            }
+        }
+        sheet.insert_last(pair.start, before);
+        sheet.insert(pair.node.span.end, after + "}");
+        Ok(())
+    }
+
     fn alter_block(
         &self,
         sheet: &mut Sheet,
@@ -191,6 +210,11 @@ impl Notation for Yaml {
     ) -> Result<()> {
         if node.form == Form::Block {
             return self.alter_block(sheet, trail, node, change);
+        }
+        if let [pair] = node.members()
+            && pair.start == node.content
+        {
+            return self.alter_bare_pair(sheet, pair, change);
         }
         Brackets::of(node, Comments::Hash).alter(sheet, change, &|sheet, new, neighbour, _| {
             let neighbour = neighbour.map(|index| &node.members()[index]);
