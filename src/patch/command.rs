@@ -248,7 +248,9 @@ impl PatchCommand {
                 })?;
             (source, target) = (name.1, name.1);
         }
+        // Git takes a moved file's names from lines that have no `a/` for `-p0` to keep.
         let is_clear = (source != target) == is_moved
+            && !(is_moved && self.patcher == Patcher::Git && git_depth == 0)
             && !(diff.operation == FileOperation::Copy && self.has("reverse"))
             && !diff.names.iter().any(|name| name.contains("//"));
         (is_clear && is_plain(source) && is_plain(target))

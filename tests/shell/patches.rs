@@ -11,7 +11,7 @@ const NAMES: [&str; 6] = ["a", "b.txt", "d/c", "d/e/f", "two words", "é[1]"];
 const GNU: &str = "-p1|-p1|-p1|-p 1 -N|-Np1|-p1 -f|-p1 -s|--strip=1 -b|-p1 -F0|-p1 --fuzz 3|-p1 -l|-p1 -E -u|\
     -p1 --dry-run|-p1 --no-backup-if-mismatch|-p1 -t|-p1 -R|-p1 -RN||-p1 -d .|-d d -p2";
 const GIT: &str = "|||-|-v|-v|-R|-Rv|--check|--check -v|-p1|--recount|--unidiff-zero|--unidiff-zero -v|\
-    --whitespace=nowarn|--whitespace=fix|--ignore-whitespace|-p2";
+    --whitespace=nowarn|--whitespace=fix|--ignore-whitespace|-p2|-p0";
 const ONE: &str = "--- a/a\n+++ b/a\n@@ -1 +1 @@\n-one\n+two\n";
 
 fn lacks_patchers() -> bool {
