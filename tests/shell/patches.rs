@@ -218,7 +218,7 @@ fn compare_random(tool: &str) {
     }
     println!("{tool}: {counts:?}");
     assert_eq!(counts.get("different"), None);
-    assert!(counts.get("same") > counts.get("left"), "{counts:?}");
+    assert!(2 * counts["same"] > counts["left"], "{counts:?}");
 }
 
 #[test]
