@@ -10,6 +10,7 @@ const KIT: &str = r#"name = "<b>k"
 extends = "edit"
 mode = "implementation"
 [modes.implementation]
+write = ["src/**"]
 [modes.debug]
 write = []
 [modes.plan]

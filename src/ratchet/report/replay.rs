@@ -62,7 +62,7 @@ impl Rehearsal {
         let mut read_only = Vec::new();
         for mode in kit.modes() {
             let narrowed = kit.clone().with_mode(mode)?;
-            if narrowed.reach() < 3 || !narrowed.definition().write.may_allow_under("") {
+            if narrowed.reach() < 3 || !narrowed.definition().write.may_allow_under(".") {
                 read_only.push(mode);
             }
         }
