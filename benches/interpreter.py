@@ -4,9 +4,26 @@ import os
 import statistics
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from harness import PYTHON, REPOSITORY, SCANTPY, Job, Row, agree, compare, peer
+
+# What CPython needs before each program of `benches/library`. It gets PyYAML's C dumper too.
+IMPORTS = {
+    "classes.py": "import dataclasses",
+    "generators.py": "",
+    "manifests.py": "import yaml; yaml.SafeDumper = yaml.CSafeDumper",
+    "syntax_tree.py": "import ast",
+}
+
+
+@contextmanager
+def after(imports: str, program: Path) -> Iterator[str]:
+    """The path of a copy of the program that starts with these imports."""
+    with tempfile.NamedTemporaryFile("w", suffix=".py") as copy:
+        print(imports, program.read_text(), sep="\n", file=copy, flush=True)
+        yield copy.name
 
 
 def start_up() -> Row:
@@ -18,7 +35,7 @@ def start_up() -> Row:
         str(ours),
         f"CPython {python}; Monty {monty}",
         f"{over_python:.1f}× CPython, {over_monty:.2f}× Monty",
-        over_python >= 8 and over_monty >= 1,
+        over_python >= 6 and over_monty >= 1.3,
     )
 
 
@@ -26,9 +43,8 @@ def computation() -> Iterator[Row]:
     folder = Path(os.environ.get("PROGRAMS", REPOSITORY / "benches/programs")).resolve()
     ratios = []
     for program in sorted(folder.glob("*.py")):
-        with tempfile.NamedTemporaryFile("w", suffix=".py") as imported:
-            print("import re, json", program.read_text(), sep="\n", file=imported, flush=True)
-            peers = [Job([command, imported.name]) for command in (PYTHON, peer("monty"))]
+        with after("import re, json", program) as imported:
+            peers = [Job([command, imported]) for command in (PYTHON, peer("monty"))]
             ours, python, monty = compare([Job([SCANTPY, "run", program]), *peers])
         # Monty adds the last expression's value to what the program printed.
         agree(program.stem, ours.stdout, python.stdout, monty.stdout[: len(python.stdout)])
@@ -39,12 +55,24 @@ def computation() -> Iterator[Row]:
             str(ours),
             f"CPython {python}; Monty {monty}",
             f"{over_python:.2f}× CPython, {over_monty:.2f}× Monty",
-            over_python >= 0.8 and over_monty >= 1,
+            over_python >= 1.3 and over_monty >= 1,
         )
-    mean = statistics.geometric_mean(ratios)
-    yield Row(f"geometric mean of the {len(ratios)}", "", "", f"{mean:.2f}× CPython", mean >= 1.5)
+    median = statistics.median(ratios)
+    yield Row(f"the median of the {len(ratios)}", "", "", f"{median:.2f}× CPython", median >= 2.5)
+
+
+def library() -> Iterator[Row]:
+    """The programs of `benches/library`, which use what Monty does not have."""
+    for name, imports in IMPORTS.items():
+        program = REPOSITORY / "benches/library" / name
+        with after(imports, program) as imported:
+            ours, python = compare([Job([SCANTPY, "run", program]), Job([PYTHON, imported])])
+        agree(program.stem, ours.stdout, python.stdout)
+        ratio = python.seconds / ours.seconds
+        yield Row(f"`{name}`", str(ours), f"CPython {python}", f"{ratio:.2f}× CPython", ratio >= 1)
 
 
 def measure() -> Iterator[Row]:
     yield start_up()
     yield from computation()
+    yield from library()

@@ -5,7 +5,7 @@
 
 use super::class::{Alphabet, Class};
 use super::parse::Syntax;
-use super::set::{ByteSet, CharSet};
+use super::set::{ByteSet, CharSet, RunSet};
 use super::tree::{Anchor, Encoding, Greed, Node, Repeat, UNBOUNDED};
 
 /// An index into [`MatchProgram::code`].
@@ -20,7 +20,7 @@ pub(super) enum Inst {
     Literal(Box<[u8]>),
     One(Box<CharSet>),
     /// A repeat of one character.
-    Run(Box<CharSet>, Repeat),
+    Run(Box<RunSet>, Repeat),
     Anchor(Anchor),
     Open {
         group: usize,
@@ -123,7 +123,7 @@ impl MatchProgram {
     fn node(&mut self, node: &Node) {
         match node {
             Node::Char(_) => self.sequence(std::slice::from_ref(node)),
-            Node::Class(class) => self.code.push(Inst::One(self.set(class))),
+            Node::Class(class) => self.code.push(Inst::One(Box::new(self.set(class)))),
             Node::Anchor(anchor) => self.code.push(Inst::Anchor(*anchor)),
             Node::Sequence(items) => self.sequence(items),
             Node::Choice(branches) => self.choice(branches),
@@ -146,8 +146,13 @@ impl MatchProgram {
         }
     }
 
-    fn set(&self, class: &Class) -> Box<CharSet> {
-        Box::new(CharSet::new(class, self.encoding))
+    fn set(&self, class: &Class) -> CharSet {
+        CharSet::new(class, self.encoding)
+    }
+
+    fn run(&mut self, class: &Class, repeat: Repeat) {
+        let run = Box::new(RunSet::new(self.set(class)));
+        self.code.push(Inst::Run(run, repeat));
     }
 
     /// Leaves room for an instruction whose target is not known yet.
@@ -200,13 +205,13 @@ impl MatchProgram {
 
     fn repeat(&mut self, repeat: Repeat, body: &Node) {
         match body {
-            Node::Class(class) => self.code.push(Inst::Run(self.set(class), repeat)),
+            Node::Class(class) => self.run(class, repeat),
             Node::Char(c) => {
                 let class = Class {
                     ranges: [(*c, *c)][..].into(),
                     ..Class::default()
                 };
-                self.code.push(Inst::Run(self.set(&class), repeat));
+                self.run(&class, repeat);
             }
             // CPython never goes back into a finished turn of a possessive repeat either.
             _ if repeat.greed == Greed::Possessive => self.atomic(|program| {
@@ -304,8 +309,9 @@ impl MatchProgram {
             }
             Inst::Byte(byte) => ByteSet::of(*byte),
             Inst::Literal(bytes) => ByteSet::of(bytes[0]),
-            Inst::Run(set, Repeat { min: 0, .. }) => set.first_bytes().union(at(pc + 1)),
-            Inst::One(set) | Inst::Run(set, _) => set.first_bytes(),
+            Inst::Run(run, Repeat { min: 0, .. }) => run.set.first_bytes().union(at(pc + 1)),
+            Inst::Run(run, _) => run.set.first_bytes(),
+            Inst::One(set) => set.first_bytes(),
             Inst::Anchor(Anchor::TextEnd) => ByteSet::EMPTY,
             Inst::Anchor(Anchor::LineEnd | Anchor::LastLineEnd) => {
                 ByteSet::of(b'\n').intersection(at(pc + 1))
@@ -334,8 +340,8 @@ impl MatchProgram {
     /// A run that cannot be followed by one of its own characters has only one place to stop.
     fn settle_runs(&mut self) {
         for (inst, follow) in self.code.iter_mut().zip(&self.next_bytes[1..]) {
-            if let Inst::Run(set, repeat) = inst
-                && set.first_bytes().intersection(*follow) == ByteSet::EMPTY
+            if let Inst::Run(run, repeat) = inst
+                && run.set.first_bytes().intersection(*follow) == ByteSet::EMPTY
             {
                 repeat.greed = Greed::Possessive;
             }

@@ -4,12 +4,10 @@
 //! each write to a slot is logged on a trail, and going back to a choice undoes the writes made
 //! since. An atomic group therefore only has to drop choices. `search` picks the places to try.
 
-use smallvec::SmallVec;
-
 use super::behind::{self, Window};
 use super::class::Alphabet;
 use super::compile::{Inst, MatchProgram, Pc, Slot};
-use super::set::CharSet;
+use super::set::{CharSet, RunSet};
 use super::tree::{Anchor, Encoding, Greed, Repeat, UNBOUNDED};
 use crate::base::{Budget, Stop};
 
@@ -29,7 +27,7 @@ const MAX_KEPT: usize = 256;
 /// It charges the budget in batches. The caller charges the rest, [`Matcher::take_steps`].
 #[derive(Debug, Default)]
 pub struct Matcher {
-    pub(super) slots: SmallVec<[usize; 16]>,
+    pub(super) slots: Vec<usize>,
     choices: Vec<Choice>,
     /// Slots with their earlier values.
     trail: Vec<(Slot, usize)>,
@@ -146,7 +144,7 @@ impl Matcher {
         if self.slots.len() == program.slots {
             self.slots.fill(UNSET);
         } else {
-            self.slots = SmallVec::from_elem(UNSET, program.slots);
+            self.slots = vec![UNSET; program.slots];
         }
         self.scanned(program.slots);
         self.choices.clear();
@@ -161,7 +159,7 @@ impl Matcher {
             Inst::Byte(byte) => (text.get(at) == Some(&byte)).then_some(at + 1),
             Inst::Literal(ref bytes) => self.literal(bytes, text, at),
             Inst::One(ref set) => set.step(text, at),
-            Inst::Run(ref set, repeat) => self.run(set, repeat, attempt, pc, at),
+            Inst::Run(ref run, repeat) => self.run(run, repeat, attempt, pc, at),
             Inst::Anchor(anchor) => holds(anchor, program.encoding, text, at).then_some(at),
             Inst::Open { group } => {
                 self.write(2 * group, at);
@@ -269,9 +267,10 @@ impl Matcher {
             }
             let end = match (kind, &attempt.program.code[pc]) {
                 (Retry::GiveBack { floor }, _) => self.give_back(attempt, pc, floor, at - 1),
-                (Retry::TakeMore { left }, Inst::Run(set, _)) => set
+                (Retry::TakeMore { left }, Inst::Run(run, _)) => run
+                    .set
                     .step(attempt.text, at)
-                    .and_then(|next| self.take_more(set, attempt, pc, next, left - 1)),
+                    .and_then(|next| self.take_more(&run.set, attempt, pc, next, left - 1)),
                 _ => return Some((pc, at)),
             };
             if let Some(end) = end {
@@ -336,13 +335,18 @@ impl Matcher {
     #[inline]
     fn run(
         &mut self,
-        set: &CharSet,
+        run: &RunSet,
         repeat: Repeat,
         attempt: &Attempt,
         pc: Pc,
         at: usize,
     ) -> Option<usize> {
-        let text = attempt.text;
+        let (set, text) = (&run.set, attempt.text);
+        if repeat.greed == Greed::Possessive && repeat.max == UNBOUNDED && repeat.min <= 1 {
+            let end = run.end(text, at);
+            self.scanned(end - at);
+            return (end - at >= repeat.min).then_some(end);
+        }
         let (floor, taken) = set.take(text, at, repeat.min);
         self.scanned(taken);
         if taken < repeat.min {
@@ -351,7 +355,7 @@ impl Matcher {
         let optional = repeat.max - repeat.min;
         let end = match (repeat.greed, repeat.max) {
             (Greed::Lazy, _) => return self.take_more(set, attempt, pc, floor, optional),
-            (_, UNBOUNDED) => set.run(text, floor),
+            (_, UNBOUNDED) => run.end(text, floor),
             _ => set.take(text, floor, optional).0,
         };
         self.scanned(end - floor);

@@ -172,7 +172,7 @@ impl Matcher {
 fn past_failure(attempt: &Attempt) -> usize {
     let program = attempt.program;
     match program.leading_run.map(|pc| &program.code[pc]) {
-        Some(Inst::Run(set, _)) => set.run(attempt.text, attempt.start) + 1,
+        Some(Inst::Run(run, _)) => run.end(attempt.text, attempt.start) + 1,
         _ => attempt.start + 1,
     }
 }

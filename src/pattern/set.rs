@@ -58,8 +58,6 @@ pub(super) struct CharSet {
     bytes: ByteSet,
     /// Decides on characters of several bytes, if only some of them are members.
     wide: Option<Class>,
-    /// The one byte that ends a run, as for `.` and `[^"]`.
-    only_stop: Option<u8>,
     encoding: Encoding,
 }
 
@@ -79,10 +77,6 @@ impl CharSet {
         Self {
             bytes,
             wide: all_wide.is_none().then(|| class.clone()),
-            only_stop: bytes
-                .complement()
-                .few(1)
-                .and_then(|stops| stops.first().copied()),
             encoding,
         }
     }
@@ -129,25 +123,48 @@ impl CharSet {
         }
         (at, count)
     }
+}
+
+/// A [`CharSet`] that is repeated.
+#[derive(Debug)]
+pub(super) struct RunSet {
+    pub set: CharSet,
+    /// Its bytes, in the form that is quickest to test.
+    table: [bool; 256],
+    /// The one byte that ends a run, as for `.` and `[^"]`.
+    only_stop: Option<u8>,
+}
+
+impl RunSet {
+    pub fn new(set: CharSet) -> Self {
+        let stops = set.bytes.complement().few(1);
+        Self {
+            table: std::array::from_fn(|byte| set.bytes.contains(byte as u8)),
+            only_stop: stops.and_then(|stops| stops.first().copied()),
+            set,
+        }
+    }
 
     /// The end of the longest run of members from `at`.
-    #[inline]
-    pub fn run(&self, text: &[u8], mut at: usize) -> usize {
+    #[inline(always)]
+    pub fn end(&self, text: &[u8], mut at: usize) -> usize {
         if let Some(stop) = self.only_stop {
             return memchr::memchr(stop, &text[at..]).map_or(text.len(), |found| at + found);
         }
-        while let Some(&byte) = text.get(at) {
-            if self.bytes.contains(byte) {
-                at += 1;
-            } else if !byte.is_ascii()
-                && let Some(end) = self.step(text, at)
-            {
-                at = end;
-            } else {
-                break;
+        loop {
+            let is_stop = |&byte: &u8| !self.table[usize::from(byte)];
+            let Some(length) = text[at..].iter().position(is_stop) else {
+                return text.len();
+            };
+            at += length;
+            if text[at].is_ascii() {
+                return at;
+            }
+            match self.set.step(text, at) {
+                Some(end) => at = end,
+                None => return at,
             }
         }
-        at
     }
 }
 

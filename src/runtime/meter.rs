@@ -64,7 +64,9 @@ pub fn charge_bytes(bytes: usize) -> Result<()> {
 /// [`charge_bytes`] for code that cannot fail. The next charge reports a limit.
 #[inline]
 pub fn charge_later(bytes: usize) {
-    METER.with(|meter| meter.spend(bytes / BYTES_PER_STEP));
+    if bytes >= BYTES_PER_STEP {
+        METER.with(|meter| meter.spend(bytes / BYTES_PER_STEP));
+    }
 }
 
 /// Fails unless this many more bytes would fit. It charges nothing: the value that is then made

@@ -91,6 +91,19 @@ fn extreme_of_any(
         meter::charge(rest.len())?;
         return rest.iter().try_fold(first, better).cloned();
     }
+    let empty = || Error::value_error(format!("{name}() iterable argument is empty"));
+    if let ([iterable], None) = (args, key) {
+        let items = iterable.iter()?;
+        let Some(mut best) = items.next(vm)? else {
+            return default.cloned().ok_or_else(empty);
+        };
+        while let Some(item) = items.next(vm)? {
+            if sort::compare(vm, &item, beats, &best)? {
+                best = item;
+            }
+        }
+        return Ok(best);
+    }
     let mut best: Option<(Value, Value)> = None;
     let mut consider = |vm: &mut Vm, item: Value| -> Result<()> {
         let rank = match key {
@@ -127,7 +140,7 @@ fn extreme_of_any(
         }
     }
     let best = best.map(|(item, _)| item).or_else(|| default.cloned());
-    best.ok_or_else(|| Error::value_error(format!("{name}() iterable argument is empty")))
+    best.ok_or_else(empty)
 }
 
 pub fn sorted(

@@ -70,6 +70,15 @@ pub struct Code {
     pub registers: usize,
     /// Whether it is a generator that can pause in a `try`, a `with` or a `yield from`.
     pub needs_closing: bool,
+    /// Whether it can pause in a `try` or a `with`.
+    pub pauses_in_block: bool,
+}
+
+/// What a call or a turn of a loop costs: a step, and more if its body is very long, so that the
+/// clock is read in time.
+#[inline(always)]
+pub fn steps_of(ops: usize) -> usize {
+    1 + ops / 256
 }
 
 /// Where an instruction came from, and where its exceptions go.

@@ -76,8 +76,8 @@ pub enum Op {
     Copy { to: Register, from: Source },
     CheckBound { is_global: bool, register: Register, variable: u32 },
     Unbind { register: Register },
-    /// Puts the register's value, which may be unbound, in a new cell.
-    MakeCell { register: Register },
+    /// Moves the value of `from`, which may be unbound, into a new cell.
+    MakeCell { to: Register, from: Register },
     Load { to: Register, from: Shared, variable: u32 },
     Store { to: Shared, from: Source },
     Delete { shared: Shared, variable: u32 },
@@ -104,8 +104,11 @@ pub enum Op {
     JumpIfIs { when: bool, left: Source, right: Source, target: u32 },
     JumpIfIn { when: bool, item: Source, container: Source, target: u32 },
     Iterate { to: Register, iterable: Source },
-    /// Jumps if there is another item. It is the only way back, and costs a step.
-    Next { to: Register, iterator: Register, target: u32 },
+    /// Jumps if there is another item. It is the only way back, and costs `steps`.
+    Next { steps: u16, to: Register, iterator: Register, target: u32 },
+    /// `Next` for a loop that starts by unpacking `to` into `halves`. If the iterator has pairs, it
+    /// fills those itself and jumps past the `Unpack`.
+    NextPair { steps: u16, to: Register, iterator: Register, target: u32, halves: [Register; 2] },
 
     /// Jumps unless the subject is of this kind, with `least` items, or more unless `is_exact`.
     JumpUnlessCollection { kind: Collection, is_exact: bool, subject: Register, least: u32, target: u32 },
@@ -152,6 +155,10 @@ pub enum Op {
     CallMethod { is_checked: bool, attribute: u32, call: Call },
     /// `receiver.append(item)`, for a list. For anything else the `CallMethod` after it runs.
     Append { to: Register, receiver: Source, item: Source },
+    /// Tries the shortcut at this position. If that has no answer, the call after it runs.
+    Shortcut { shortcut: u8, to: Register, operands: [Source; 3] },
+    /// The same for a call that is followed by a `JumpIf`. An answer takes the place of both.
+    JumpIfShortcut { when: bool, shortcut: u8, operands: [Source; 3], target: u32 },
     /// `callee(**from)`, gathered in `dict`.
     MergeKeywords { dict: Register, from: Source, callee: Callee },
     /// `args` is any iterable, and `keywords` a dict or `None`.
@@ -191,6 +198,8 @@ pub enum Op {
     ExitRaising { context: Register, exception: Register, target: u32 },
 }
 
+const _: () = assert!(size_of::<Op>() == 24);
+
 impl Op {
     /// Where it may jump.
     pub fn target_mut(&mut self) -> Option<&mut u32> {
@@ -198,6 +207,7 @@ impl Op {
             Op::Jump { target }
             | Op::JumpIf { target, .. }
             | Op::JumpIfCompare { target, .. }
+            | Op::JumpIfShortcut { target, .. }
             | Op::JumpIfIs { target, .. }
             | Op::JumpIfIn { target, .. }
             | Op::Next { target, .. }

@@ -4,7 +4,7 @@ use super::Pass;
 use super::guards::Guarded;
 use crate::base::Span;
 use crate::check::{Scope, ScopeId, Slot, VarId};
-use crate::runtime::code::{Code, Handler, Op, Operands, Origin, Register, Source};
+use crate::runtime::code::{Code, Handler, Op, Operands, Origin, Register, Source, steps_of};
 
 /// A place in the code. Until [`Builder::finish`], an instruction's `target` holds one.
 pub type Label = u32;
@@ -27,6 +27,8 @@ pub struct Builder<'p, 'a> {
     /// Whether a `return` ends a generator.
     pub is_generator: bool,
     labels: Vec<u32>,
+    /// The last position that a label means.
+    last_placed: usize,
     /// The variables that this frame has marked as bound, in order.
     newly_bound: Vec<VarId>,
 }
@@ -65,12 +67,12 @@ impl<'p, 'a> Builder<'p, 'a> {
             reach: 0,
             is_generator: false,
             labels: Vec::new(),
+            last_placed: 0,
             newly_bound: Vec::new(),
         };
         for cell in 0..cells.len() {
-            builder.emit(Op::MakeCell {
-                register: builder.register(Slot::Cell(cell as u32)),
-            });
+            let to = builder.register(Slot::Cell(cell as u32));
+            builder.emit(Op::MakeCell { to, from: to });
         }
         builder
     }
@@ -91,7 +93,43 @@ impl<'p, 'a> Builder<'p, 'a> {
         {
             *target = self.labels[*target as usize];
         }
+        (0..self.code.ops.len()).for_each(|position| self.finish_loop(position));
         self.pass.compiled.codes[self.scope.0 as usize] = self.code;
+    }
+
+    /// If a `Next` is at this position, gives it what only the loop's body can tell.
+    fn finish_loop(&mut self, position: usize) {
+        let Op::Next {
+            to,
+            iterator,
+            target,
+            ..
+        } = self.code.ops[position]
+        else {
+            return;
+        };
+        let steps = u16::try_from(steps_of(position + 1 - target as usize)).unwrap_or(u16::MAX);
+        self.code.ops[position] = match self.code.ops[target as usize] {
+            Op::Unpack { from, targets }
+                if from.0 == to
+                    && self.is_temporary(to)
+                    && let [first, second] = self.code.operands[targets.range()] =>
+            {
+                Op::NextPair {
+                    steps,
+                    to,
+                    iterator,
+                    target,
+                    halves: [first.0, second.0],
+                }
+            }
+            _ => Op::Next {
+                steps,
+                to,
+                iterator,
+                target,
+            },
+        };
     }
 
     /// Where this frame keeps a variable, or its cell.
@@ -119,7 +157,14 @@ impl<'p, 'a> Builder<'p, 'a> {
 
     /// Makes the label mean the next instruction.
     pub fn place(&mut self, label: Label) {
-        self.labels[label as usize] = self.code.ops.len() as u32;
+        self.last_placed = self.code.ops.len();
+        self.labels[label as usize] = self.last_placed as u32;
+    }
+
+    /// The last instruction, if no jump leads past it to the next.
+    pub fn previous(&mut self) -> Option<&mut Op> {
+        let is_only_way = self.last_placed < self.code.ops.len();
+        self.code.ops.last_mut().filter(|_| is_only_way)
     }
 
     pub fn operands(&mut self, sources: impl IntoIterator<Item = Source>) -> Operands {

@@ -4,6 +4,7 @@ use super::Builder;
 use super::variables::Home;
 use crate::check::{Arguments, Element, Expr, ExprKind, Keyword, Predefined};
 use crate::runtime::code::{Call, Callee, Op, Register, Source};
+use crate::runtime::vm::shortcuts::{self, Kind};
 
 impl Builder<'_, '_> {
     pub fn call(&mut self, callee: &Expr, args: &Arguments, to: Register) {
@@ -51,21 +52,39 @@ impl Builder<'_, '_> {
                 }
                 self.operands(found);
                 let args = self.operands([receiver].into_iter().chain(rest));
+                let call = Call { to, args, keywords };
+                self.shortcut(Kind::Method, name, call);
                 Op::CallMethod {
                     is_checked: found.is_some(),
                     attribute,
-                    call: Call { to, args, keywords },
+                    call,
                 }
             }
-            _ => {
+            (kind, _) => {
                 let (callee, args) = (self.operand(callee), self.operands_of(values(args)));
-                Op::Call {
-                    callee,
-                    call: Call { to, args, keywords },
+                let call = Call { to, args, keywords };
+                if let ExprKind::Predefined(Predefined::Builtin(name)) = kind {
+                    self.shortcut(Kind::Builtin, name, call);
                 }
+                Op::Call { callee, call }
             }
         };
         self.emit(op);
+    }
+
+    /// Emits the shortcut for the call that comes next, if there is one.
+    fn shortcut(&mut self, kind: Kind, name: &str, call: Call) {
+        let given = &self.code.operands[call.args.range()];
+        if call.keywords == 0
+            && let Some(shortcut) = shortcuts::find(kind, name, given.len())
+        {
+            let operands = [0, 1, 2].map(|position| given[position.min(given.len() - 1)]);
+            self.emit(Op::Shortcut {
+                shortcut,
+                to: call.to,
+                operands,
+            });
+        }
     }
 
     /// Whether evaluating it can neither fail nor have an effect.

@@ -110,7 +110,10 @@ impl Builder<'_, '_> {
             let register = self.register(variable.slot);
             self.emit(Op::Unbind { register });
             if let Home::Shared(Shared::Cell(_)) = self.home(*variable) {
-                self.emit(Op::MakeCell { register });
+                self.emit(Op::MakeCell {
+                    to: register,
+                    from: register,
+                });
             }
         }
         self.build(to, |this, collection| {

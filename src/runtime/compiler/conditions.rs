@@ -74,8 +74,23 @@ impl Builder<'_, '_> {
                     },
                 });
             }
-            _ => {
+            kind => {
                 let test = this.operand(test);
+                if let (ExprKind::Call { .. }, [.., op, _]) = (kind, &mut this.code.ops[..])
+                    && let Op::Shortcut {
+                        shortcut,
+                        to,
+                        operands,
+                    } = *op
+                    && Source(to) == test
+                {
+                    *op = Op::JumpIfShortcut {
+                        when,
+                        shortcut,
+                        operands,
+                        target,
+                    };
+                }
                 this.emit(Op::JumpIf { when, test, target });
             }
         });

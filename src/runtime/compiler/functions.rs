@@ -75,9 +75,13 @@ impl<'a> Builder<'_, 'a> {
                 .collect(),
         };
         for (register, param) in (0..).zip(params) {
-            self.bind(param.binding, Source(register));
-            if let Slot::Cell(_) = param.binding.slot {
-                self.emit(Op::Unbind { register });
+            match param.binding.slot {
+                // The code starts by making each cell.
+                slot @ Slot::Cell(cell) => {
+                    let to = self.register(slot);
+                    self.code.ops[cell as usize] = Op::MakeCell { to, from: register };
+                }
+                _ => self.bind(param.binding, Source(register)),
             }
         }
     }

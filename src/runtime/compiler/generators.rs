@@ -33,6 +33,7 @@ impl Builder<'_, '_> {
             Some(value) => self.operand(value),
             None => self.pass.literals.none(),
         };
+        self.code.pauses_in_block |= self.handler.is_some();
         self.code.needs_closing |= self.handler.is_some();
         self.emit(Op::Yield { value });
         if let Some(to) = to {
@@ -42,6 +43,7 @@ impl Builder<'_, '_> {
 
     pub fn yield_from(&mut self, iterable: &Expr, to: Register) {
         let iterator = self.iterator(iterable);
+        self.code.pauses_in_block |= self.handler.is_some();
         self.code.needs_closing = true;
         self.emit(Op::Delegate { iterator });
         self.emit(Op::Receive { to });
@@ -49,9 +51,16 @@ impl Builder<'_, '_> {
 
     /// Lets go of the statement's spent temporaries, and closes the generators that were dropped.
     pub fn tidy(&mut self) {
-        if self.pass.tidies {
-            let (from, to) = (self.top, self.reach.max(self.top));
-            self.emit(Op::Tidy { from, to });
+        if !self.pass.tidies {
+            return;
+        }
+        let (from, to) = (self.top, self.reach.max(self.top));
+        match self.previous() {
+            Some(Op::Tidy {
+                from: done,
+                to: until,
+            }) if *done <= from && (from == to || to <= *until) => {}
+            _ => self.emit(Op::Tidy { from, to }),
         }
     }
 

@@ -251,6 +251,7 @@ impl Builder<'_, '_> {
         self.place(next);
         self.at(iterable.span, |this| {
             this.emit(Op::Next {
+                steps: 0,
                 to,
                 iterator,
                 target: start,

@@ -19,6 +19,10 @@ use crate::runtime::prelude::*;
 const SHORT: usize = 64;
 /// Bounds the recursion over the columns of tuples.
 const MAX_COLUMNS: usize = 16;
+/// How many bytes of a text are compared as one number.
+const HEAD: usize = 7;
+/// Bounds the recursion over the heads of texts. What is left after these is compared as it is.
+const MAX_HEADS: usize = 3;
 /// The most that a sort needs for one item: its key, its position, and a cell with its scratch copy.
 const BYTES_PER_ITEM: usize = 96;
 
@@ -116,50 +120,68 @@ fn sort_column<'a>(
     match cell(order[0]) {
         Some(Value::Str(_)) => {
             let text = |at| Some(cell(at)?.as_str()?.as_bytes());
-            let bytes: usize = order
-                .iter()
-                .filter_map(|&at| text(at))
-                .map(<[u8]>::len)
-                .sum();
+            let (mut bytes, mut are_all_text) = (0, true);
+            for &at in order.iter() {
+                let text = text(at);
+                bytes += text.map_or(0, <[u8]>::len);
+                are_all_text &= text.is_some();
+            }
             meter::charge_bytes(bytes.saturating_mul(passes))?;
-            let shared = order
-                .iter()
-                .filter_map(|&at| text(at))
-                .reduce(common_prefix)
-                .map_or(0, <[u8]>::len);
-            sort_cells(
-                order,
-                |at| text(at).map(|text| with_head(&text[shared..])),
-                tie_break,
-            )
+            let text = |at| text(at).unwrap_or_default();
+            Ok(are_all_text && sort_texts(order, &text, 0, MAX_HEADS, tie_break)?)
         }
         Some(Value::Float(_)) => sort_cells(order, |at| float_rank(cell(at)?), tie_break),
         _ => sort_cells(order, |at| cell(at)?.as_int(), tie_break),
     }
 }
 
-fn common_prefix<'a>(left: &'a [u8], right: &'a [u8]) -> &'a [u8] {
-    &left[..left
-        .iter()
-        .zip(right)
-        .take_while(|(left, right)| left == right)
-        .count()]
+/// Sorts texts that agree in their first `done` bytes.
+///
+/// `src/api/a.py`, `src/api/b.py` and `src/cli/a.py` share `src/`, so they are sorted by the numbers
+/// that `api/a.p`, `api/b.p` and `cli/a.p` spell. Only those that tie are read further.
+fn sort_texts<'a>(
+    order: &mut [usize],
+    text: &impl Fn(usize) -> &'a [u8],
+    done: usize,
+    heads_left: usize,
+    tie_break: TieBreak,
+) -> Result<bool> {
+    let mut shared = &text(order[0])[done..];
+    for &at in &order[1..] {
+        let rest = &text(at)[done..];
+        if !rest.starts_with(shared) {
+            shared = &shared[..shared.iter().zip(rest).take_while(|(a, b)| a == b).count()];
+        }
+        if shared.is_empty() {
+            break;
+        }
+    }
+    let done = done + shared.len();
+    if heads_left == 0 {
+        return sort_cells(order, |at| Some(&text(at)[done..]), tie_break);
+    }
+    sort_cells(
+        order,
+        |at| Some(head(&text(at)[done..])),
+        &mut |ties| match text(ties[0]).len() - done {
+            ..=HEAD => tie_break(ties),
+            _ => sort_texts(ties, text, done + HEAD, heads_left - 1, tie_break),
+        },
+    )
 }
 
-/// A cell that sorts as the bytes do, and mostly without reading them: the first eight as a number,
-/// then how many of those are real, and then the others.
-fn with_head(bytes: &[u8]) -> (u64, u8, Option<&[u8]>) {
-    let (head, tail) = bytes.split_at(bytes.len().min(8));
-    let number = head
-        .iter()
-        .zip((0..8).rev())
-        .map(|(&byte, place)| u64::from(byte) << (8 * place))
-        .sum();
-    (
-        number,
-        head.len() as u8,
-        Some(tail).filter(|tail| !tail.is_empty()),
-    )
+/// A number that sorts as the bytes do, as far as their first [`HEAD`]. Its last byte tells how many
+/// of those there are, or that more follow.
+#[inline]
+fn head(bytes: &[u8]) -> u64 {
+    if let Some(&eight) = bytes.first_chunk() {
+        return u64::from_be_bytes(eight) | 0xff;
+    }
+    let mut number = bytes.len() as u64;
+    for (position, &byte) in bytes.iter().enumerate() {
+        number |= u64::from(byte) << (8 * (HEAD - position));
+    }
+    number
 }
 
 /// An integer that sorts as the float does.

@@ -106,9 +106,15 @@ impl Type {
     }
 
     /// `issubclass(self, other)`.
+    #[inline]
     pub fn is_subtype(&self, other: &Type) -> bool {
-        other == &crate::runtime::types::singleton::OBJECT
-            || self.lineage().any(|class| class == other)
+        self == other
+            || other == &crate::runtime::types::singleton::OBJECT
+            || (self.base.is_some() || self.mixin.is_some()) && self.descends_from(other)
+    }
+
+    fn descends_from(&self, other: &Type) -> bool {
+        self.lineage().any(|class| class == other)
             || self.mixin.is_some_and(|mixin| mixin.is_subtype(other))
     }
 }

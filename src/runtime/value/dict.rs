@@ -4,7 +4,7 @@ use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::Rc;
 
 use super::heap::{self, Clear};
-use super::{Table, Value};
+use super::{Str, Table, Value};
 use crate::runtime::error::Result;
 use crate::runtime::meter;
 
@@ -95,6 +95,22 @@ impl Dict {
     #[inline]
     pub fn get(&self, key: &Value) -> Result<Option<Value>> {
         Ok(self.borrow().get(key)?.cloned())
+    }
+
+    #[inline(never)]
+    pub fn get_text(&self, key: &Str) -> Option<Value> {
+        Some(self.borrow().get_text(key)?.clone())
+    }
+
+    #[inline(never)]
+    pub fn has_text(&self, key: &Str) -> bool {
+        self.borrow().get_text(key).is_some()
+    }
+
+    /// [`Dict::insert`], which copies the key only if it is new.
+    #[inline(never)]
+    pub fn set(&self, key: &Value, value: Value) -> Result<()> {
+        self.borrow_mut().set(key, value)
     }
 
     pub fn get_str(&self, key: &str) -> Option<Value> {

@@ -1,6 +1,6 @@
 //! [`Function`] with the [`Variable`]s that it closes over, and [`Method`].
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use super::attributes::Attributes;
@@ -71,24 +71,45 @@ impl Drop for Method {
 
 /// A local variable that inner functions share.
 #[derive(Clone)]
-pub struct Variable(Rc<RefCell<Value>>);
+pub struct Variable(Rc<VariableData>);
+
+struct VariableData {
+    value: RefCell<Value>,
+    tracked: Cell<bool>,
+}
 
 impl Variable {
+    #[inline]
     pub fn new(value: Value) -> Variable {
-        let shared = Rc::new(RefCell::new(value));
-        heap::track(&shared);
-        Variable(shared)
+        Variable(Rc::new(VariableData {
+            value: RefCell::new(value),
+            tracked: Cell::new(false),
+        }))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self) -> Value {
-        self.0.borrow().clone()
+        self.0.value.borrow().clone()
     }
 
     /// Sets the variable and returns what it held.
-    #[inline]
+    #[inline(always)]
     pub fn replace(&self, value: Value) -> Value {
-        self.0.replace(value)
+        if value.holds_values() {
+            heap::track_once(&self.0, &self.0.tracked);
+        }
+        std::mem::replace(&mut self.0.value.borrow_mut(), value)
+    }
+
+    #[inline(never)]
+    fn break_cycle(&self) {
+        let is_only_own_name = |value: &Value| {
+            matches!(value, Value::Function(function)
+                if Rc::strong_count(function) == 1 && function.captured.iter().any(|cell| cell.id() == self.id()))
+        };
+        if (self.0.value.try_borrow()).is_ok_and(|value| is_only_own_name(&value)) {
+            self.0.clear();
+        }
     }
 
     pub(super) fn id(&self) -> usize {
@@ -99,18 +120,10 @@ impl Variable {
 /// An inner function that calls itself is a cycle, and so common that it is broken as soon as
 /// nothing else reaches it.
 impl Drop for Variable {
+    #[inline(always)]
     fn drop(&mut self) {
-        let is_only_own_name = |value: &Value| {
-            matches!(value, Value::Function(function)
-                if Rc::strong_count(function) == 1 && function.captured.iter().any(|cell| cell.id() == self.id()))
-        };
-        if Rc::strong_count(&self.0) == 2
-            && self
-                .0
-                .try_borrow()
-                .is_ok_and(|value| is_only_own_name(&value))
-        {
-            self.0.take();
+        if Rc::strong_count(&self.0) == 2 && self.0.tracked.get() {
+            self.break_cycle();
         }
     }
 }
@@ -121,8 +134,8 @@ impl Clear for RefCell<Attributes> {
     }
 }
 
-impl Clear for RefCell<Value> {
+impl Clear for VariableData {
     fn clear(&self) {
-        self.take();
+        self.value.take();
     }
 }

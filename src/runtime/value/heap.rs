@@ -81,9 +81,10 @@ pub(super) fn track<T: Clear + 'static>(container: &Rc<T>) {
 }
 
 /// Calls [`track`] unless `tracked` says that it was done.
-#[inline]
+#[inline(always)]
 pub(super) fn track_once<T: Clear + 'static>(container: &Rc<T>, tracked: &Cell<bool>) {
-    if !tracked.replace(true) {
+    if !tracked.get() {
+        tracked.set(true);
         track(container);
     }
 }

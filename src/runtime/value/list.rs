@@ -56,6 +56,15 @@ impl List {
         Ok(())
     }
 
+    /// Sets an item that exists, and returns what it was.
+    #[inline(always)]
+    pub fn replace(&self, position: usize, item: Value) -> Value {
+        if item.holds_values() {
+            heap::track_once(&self.0, &self.0.tracked);
+        }
+        std::mem::replace(&mut self.0.items.borrow_mut()[position], item)
+    }
+
     #[inline(never)]
     fn grow(&self, items: &mut Vec<Value>) -> Result<()> {
         let more = items.len().max(4);
@@ -116,7 +125,9 @@ struct Items(Vec<Value>);
 
 impl Drop for Items {
     fn drop(&mut self) {
-        self.0.drain(..).for_each(Value::discard);
+        for item in std::mem::take(&mut self.0) {
+            item.discard();
+        }
     }
 }
 

@@ -51,7 +51,7 @@ pub use range::{Range, Slice};
 pub use repr::Repr;
 pub use set::Set;
 pub use table::Table;
-pub use text::Str;
+pub use text::{Str, push_text};
 pub use tuple::{NamedTupleClass, Tuple};
 pub use word::{Counted, Real, Truth};
 
@@ -154,13 +154,22 @@ impl Value {
         )
     }
 
-    /// `drop`, with the commonest cases inline.
+    /// `drop`, with no call for a value that owns nothing.
     #[inline(always)]
     pub fn discard(self) {
+        if self.is_plain() {
+            std::mem::forget(self);
+        } else {
+            self.discard_owner();
+        }
+    }
+
+    /// Unlike the compiler's `drop`, it takes the value in registers, and so its callers store nothing.
+    #[inline(never)]
+    fn discard_owner(self) {
         match self {
             Value::Str(text) => drop(text),
-            _ if self.is_plain() => std::mem::forget(self),
-            _ => drop(self),
+            other => drop(other),
         }
     }
 
@@ -225,6 +234,8 @@ impl Value {
     fn class_of_other(&self) -> &'static Type {
         match self {
             Value::Dict(dict) => dict.class(),
+            Value::Int(number) => number.class(),
+            Value::Object(object) => object.class(),
             _ => self.object().class(),
         }
     }
@@ -257,6 +268,7 @@ impl Value {
     }
 
     /// `isinstance(value, class)`, for a static type.
+    #[inline]
     pub fn is_instance(&self, class: &Type) -> bool {
         self.class().is_subtype(class)
     }
@@ -277,6 +289,19 @@ impl Value {
         }
     }
 
+    /// [`Value::truth`], for a value that is needed no more.
+    #[inline(always)]
+    pub fn into_truth(self) -> bool {
+        #[inline(never)]
+        fn of_other(value: Value) -> bool {
+            value.truth()
+        }
+        match self {
+            Value::Bool(truth) => truth.get(),
+            other => of_other(other),
+        }
+    }
+
     #[inline(never)]
     fn truth_of_other(&self) -> bool {
         match self {
@@ -287,19 +312,24 @@ impl Value {
         }
     }
 
-    /// `len(value)`.
-    #[inline]
+    /// `len(value)`, which fits an `i64`.
+    #[inline(always)]
     pub fn length(&self) -> Result<usize> {
         match self {
             Value::Str(text) => Ok(text.char_len()),
             Value::List(list) => Ok(list.len()),
-            _ => match self.object().length() {
-                Some(len) if i64::try_from(len).is_ok() => Ok(len),
-                Some(_) => Err(Error::overflow_error(
-                    "Python int too large to convert to C ssize_t",
-                )),
-                None => Err(self.no_length()),
-            },
+            _ => self.length_of_other(),
+        }
+    }
+
+    #[inline(never)]
+    fn length_of_other(&self) -> Result<usize> {
+        match self.object().length() {
+            Some(len) if i64::try_from(len).is_ok() => Ok(len),
+            Some(_) => Err(Error::overflow_error(
+                "Python int too large to convert to C ssize_t",
+            )),
+            None => Err(self.no_length()),
         }
     }
 
@@ -325,6 +355,7 @@ impl Value {
     }
 
     /// The native object inside, if it is a `T`.
+    #[inline(always)]
     pub fn downcast<T: Object>(&self) -> Option<&T> {
         match self {
             Value::Object(object) => object.downcast(),

@@ -292,6 +292,7 @@ impl Obj {
         Obj(shared)
     }
 
+    #[inline(always)]
     pub fn downcast<T: Object>(&self) -> Option<&T> {
         (&**self as &dyn Any).downcast_ref()
     }
@@ -306,6 +307,7 @@ impl Obj {
 impl Deref for Obj {
     type Target = dyn Object;
 
+    #[inline(always)]
     fn deref(&self) -> &Self::Target {
         &*self.0.0
     }

@@ -35,7 +35,9 @@ pub struct ClassData {
     pub ancestry: Ancestry,
     /// What its body bound. What `dataclass` and `Enum` know of it is here too, under names like
     /// `__x__`, so that subclasses inherit it.
-    pub members: RefCell<Table<Value>>,
+    members: RefCell<Table<Value>>,
+    /// The [`mark`] of each name whose member has ever been an object, as a `property` is.
+    object_marks: Cell<u64>,
     /// Whether it is frozen or has slots, and so must be asked before an attribute is set.
     pub is_guarded: Cell<bool>,
     /// For a session: where its `class` statement starts, and the members that were set or deleted since.
@@ -67,6 +69,7 @@ impl Class {
             name,
             ancestry,
             members: RefCell::default(),
+            object_marks: Cell::new(0),
             is_guarded: Cell::new(false),
             start: Cell::new(None),
             changed: RefCell::default(),
@@ -90,8 +93,41 @@ impl Class {
     /// A member of this class or of one that it extends, as it is stored.
     #[inline]
     pub fn find(&self, name: &Str) -> Option<Value> {
-        self.lineage()
-            .find_map(|class| class.members.borrow().get_text(name).cloned())
+        let mut class = self;
+        loop {
+            if let Some(member) = class.members.borrow().get_text(name) {
+                return Some(member.clone());
+            }
+            class = class.ancestry.parent.as_ref()?;
+        }
+    }
+
+    /// Whether [`Class::find`] may give an object. It is much quicker, and errs only towards `true`.
+    #[inline(always)]
+    pub fn may_hold_object(&self, name: &Str) -> bool {
+        let (mut marks, mut class) = (self.object_marks.get(), self);
+        while let Some(parent) = &class.ancestry.parent {
+            (marks, class) = (marks | parent.object_marks.get(), parent);
+        }
+        marks & mark(name) != 0
+    }
+
+    fn note_member(&self, name: &Value, member: &Value) {
+        if let (Some(name), Value::Object(_)) = (name.as_text(), member) {
+            self.object_marks.update(|marks| marks | mark(name));
+        }
+    }
+
+    /// Gives a new class its members.
+    pub fn fill(&self, members: Table<Value>) {
+        for (name, member) in members.iter() {
+            self.note_member(name, member);
+        }
+        self.members.replace(members);
+    }
+
+    pub fn copy_of_members(&self) -> Result<Table<Value>> {
+        self.members.borrow().try_clone()
     }
 
     /// [`Class::find`], for a name that the runtime itself asks for.
@@ -105,7 +141,9 @@ impl Class {
     }
 
     pub fn set(&self, name: impl Into<Value>, value: impl Into<Value>) -> Result<()> {
-        self.members.borrow_mut().set(&name.into(), value.into())
+        let (name, value) = (name.into(), value.into());
+        self.note_member(&name, &value);
+        self.members.borrow_mut().set(&name, value)
     }
 
     pub fn note_change(&self, name: &str) -> Result<()> {
@@ -126,6 +164,12 @@ impl Class {
     pub fn id(&self) -> usize {
         Rc::as_ptr(&self.0).addr()
     }
+}
+
+/// One bit, which the name's hash picks.
+#[inline(always)]
+fn mark(name: &Str) -> u64 {
+    1 << (name.hash_code() & 63)
 }
 
 impl PartialEq for Class {
@@ -184,6 +228,12 @@ impl ClassInstance {
     #[inline]
     pub fn set(&self, name: impl Into<Value>, value: impl Into<Value>) -> Result<()> {
         self.attributes.borrow_mut().set(&name.into(), value.into())
+    }
+
+    /// [`ClassInstance::set`], which copies the name only if it is new.
+    #[inline]
+    pub fn set_text(&self, name: &Str, value: Value) -> Result<()> {
+        self.attributes.borrow_mut().set_text(name, value)
     }
 
     /// The stored attributes, in order.

@@ -43,11 +43,18 @@ pub fn count(bytes: &[u8]) -> usize {
 
 /// The offset of the character that follows `skip` others from `from` on.
 #[inline]
-pub fn walk(bytes: &[u8], from: usize, skip: usize) -> usize {
-    (from..bytes.len())
-        .filter(|&at| starts_character(bytes[at]))
-        .nth(skip)
-        .unwrap_or(bytes.len())
+pub fn walk(bytes: &[u8], from: usize, mut skip: usize) -> usize {
+    let mut at = from;
+    while let Some(&byte) = bytes.get(at) {
+        if starts_character(byte) {
+            let Some(left) = skip.checked_sub(1) else {
+                break;
+            };
+            skip = left;
+        }
+        at += 1;
+    }
+    at
 }
 
 impl Positions {
@@ -63,6 +70,7 @@ impl Positions {
         offset
     }
 
+    #[inline(never)]
     fn search(&self, bytes: &[u8], position: usize) -> usize {
         let (known, offset) = self.last.get();
         if let behind @ 1..NEAR = known.wrapping_sub(position) {

@@ -4,6 +4,8 @@
 //! vector would grow, so every operation takes constant time on average. A small table has no index
 //! and is searched from end to end.
 
+use std::cell::Cell;
+
 use hashbrown::HashTable;
 
 use super::{Str, Value};
@@ -44,6 +46,8 @@ pub struct Table<V> {
     first: usize,
     len: usize,
     removals: u32,
+    /// Where the last text was found. It is tried first, since `counts[key] += 1` asks twice.
+    recent: Cell<u32>,
     held: Held,
 }
 
@@ -82,20 +86,57 @@ impl<V: Default + Clone> Table<V> {
             .map(|&found| found as usize)
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&self, key: &Value) -> Result<(i64, Option<usize>)> {
         match key {
-            Value::Str(text) => Ok(self.find_text(text)),
+            Value::Str(text) => {
+                let found = self.find_text(text);
+                Ok((text.hash_code(), found))
+            }
             _ => self.find_other(key),
         }
     }
 
+    /// An instance's attributes and a record's fields are few, and are mostly asked for by the very
+    /// string that named them.
     #[inline(always)]
-    fn find_text(&self, text: &Str) -> (i64, Option<usize>) {
-        let hash = text.hash_code();
-        (hash, self.search(hash, |key| key.as_text() == Some(text)))
+    fn find_text(&self, text: &Str) -> Option<usize> {
+        if self.entries.len() <= MAX_UNINDEXED {
+            let is_it = |entry: &Entry<V>| matches!(&entry.key, Value::Str(key) if key.is(text));
+            if let Some(position) = self.entries.iter().position(is_it) {
+                return Some(position);
+            }
+        }
+        self.find_equal_text(text)
     }
 
+    /// A key with the same hash is nearly always the one, so the loop compares nothing else.
+    #[inline(never)]
+    fn find_equal_text(&self, text: &Str) -> Option<usize> {
+        let (hash, recent) = (text.hash_code(), self.recent.get() as usize);
+        let position = match self.entries.get(recent) {
+            _ if self.entries.len() <= MAX_UNINDEXED => {
+                self.entries.iter().position(|entry| entry.hash == hash)?
+            }
+            Some(entry) if entry.hash == hash => recent,
+            _ => {
+                let position = self.search(hash, |_| true)?;
+                self.recent.set(position as u32);
+                position
+            }
+        };
+        match &self.entries[position].key {
+            Value::Str(key) if key == text => Some(position),
+            _ => self.find_among_colliding(text),
+        }
+    }
+
+    #[cold]
+    fn find_among_colliding(&self, text: &Str) -> Option<usize> {
+        self.search(text.hash_code(), |key| key.as_text() == Some(text))
+    }
+
+    #[inline(never)]
     fn find_other(&self, key: &Value) -> Result<(i64, Option<usize>)> {
         let hash = key.hash()?;
         let mut failure = None;
@@ -120,9 +161,9 @@ impl<V: Default + Clone> Table<V> {
     }
 
     /// [`Table::get`] for a key that cannot fail.
-    #[inline]
+    #[inline(always)]
     pub fn get_text(&self, key: &Str) -> Option<&V> {
-        Some(&self.entries[self.find_text(key).1?].value)
+        Some(&self.entries[self.find_text(key)?].value)
     }
 
     /// Looks up a `str` key without making a value of it.
@@ -177,6 +218,7 @@ impl<V: Default + Clone> Table<V> {
         Ok(())
     }
 
+    #[inline(always)]
     fn add_to_index(&mut self, position: usize) {
         if self.entries.capacity() > MAX_UNINDEXED {
             let entries = &self.entries;
@@ -188,6 +230,7 @@ impl<V: Default + Clone> Table<V> {
 
     /// Squeezes out the holes, leaves `front` new ones before the first entry, and makes room for
     /// `capacity` entries.
+    #[inline(never)]
     fn rebuild(&mut self, front: usize, capacity: usize) -> Result<()> {
         // Positions are 32 bits wide, so more entries than that count as more memory than there is.
         let bytes = if capacity > u32::MAX as usize {
@@ -196,6 +239,10 @@ impl<V: Default + Clone> Table<V> {
             capacity * (size_of::<Entry<V>>() + 8)
         };
         self.held.resize(bytes)?;
+        if self.entries.capacity() == 0 && capacity <= MAX_UNINDEXED && front == 0 {
+            self.entries = Vec::with_capacity(capacity);
+            return Ok(());
+        }
         self.entries.retain(Entry::is_live);
         self.entries.shrink_to(capacity);
         self.entries.reserve_exact(capacity - self.entries.len());
@@ -345,6 +392,20 @@ impl<V: Default + Clone> Table<V> {
 }
 
 impl Table<Value> {
+    /// [`Table::set`] for a key that is text.
+    #[inline]
+    pub fn set_text(&mut self, key: &Str, value: Value) -> Result<()> {
+        match self.find_text(key) {
+            Some(position) => self.entries[position].value.assign(value),
+            None => self.push(Entry {
+                hash: key.hash_code(),
+                key: key.into(),
+                value,
+            })?,
+        }
+        Ok(())
+    }
+
     /// [`Table::insert`] that copies the key only if it is new.
     #[inline]
     pub fn set(&mut self, key: &Value, value: Value) -> Result<()> {

@@ -71,6 +71,7 @@ impl Str {
         }
     }
 
+    #[inline(never)]
     fn count_characters(&self) -> usize {
         let is_ascii = self.len() < BLOCK && self.as_str().is_ascii();
         self.0.chars.set(if is_ascii {
@@ -119,12 +120,20 @@ impl Str {
     }
 
     /// The character at `position`.
-    #[inline]
+    #[inline(always)]
     pub fn char_at(&self, position: usize) -> Option<char> {
         if self.0.chars.get() == self.len() {
             return self.as_bytes().get(position).map(|&byte| byte.into());
         }
-        self[self.byte_offset(position)..].chars().next()
+        self.char_at_offset(self.byte_offset(position))
+    }
+
+    #[inline(always)]
+    fn char_at_offset(&self, offset: usize) -> Option<char> {
+        match *self.as_bytes().get(offset)? {
+            byte @ ..0x80 => Some(byte.into()),
+            _ => self[offset..].chars().next(),
+        }
     }
 
     /// The characters at these positions, which are all in the string.
@@ -159,6 +168,12 @@ impl Str {
         )
     }
 
+    /// Whether the two are one string, and not only equal.
+    #[inline(always)]
+    pub fn is(&self, other: &Str) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+
     /// Whether another handle holds the same string.
     #[inline(always)]
     pub fn is_shared(&self) -> bool {
@@ -166,6 +181,7 @@ impl Str {
     }
 
     /// The length in characters of `self + tail`, without counting `self`.
+    #[inline(always)]
     fn joined_len(&self, tail: &Str) -> usize {
         match self.0.chars.get() {
             UNKNOWN => UNKNOWN,
@@ -201,7 +217,7 @@ impl Str {
             data.text.reserve_exact(wanted - data.text.len());
             meter::allocate(data.text.capacity() - capacity);
         }
-        data.text.push_str(tail);
+        push_text(&mut data.text, tail);
         data.chars.set(chars);
         data.hash.set(0);
         Ok(())
@@ -223,11 +239,17 @@ impl Str {
     }
 
     /// `hash(self)`, which is [`Str::hash_of`] its text.
-    #[inline]
+    #[inline(always)]
     pub fn hash_code(&self) -> i64 {
-        if self.0.hash.get() == 0 {
-            self.0.hash.set(Str::hash_of(self));
+        match self.0.hash.get() {
+            0 => self.compute_hash(),
+            known => known,
         }
+    }
+
+    #[inline(never)]
+    fn compute_hash(&self) -> i64 {
+        self.0.hash.set(Str::hash_of(self));
         self.0.hash.get()
     }
 
@@ -253,6 +275,16 @@ impl Str {
     #[inline]
     pub(super) fn id(&self) -> usize {
         Rc::as_ptr(&self.0).addr()
+    }
+}
+
+/// `push_str`, without a call of `memcpy` for nothing or for one character.
+#[inline(always)]
+pub fn push_text(out: &mut String, text: &str) {
+    match *text.as_bytes() {
+        [] => {}
+        [byte @ ..0x80] => out.push(byte.into()),
+        _ => out.push_str(text),
     }
 }
 
@@ -292,17 +324,18 @@ impl From<char> for Str {
 }
 
 impl PartialEq for Str {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, other: &Str) -> bool {
-        self.id() == other.id()
-            || match (self.as_bytes(), other.as_bytes()) {
-                ([left], [right]) => left == right,
-                (left, right) if left.len() != right.len() => false,
-                (left, right) => {
-                    meter::charge_later(left.len());
-                    left == right
+        let (left, right) = (self.as_bytes(), other.as_bytes());
+        self.is(other)
+            || left.len() == right.len()
+                && match (left, right) {
+                    ([left], [right]) => left == right,
+                    _ => {
+                        meter::charge_later(left.len());
+                        left == right
+                    }
                 }
-            }
     }
 }
 

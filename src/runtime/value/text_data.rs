@@ -94,7 +94,8 @@ const _: () = assert!(SIZES[SIZES.len() - 1] < super::positions::BLOCK);
 
 #[inline(always)]
 fn size_class(capacity: usize) -> usize {
-    SIZES.iter().map(|&size| usize::from(capacity > size)).sum()
+    let [small, medium, large] = SIZES;
+    usize::from(capacity > small) + usize::from(capacity > medium) + usize::from(capacity > large)
 }
 
 /// Frees the strings that are waiting, but for a few that serve the thread's next run.

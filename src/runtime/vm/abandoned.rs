@@ -38,10 +38,12 @@ impl Abandoned {
 }
 
 impl Vm<'_> {
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn tidy(&mut self, frame: &mut Frame, from: Register, to: Register) -> Result<()> {
         let spent = &mut frame.registers[from as usize..to as usize];
-        meter::charge(spent.len() / REGISTERS_PER_STEP)?;
+        if spent.len() >= REGISTERS_PER_STEP {
+            meter::charge(spent.len() / REGISTERS_PER_STEP)?;
+        }
         for register in spent {
             register.assign(Value::Unbound);
         }
@@ -52,6 +54,7 @@ impl Vm<'_> {
     }
 
     /// It raises nothing that a program could catch, so it may run between any two instructions.
+    #[inline(never)]
     fn close_dropped(&mut self) -> Result<()> {
         let mut pending = Vec::new();
         // Closing one may make and drop another, and so on for ever. The rest wait for the next time.

@@ -12,7 +12,7 @@ pub(super) fn of_ints(
     frame: &Frame,
     left: Source,
     right: Source,
-    op: fn(i64, i64) -> Option<i64>,
+    op: impl FnOnce(i64, i64) -> Option<i64>,
 ) -> Option<i64> {
     match (frame.get(left), frame.get(right)) {
         (Value::Int(left), Value::Int(right)) => op(*left, *right),
@@ -44,7 +44,7 @@ fn compare_others(left: &Value, op: Comparison, right: &Value) -> Result<bool> {
 }
 
 #[inline(always)]
-fn of_small(op: BinaryOp, left: i64, right: i64) -> Option<i64> {
+pub(super) fn of_small(op: BinaryOp, left: i64, right: i64) -> Option<i64> {
     match op {
         BinaryOp::Mul => left.checked_mul(right),
         BinaryOp::FloorDiv if right > 0 => Some(left.div_euclid(right)),
@@ -80,9 +80,6 @@ impl Vm<'_> {
         right: Source,
     ) -> Result<()> {
         match (frame.get(left), frame.get(right)) {
-            (Value::Int(a), Value::Int(b)) if let Some(it) = of_small(op, *a, *b) => {
-                frame.set(to, Value::Int(it))
-            }
             (Value::Float(a), Value::Float(b))
                 if let Some(it) = of_floats(op, a.get(), b.get()) =>
             {
@@ -115,7 +112,7 @@ impl Vm<'_> {
             (Value::Str(head), Value::Str(tail)) if left == Source(to) => {
                 let tail = tail.clone();
                 // A spent temporary may be all that still shares the text.
-                if head.len() > LONG_TEXT && head.is_shared() {
+                if head.is_shared() && head.len() > LONG_TEXT {
                     frame.registers[unused as usize..].fill(Value::Unbound);
                 }
                 if let Value::Str(head) = frame.slot(to) {

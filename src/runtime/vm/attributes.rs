@@ -3,9 +3,14 @@
 
 use smallvec::SmallVec;
 
+use super::Frame;
+use crate::runtime::code::{Register, Source};
 use crate::runtime::native::find;
 use crate::runtime::prelude::*;
 use crate::runtime::types::classes::lookup;
+
+/// A longer literal is unlikely to be the name of an attribute, and not worth hashing.
+const LONGEST_NAME: usize = 48;
 
 /// Which of a `Type`'s tables holds a name.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,11 +58,49 @@ impl<'a> Vm<'a> {
     /// The name at a place that uses an attribute, as a value.
     #[inline]
     pub(super) fn attribute_key(&self, attribute: u32) -> &'a Str {
-        self.program.attribute_keys[attribute as usize]
-            .get_or_init(|| self.attribute_name(attribute).into())
+        match self.program.attribute_keys[attribute as usize].get() {
+            Some(key) => key,
+            None => self.new_attribute_key(attribute),
+        }
+    }
+
+    /// A class's members and fields are named by literals, so those are taken first.
+    #[cold]
+    fn new_attribute_key(&self, attribute: u32) -> &'a Str {
+        let mut names = self.program.unique_names.borrow_mut();
+        if names.is_empty() {
+            let texts = self.program.literals.iter().filter_map(Value::as_text);
+            names.extend(texts.filter(|text| text.len() <= LONGEST_NAME).cloned());
+        }
+        let name = Str::from(self.attribute_name(attribute));
+        let name = names.get(&name).cloned().unwrap_or(name);
+        names.insert(name.clone());
+        self.program.attribute_keys[attribute as usize].get_or_init(|| name)
+    }
+
+    #[inline(never)]
+    pub(super) fn get_attribute(
+        &mut self,
+        frame: &mut Frame,
+        to: Register,
+        object: Source,
+        attribute: u32,
+    ) -> Result<()> {
+        let object = frame.get(object);
+        let value = match object.downcast() {
+            Some(instance)
+                if let Some(it) = lookup::stored(instance, self.attribute_key(attribute)) =>
+            {
+                it
+            }
+            _ => self.read_attribute(object, attribute)?,
+        };
+        frame.set(to, value);
+        Ok(())
     }
 
     /// [`Vm::get_attr`] for an instruction.
+    #[inline(never)]
     pub(super) fn read_attribute(&mut self, value: &Value, attribute: u32) -> Result<Value> {
         let name = self.attribute_name(attribute);
         if has_own_names(value)
@@ -69,14 +112,22 @@ impl<'a> Vm<'a> {
             .ok_or_else(|| no_attribute(value, name, ""))
     }
 
-    /// [`Vm::set_attr`] for an instruction.
-    pub(super) fn write_attribute(
+    #[inline(never)]
+    pub(super) fn set_attribute(
         &mut self,
-        to: &Value,
+        frame: &mut Frame,
+        object: Source,
         attribute: u32,
-        value: Value,
+        value: Source,
     ) -> Result<()> {
-        if has_own_names(to) {
+        let value = frame.take(value);
+        let to = frame.get(object);
+        if let Some(instance) = to.downcast()
+            && let name = self.attribute_key(attribute)
+            && lookup::stores_freely(instance, name)
+        {
+            instance.set_text(name, value)
+        } else if has_own_names(to) {
             self.change_own(to, self.attribute_key(attribute), Some(value))
         } else {
             self.set_attr(to, self.attribute_name(attribute), value)

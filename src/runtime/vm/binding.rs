@@ -26,34 +26,56 @@ impl Vm<'_> {
         mut values: impl ExactSizeIterator<Item = Value>,
         keywords: &[Str],
     ) -> Result<()> {
+        let given = values.len();
+        if given != parameters.count || given != parameters.positional || !keywords.is_empty() {
+            return self.bind_by_name(function, parameters, registers, values, keywords);
+        }
+        for register in &mut registers[..given] {
+            let Some(value) = values.next() else { break };
+            register.fill(value);
+        }
+        Ok(())
+    }
+
+    /// [`Vm::bind`], unless each parameter has an argument in its own position.
+    #[inline(never)]
+    fn bind_by_name(
+        &self,
+        function: &Function,
+        parameters: &Parameters,
+        registers: &mut [Value],
+        mut values: impl ExactSizeIterator<Item = Value>,
+        keywords: &[Str],
+    ) -> Result<()> {
         let given = values.len() - keywords.len();
         for register in &mut registers[..given.min(parameters.positional)] {
             register.fill(values.next().unwrap_or_default());
         }
-        if given == parameters.count && given == parameters.positional && keywords.is_empty() {
-            return Ok(());
-        }
-        let binding = Binding {
+        let names = &self.program.names[parameters.names as usize][..];
+        let binding = || Binding {
             name: &function.name,
             defaults: &function.defaults,
             parameters,
-            names: &self.program.names[parameters.names as usize],
+            names,
         };
         if given > parameters.positional || parameters.has_rest || parameters.has_keyword_rest {
-            return binding.bind_others(registers, given, values, keywords);
+            return binding().bind_others(registers, given, values, keywords);
         }
         for keyword in keywords {
-            match binding.position_of(keyword) {
-                Some(position) if is_missing(&registers[position]) => {
-                    registers[position].fill(values.next().unwrap_or_default());
-                }
-                position => return Err(binding.refused(keyword, position, keywords)),
+            // Nearly always it names a later parameter, by the same literal.
+            let mut position = given.max(parameters.positional_only);
+            while names.get(position).is_some_and(|name| !name.is(keyword)) {
+                position += 1;
             }
+            if position == names.len() || !is_missing(&registers[position]) {
+                position = binding().free_position(keyword, registers, keywords)?;
+            }
+            registers[position].fill(values.next().unwrap_or_default());
         }
         if given + keywords.len() == parameters.count {
             return Ok(());
         }
-        binding.apply_defaults(registers)
+        binding().apply_defaults(registers)
     }
 }
 
@@ -62,9 +84,10 @@ impl Binding<'_> {
     pub fn arguments(&self, args: Args) -> Result<Vec<Value>> {
         let given = args.positional().len();
         let (first, rest) = args.values.split_at(given.min(self.parameters.positional));
-        let mut values = Vec::with_capacity(self.names.len());
-        values.extend_from_slice(first);
-        values.resize(self.names.len(), Value::Unbound);
+        let mut values = super::frame::unbound(self.names.len());
+        for (value, argument) in values.iter_mut().zip(first) {
+            value.fill(argument.clone());
+        }
         self.bind_others(&mut values, given, rest.iter().cloned(), args.names)?;
         Ok(values)
     }
@@ -87,6 +110,15 @@ impl Binding<'_> {
         let is_ordinary =
             (self.parameters.positional_only..self.parameters.positional).contains(&position);
         (is_ordinary || self.keyword_only().contains(&position)).then_some(position)
+    }
+
+    /// The position of the keyword's parameter, which must have no value yet.
+    #[inline(never)]
+    fn free_position(&self, keyword: &Str, registers: &[Value], keywords: &[Str]) -> Result<usize> {
+        match self.position_of(keyword) {
+            Some(position) if is_missing(&registers[position]) => Ok(position),
+            position => Err(self.refused(keyword, position, keywords)),
+        }
     }
 
     /// `values` are those that found no positional parameter, of `given` in all, and then those of
@@ -126,7 +158,7 @@ impl Binding<'_> {
         self.apply_defaults(registers)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn apply_defaults(&self, registers: &mut [Value]) -> Result<()> {
         for (&position, default) in self.parameters.defaulted.iter().zip(self.defaults) {
             if is_missing(&registers[position]) {

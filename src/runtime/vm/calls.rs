@@ -60,52 +60,54 @@ impl<'a> Vm<'a> {
     }
 
     /// The usual few arguments need no allocation, and one needs no copy.
-    #[inline(never)]
+    #[inline(always)]
     fn call_native(
         &mut self,
         frame: &mut Frame,
         native: &'static Native,
         call: &Call,
     ) -> Result<()> {
-        let (names, sources) = (self.keywords(call), frame.sources(call.args));
-        let result = if let &[a, b] = sources {
-            self.lend(native, [frame.take(a), frame.take(b)], names)?
-        } else if let &[only] = sources {
-            (native.run)(
-                self,
-                Args {
+        match frame.sources(call.args) {
+            &[only] => {
+                let args = Args {
                     values: std::slice::from_ref(frame.get(only)),
-                    names,
-                },
-            )?
-        } else if let &[a, b, c] = sources {
-            self.lend(native, [frame.take(a), frame.take(b), frame.take(c)], names)?
-        } else {
-            return self.call_other(frame, Value::Builtin(native), call, 0);
-        };
-        frame.set(call.to, result);
-        Ok(())
+                    names: self.keywords(call),
+                };
+                let result = (native.run)(self, args)?;
+                frame.set(call.to, result);
+                Ok(())
+            }
+            sources if let Some(two) = sources.as_array() => {
+                self.lend::<2>(frame, native, call, two)
+            }
+            sources if let Some(three) = sources.as_array() => {
+                self.lend::<3>(frame, native, call, three)
+            }
+            _ => self.call_other(frame, Value::Builtin(native), call, 0),
+        }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn lend<const N: usize>(
         &mut self,
+        frame: &mut Frame,
         native: &Native,
-        values: [Value; N],
-        names: &[Str],
-    ) -> Result<Value> {
-        let result = (native.run)(
-            self,
-            Args {
-                values: &values,
-                names,
-            },
-        )?;
-        let mut values = ManuallyDrop::new(values);
+        call: &Call,
+        sources: &[Source; N],
+    ) -> Result<()> {
+        let mut values = ManuallyDrop::new([const { Value::Unbound }; N]);
+        for position in 0..N {
+            values[position].fill(frame.take(sources[position]));
+        }
+        let args = Args {
+            values: &*values,
+            names: self.keywords(call),
+        };
+        let result = ManuallyDrop::new((native.run)(self, args));
         for value in values.iter_mut() {
             std::mem::replace(value, Value::Unbound).discard();
         }
-        Ok(result)
+        frame.store(call.to, ManuallyDrop::into_inner(result))
     }
 
     /// Calls anything, without the first `skip` arguments.
@@ -117,7 +119,10 @@ impl<'a> Vm<'a> {
         call: &Call,
         skip: usize,
     ) -> Result<()> {
-        let values: SmallVec<[Value; 8]> = frame.take_all(call.args).collect();
+        let mut values = SmallVec::<[Value; 8]>::new();
+        for value in frame.take_all(call.args) {
+            values.push(value);
+        }
         frame.store(
             call.to,
             self.call_with(
@@ -130,18 +135,25 @@ impl<'a> Vm<'a> {
         )
     }
 
+    /// The native that this place last called, if it is the receiver's too.
+    #[inline(always)]
+    fn known_method(&self, receiver: &Value, attribute: u32) -> Option<&'static Native> {
+        let (class, native) = self.program.methods[attribute as usize].get()?;
+        (class == receiver.class()).then_some(native)
+    }
+
     /// The native behind `receiver.name`, if that is a plain method.
     #[inline(always)]
-    fn method(&self, receiver: &Value, attribute: u32) -> Option<&'static Native> {
-        match self.program.methods[attribute as usize].get() {
-            Some((class, native)) if class == receiver.class() => Some(native),
-            _ => self.find_method(receiver, attribute),
+    fn find_method(&self, receiver: &Value, attribute: u32) -> Option<&'static Native> {
+        match has_own_names(receiver) {
+            true => None,
+            false => self.learn_method(receiver, attribute),
         }
     }
 
     #[inline(never)]
-    fn find_method(&self, receiver: &Value, attribute: u32) -> Option<&'static Native> {
-        let class = Some(receiver.class()).filter(|_| !has_own_names(receiver))?;
+    fn learn_method(&self, receiver: &Value, attribute: u32) -> Option<&'static Native> {
+        let class = receiver.class();
         let (Member::Method, native, _) = find_member(class, self.attribute_name(attribute))?
         else {
             return None;
@@ -155,6 +167,7 @@ impl<'a> Vm<'a> {
     }
 
     /// What `receiver.name(...)` calls if that is no native method, and whether it takes the receiver.
+    #[inline(always)]
     fn other_method(&mut self, receiver: &Value, attribute: u32) -> Result<(Value, bool)> {
         if has_own_names(receiver)
             && let Some(function) = lookup::method(receiver, self.attribute_key(attribute))
@@ -172,7 +185,7 @@ impl<'a> Vm<'a> {
         attribute: u32,
         found: Register,
     ) -> Result<()> {
-        match self.method(frame.get(receiver), attribute) {
+        match self.known_method(frame.get(receiver), attribute) {
             Some(_) => Ok(()),
             None => self.keep_method(frame, receiver, attribute, found),
         }
@@ -187,6 +200,9 @@ impl<'a> Vm<'a> {
         attribute: u32,
         found: Register,
     ) -> Result<()> {
+        if self.find_method(frame.get(receiver), attribute).is_some() {
+            return Ok(());
+        }
         let (callee, takes_receiver) = self.other_method(frame.get(receiver), attribute)?;
         frame.set(found, callee);
         frame.set(found + 1, takes_receiver.into());
@@ -202,7 +218,7 @@ impl<'a> Vm<'a> {
         call: &Call,
     ) -> Result<()> {
         let receiver = frame.get(frame.code.operands[call.args.start as usize]);
-        match self.method(receiver, attribute) {
+        match self.known_method(receiver, attribute) {
             Some(native) => self.call_native(frame, native, call),
             None => self.call_other_method(frame, is_checked, attribute, call),
         }
@@ -217,6 +233,9 @@ impl<'a> Vm<'a> {
         call: &Call,
     ) -> Result<()> {
         let (operands, first) = (&frame.code.operands, call.args.start as usize);
+        if let Some(native) = self.find_method(frame.get(operands[first]), attribute) {
+            return self.call_native(frame, native, call);
+        }
         let (callee, takes_receiver) = if is_checked {
             let found = operands[first - 1];
             (frame.take(found), frame.get(Source(found.0 + 1)).truth())

@@ -1,8 +1,24 @@
 //! Making collections from displays, and taking them apart again.
 
 use super::Frame;
-use crate::runtime::code::{Code, Op, Operands, Register, Source};
+use crate::runtime::code::{Operands, Register, Source};
 use crate::runtime::prelude::*;
+
+#[inline(never)]
+pub(super) fn iterate(frame: &mut Frame, to: Register, iterable: Source) -> Result<()> {
+    let iterator = frame.take(iterable).iter()?;
+    frame.set(to, Value::Iter(iterator));
+    Ok(())
+}
+
+#[inline(never)]
+pub(super) fn make_list(frame: &mut Frame, to: Register, items: Operands) {
+    let mut list = Vec::with_capacity(items.len as usize);
+    for item in frame.take_all(items) {
+        list.push(item);
+    }
+    frame.set(to, list.into());
+}
 
 #[inline(never)]
 pub(super) fn make_tuple(frame: &mut Frame, to: Register, items: Operands) {
@@ -41,21 +57,10 @@ fn add_to(collection: &Value, item: Value) -> Result<()> {
     }
 }
 
-#[inline(never)]
-pub(super) fn push(frame: &mut Frame, collection: Register, item: Source) -> Result<()> {
-    let item = frame.take(item);
-    add_to(frame.get(Source(collection)), item)
-}
-
-/// The two targets of a loop whose body, at `start`, only needs the item in `item` to unpack it.
 #[inline(always)]
-pub(super) fn halves(code: &Code, item: Register, start: u32) -> Option<[Source; 2]> {
-    match code.ops[start as usize] {
-        Op::Unpack { from, targets } if from.0 == item && item as usize >= code.first_temporary => {
-            code.operands[targets.range()].try_into().ok()
-        }
-        _ => None,
-    }
+pub(super) fn push(frame: &mut Frame, collection: Source, item: Source) -> Result<()> {
+    let item = frame.take(item);
+    add_to(frame.get(collection), item)
 }
 
 impl Vm<'_> {
@@ -120,7 +125,7 @@ impl Vm<'_> {
         &mut self,
         frame: &mut Frame,
         iterator: Source,
-        halves: [Source; 2],
+        halves: [Register; 2],
     ) -> Result<bool> {
         let Value::Iter(iterator) = frame.get(iterator) else {
             unreachable!("a loop's register holds an iterator");
@@ -128,8 +133,8 @@ impl Vm<'_> {
         let Some([first, second]) = iterator.next_pair(self)? else {
             return Ok(false);
         };
-        frame.set(halves[0].0, first);
-        frame.set(halves[1].0, second);
+        frame.set(halves[0], first);
+        frame.set(halves[1], second);
         Ok(true)
     }
 
@@ -141,15 +146,11 @@ impl Vm<'_> {
         targets: Operands,
     ) -> Result<()> {
         let (whole, targets) = (frame.take(from), frame.sources(targets));
-        let mut spread = |items: &[Value]| {
-            targets
-                .iter()
-                .zip(items)
-                .for_each(|(target, item)| frame.set(target.0, item.clone()));
-        };
         match &whole {
-            Value::Tuple(items) if items.len() == targets.len() => spread(items),
-            Value::List(items) if items.len() == targets.len() => spread(&items.borrow()),
+            Value::Tuple(items) if items.len() == targets.len() => spread(frame, targets, items),
+            Value::List(items) if items.len() == targets.len() => {
+                spread(frame, targets, &items.borrow())
+            }
             _ => {
                 let (items, rest) = self.leading_items(&whole, targets.len(), "", targets.len())?;
                 if rest.next(self)?.is_some() {
@@ -158,7 +159,7 @@ impl Vm<'_> {
                         targets.len()
                     )));
                 }
-                spread(&items);
+                spread(frame, targets, &items);
             }
         }
         Ok(())
@@ -217,21 +218,9 @@ fn too_few(bound: &str, expected: usize, got: usize) -> Error {
     ))
 }
 
-/// `receiver.append(item)`, if that is a list. Returns whether it was.
-#[inline(never)]
-pub(super) fn append(
-    frame: &mut Frame,
-    to: Register,
-    receiver: Source,
-    item: Source,
-) -> Result<bool> {
-    if !matches!(frame.get(receiver), Value::List(_)) {
-        return Ok(false);
+#[inline(always)]
+fn spread(frame: &mut Frame, targets: &[Source], items: &[Value]) {
+    for (target, item) in targets.iter().zip(items) {
+        frame.set(target.0, item.clone());
     }
-    let item = frame.take(item);
-    if let Value::List(list) = frame.get(receiver) {
-        list.push(item)?;
-    }
-    frame.set(to, Value::None);
-    Ok(true)
 }

@@ -1,15 +1,12 @@
 //! The interpreter's loop. The common instructions are in [`Vm::execute`] itself, and the rest in
 //! [`Vm::perform`].
 
-use super::{Frame, arithmetic, collections, text};
-use crate::runtime::code::{Code, Op, Source};
+use super::{Frame, arithmetic, collections, shortcuts, text};
+use crate::runtime::code::{Code, Op, Source, steps_of};
 use crate::runtime::prelude::*;
 
 /// How many frames may run at once, as in CPython.
 const MAX_DEPTH: usize = 1000;
-/// A call or a turn of a loop costs a step, and more if its body is very long, so that the clock is
-/// read in time.
-const OPS_PER_STEP: usize = 256;
 
 impl Vm<'_> {
     /// Runs the code with this number from `position` until it returns or yields. After a yield,
@@ -25,25 +22,37 @@ impl Vm<'_> {
         if self.depth > 8 && (self.depth >= MAX_DEPTH || meter::stack_is_low()) {
             return Err(meter::too_deep(""));
         }
-        meter::charge(1 + code.ops.len() / OPS_PER_STEP)?;
+        meter::charge(steps_of(code.ops.len()))?;
         let frame = &mut Frame {
             code,
             registers,
             literals: &self.program.literals,
         };
         self.depth += 1;
+        let result = match self.execute(frame, position) {
+            Ok(value) => Ok(value),
+            Err(error) => self.recover(frame, number, position, error),
+        };
+        self.depth -= 1;
+        result
+    }
+
+    /// Goes on at the handler of each error, until the frame ends or an error has none.
+    #[cold]
+    #[inline(never)]
+    fn recover(
+        &mut self,
+        frame: &mut Frame,
+        number: usize,
+        position: &mut usize,
+        mut error: Error,
+    ) -> Result<Value> {
         loop {
-            match self.execute(frame, position) {
-                Ok(value) => {
-                    self.depth -= 1;
-                    return Ok(value);
-                }
-                Err(error) => {
-                    *position = self
-                        .catch(frame, number, *position - 1, error)
-                        .inspect_err(|_| self.depth -= 1)?
-                }
-            }
+            *position = self.catch(frame, number, *position - 1, error)?;
+            error = match self.execute(frame, position) {
+                Ok(value) => return Ok(value),
+                Err(error) => error,
+            };
         }
     }
 
@@ -52,7 +61,7 @@ impl Vm<'_> {
     #[inline(never)]
     fn execute(&mut self, frame: &mut Frame, position: &mut usize) -> Result<Value> {
         let ops = &frame.code.ops[..];
-        let mut next = *position;
+        let mut rest = ops[*position..].iter();
         macro_rules! attempt {
             ($result:expr) => {
                 match $result {
@@ -64,16 +73,22 @@ impl Vm<'_> {
         macro_rules! jump_if {
             ($condition:expr, $target:expr) => {
                 if $condition {
-                    // Keeps this a branch, which the processor can predict, and not a conditional
-                    // move.
-                    std::hint::black_box(());
-                    next = $target as usize;
+                    rest = ops[$target as usize..].iter();
+                }
+            };
+        }
+        macro_rules! iterator {
+            ($register:expr) => {
+                match frame.get(Source($register)) {
+                    Value::Iter(iterator) => iterator,
+                    _ => unreachable!("a loop's register holds an iterator"),
                 }
             };
         }
         let error = loop {
-            let op = &ops[next];
-            next += 1;
+            let Some(op) = rest.next() else {
+                unreachable!("code ends with an instruction that leaves it");
+            };
             match *op {
                 Op::Move { to, from } => {
                     let value = frame.take(from);
@@ -89,6 +104,8 @@ impl Vm<'_> {
                         break self.unbound(variable, is_global);
                     }
                 }
+                Op::Unbind { register } => frame.set(register, Value::Unbound),
+                Op::MakeCell { to, from } => frame.make_cell(to, from),
                 Op::Load { to, from, variable } => attempt!(self.load(frame, to, from, variable)),
                 Op::Store { to, from } => {
                     let value = frame.take(from);
@@ -122,9 +139,12 @@ impl Vm<'_> {
                     to,
                     left,
                     right,
-                } => {
-                    attempt!(self.calculate(frame, op, in_place, to, left, right));
-                }
+                } => match arithmetic::of_ints(frame, left, right, |a, b| {
+                    arithmetic::of_small(op, a, b)
+                }) {
+                    Some(result) => frame.set(to, Value::Int(result)),
+                    None => attempt!(self.calculate(frame, op, in_place, to, left, right)),
+                },
                 Op::Not { to, operand } => frame.set(to, Value::from(!frame.get(operand).truth())),
                 Op::Compare {
                     op,
@@ -136,13 +156,10 @@ impl Vm<'_> {
                 }
                 Op::Length { to, operand } => {
                     let length = attempt!(frame.get(operand).length());
-                    frame.set(
-                        to,
-                        i64::try_from(length).map_or_else(|_| length.into(), Value::Int),
-                    );
+                    frame.set(to, Value::Int(length as i64));
                 }
 
-                Op::Jump { target } => next = target as usize,
+                Op::Jump { target } => jump_if!(true, target),
                 Op::JumpIf { when, test, target } => {
                     jump_if!(frame.get(test).truth() == when, target)
                 }
@@ -177,31 +194,45 @@ impl Vm<'_> {
                         target
                     );
                 }
+                Op::Iterate { to, iterable } => attempt!(collections::iterate(frame, to, iterable)),
+                Op::NextPair {
+                    steps,
+                    iterator,
+                    target,
+                    halves,
+                    ..
+                } if iterator!(iterator).has_pairs() => {
+                    attempt!(meter::charge(steps.into()));
+                    jump_if!(
+                        attempt!(self.unpack_next(frame, Source(iterator), halves)),
+                        target + 1
+                    );
+                }
                 Op::Next {
+                    steps,
                     to,
                     iterator,
                     target,
+                }
+                | Op::NextPair {
+                    steps,
+                    to,
+                    iterator,
+                    target,
+                    ..
                 } => {
-                    let source = Source(iterator);
-                    let Value::Iter(iterator) = frame.get(source) else {
-                        unreachable!("a loop's register holds an iterator");
-                    };
-                    attempt!(meter::charge(1 + (next - target as usize) / OPS_PER_STEP));
+                    let iterator = iterator!(iterator);
+                    attempt!(meter::charge(steps.into()));
                     if let Some(number) = iterator.next_of_range() {
                         frame.set(to, Value::Int(number));
-                    } else if iterator.has_pairs()
-                        && let Some(halves) = collections::halves(frame.code, to, target)
-                    {
-                        if attempt!(self.unpack_next(frame, source, halves)) {
-                            next = target as usize + 1;
-                        }
-                        continue;
-                    } else if let Some(item) = attempt!(iterator.advance(self)) {
+                    } else if let Some(item) = iterator.next_of_list() {
+                        frame.set(to, item);
+                    } else if let Some(item) = attempt!(iterator.next_of_other(self)) {
                         frame.set(to, item);
                     } else {
                         continue;
                     }
-                    next = target as usize;
+                    jump_if!(true, target);
                 }
 
                 Op::GetItem { to, object, key } => attempt!(self.read_item(frame, to, object, key)),
@@ -214,10 +245,25 @@ impl Vm<'_> {
                 Op::SetItem { object, key, value } => {
                     attempt!(self.write_item(frame, object, key, value))
                 }
+                Op::GetAttribute {
+                    to,
+                    object,
+                    attribute,
+                } => {
+                    attempt!(self.get_attribute(frame, to, object, attribute))
+                }
+                Op::SetAttribute {
+                    object,
+                    attribute,
+                    value,
+                } => {
+                    attempt!(self.set_attribute(frame, object, attribute, value))
+                }
                 Op::Unpack { from, targets } => attempt!(self.unpack(frame, from, targets)),
                 Op::Push { collection, item } => {
-                    attempt!(collections::push(frame, collection, item))
+                    attempt!(collections::push(frame, Source(collection), item))
                 }
+                Op::MakeList { to, items } => collections::make_list(frame, to, items),
                 Op::MakeTuple { to, items } => collections::make_tuple(frame, to, items),
                 Op::StartText {
                     capacity,
@@ -244,28 +290,54 @@ impl Vm<'_> {
                     ref call,
                 } => attempt!(self.call_attribute(frame, is_checked, attribute, call)),
                 Op::Append { to, receiver, item } => {
-                    jump_if!(
-                        attempt!(collections::append(frame, to, receiver, item)),
-                        next + 1
-                    );
+                    if let Value::List(_) = frame.get(receiver) {
+                        attempt!(collections::push(frame, receiver, item));
+                        frame.set(to, Value::None);
+                        rest.next();
+                    }
                 }
-                Op::Return { value } | Op::Yield { value } => {
-                    *position = next;
+                Op::Shortcut {
+                    shortcut,
+                    to,
+                    operands: [a, b, c],
+                } => {
+                    let shortcut = shortcuts::at(shortcut);
+                    if let Some(result) = shortcut(frame.get(a), frame.get(b), frame.get(c)) {
+                        frame.set(to, result);
+                        rest.next();
+                    }
+                }
+                Op::JumpIfShortcut {
+                    when,
+                    shortcut,
+                    operands: [a, b, c],
+                    target,
+                } => {
+                    let shortcut = shortcuts::at(shortcut);
+                    if let Some(result) = shortcut(frame.get(a), frame.get(b), frame.get(c)) {
+                        rest.nth(1);
+                        jump_if!(result.into_truth() == when, target);
+                    }
+                }
+                Op::Return { value } => return Ok(frame.take(value)),
+                Op::Yield { value } => {
+                    *position = ops.len() - rest.len();
                     return Ok(frame.take(value));
                 }
                 Op::Finish { .. } | Op::Delegate { .. } => {
-                    *position = next;
+                    *position = ops.len() - rest.len();
                     return Ok(Value::Unbound);
                 }
                 Op::Tidy { from, to } => attempt!(self.tidy(frame, from, to)),
                 _ => {
-                    if let Some(target) = attempt!(self.perform(frame, op, next)) {
-                        next = target as usize;
+                    if let Some(target) = attempt!(self.perform(frame, op, ops.len() - rest.len()))
+                    {
+                        jump_if!(true, target);
                     }
                 }
             }
         };
-        *position = next;
+        *position = ops.len() - rest.len();
         Err(error)
     }
 }

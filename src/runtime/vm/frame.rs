@@ -1,5 +1,7 @@
 //! [`Frame`]: the registers of one running piece of code, and access to its operands.
 
+use std::mem::ManuallyDrop;
+
 use crate::runtime::code::{Code, Operands, Register, Source};
 use crate::runtime::prelude::*;
 
@@ -43,7 +45,9 @@ impl<'f> Frame<'f> {
 
     #[inline(always)]
     pub fn set(&mut self, register: Register, value: Value) {
-        self.slot(register).assign(value);
+        // Otherwise the value is first stored on the stack, to be dropped if `slot` should panic.
+        let value = ManuallyDrop::new(value);
+        self.slot(register).assign(ManuallyDrop::into_inner(value));
     }
 
     /// Sets the register to what an operation gave, unless it failed.
@@ -60,9 +64,42 @@ impl<'f> Frame<'f> {
 
     /// [`Frame::take`] for each operand.
     #[inline(always)]
-    pub fn take_all(&mut self, operands: Operands) -> impl ExactSizeIterator<Item = Value> {
-        self.sources(operands)
-            .iter()
-            .map(|&source| self.take(source))
+    pub fn take_all(&mut self, operands: Operands) -> Taken<'_, 'f> {
+        Taken {
+            sources: self.sources(operands).iter(),
+            frame: self,
+        }
     }
+}
+
+/// What [`Frame::take_all`] gives. Unlike a closure's, its `next` is always inlined.
+pub struct Taken<'t, 'f> {
+    frame: &'t mut Frame<'f>,
+    sources: std::slice::Iter<'f, Source>,
+}
+
+impl Iterator for Taken<'_, '_> {
+    type Item = Value;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Value> {
+        Some(self.frame.take(*self.sources.next()?))
+    }
+
+    #[inline(always)]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.sources.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Taken<'_, '_> {
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.sources.len()
+    }
+}
+
+/// New registers.
+pub fn unbound(count: usize) -> Vec<Value> {
+    (0..count).map(|_| Value::Unbound).collect()
 }

@@ -1,9 +1,10 @@
 //! Making and running the program's own functions and generators.
 
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
-use super::Frame;
-use crate::runtime::code::{Operands, Register, Source};
+use super::frame::{Frame, unbound};
+use crate::runtime::code::{Code, Operands, Register, Source};
 use crate::runtime::prelude::*;
 
 /// Frames with no more registers than this need no check of memory: even the deepest recursion holds
@@ -59,14 +60,14 @@ impl Vm<'_> {
     ) -> Result<Iter> {
         let inner = &self.program.compiled.codes[code as usize];
         meter::reserve_values(inner.registers)?;
-        let mut registers = vec![Value::Unbound; inner.registers];
+        let mut registers = unbound(inner.registers);
         for (register, &outer) in registers[inner.first_captured..]
             .iter_mut()
             .zip(&inner.captures)
         {
-            *register = frame.get(Source(outer)).clone();
+            register.fill(frame.get(Source(outer)).clone());
         }
-        registers[inner.first_temporary] = frame.take(Source(iterator));
+        registers[inner.first_temporary].fill(frame.take(Source(iterator)));
         Ok(self.suspend(frame.get(name).to_str()?, code, registers, 0))
     }
 
@@ -79,27 +80,33 @@ impl Vm<'_> {
         keywords: &[Str],
     ) -> Result<Value> {
         let code = &self.program.compiled.codes[function.code];
-        if code.registers > SMALL_FRAME {
-            meter::reserve_values(code.registers * self.depth)?;
-        }
-        let mut spare = self.spare_frames.pop().unwrap_or_default();
-        if spare.len() < code.registers {
-            spare = vec![Value::Unbound; code.registers].into();
-        }
+        let mut spare = match self.spare_frames.pop() {
+            Some(spare) if code.registers <= spare.len().min(SMALL_FRAME) => spare,
+            spare => self.larger_frame(code, spare)?,
+        };
         let registers = &mut spare[..code.registers];
         self.bind(function, &code.parameters, registers, values, keywords)?;
-        for (position, cell) in (code.first_captured..).zip(&function.captured) {
+        let mut position = code.first_captured;
+        for cell in &function.captured {
             registers[position].fill(Value::Variable(cell.clone()));
+            position += 1;
         }
-        let result = self.run_frame(function.code, code, registers, &mut 0)?;
+        let result = ManuallyDrop::new(self.run_frame(function.code, code, registers, &mut 0)?);
         // Temporaries go before cells, so that a cell can tell whether it is the last to hold a
         // function.
         for register in registers.iter_mut().rev() {
-            if !matches!(register, Value::Unbound) {
-                std::mem::replace(register, Value::Unbound).discard();
-            }
+            register.assign(Value::Unbound);
         }
         self.spare_frames.push(spare);
-        Ok(result)
+        Ok(ManuallyDrop::into_inner(result))
+    }
+
+    #[cold]
+    fn larger_frame(&self, code: &Code, spare: Option<Box<[Value]>>) -> Result<Box<[Value]>> {
+        if code.registers > SMALL_FRAME {
+            meter::reserve_values(code.registers * self.depth)?;
+        }
+        let spare = spare.filter(|spare| spare.len() >= code.registers);
+        Ok(spare.unwrap_or_else(|| unbound(code.registers).into()))
     }
 }

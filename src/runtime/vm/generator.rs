@@ -4,7 +4,7 @@
 //! gives an item, `Finish` ends it, and `Delegate` starts a `yield from`. While it stands at a
 //! `Delegate`, whatever is sent or thrown goes to that iterator, until the iterator ends or raises.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use super::Frame;
@@ -21,6 +21,8 @@ pub struct Resumable {
     frame: RefCell<Option<Suspended>>,
     /// That of its [`Code`].
     needs_closing: bool,
+    /// Whether it may hold a share of the VM's state while it is paused.
+    has_state: Cell<bool>,
     /// Where it waits to be closed once nothing holds it.
     dropped: Weak<Dropped>,
 }
@@ -83,11 +85,16 @@ impl Vm<'_> {
             _held: Held::new(size_of_val(&registers[..]) + size_of::<Resumable>()),
             registers,
         };
-        let needs_closing = frame.code(self).needs_closing;
+        let &Code {
+            needs_closing,
+            pauses_in_block,
+            ..
+        } = frame.code(self);
         let generator = Rc::new(Resumable {
             name,
             frame: RefCell::new(Some(frame)),
             needs_closing,
+            has_state: Cell::new(pauses_in_block),
             dropped: self.abandoned.queue(),
         });
         if needs_closing {
@@ -99,16 +106,28 @@ impl Vm<'_> {
 
 impl Resumable {
     /// The next item, for a loop.
-    #[inline]
+    #[inline(never)]
     pub fn advance(&self, vm: &mut Vm) -> Result<Option<Value>> {
         let pause = match self.needs_closing {
-            true => self.resume(vm, Signal::Send(Value::None), Driver::Program),
+            true => self.step(vm),
             false => self.enter(vm, Suspended::run),
         };
         Ok(match pause? {
             Pause::Yielded(item) => Some(item),
-            Pause::Returned(_) => None,
+            Pause::Returned(value) => {
+                value.discard();
+                None
+            }
         })
+    }
+
+    /// What `send(None)` does, in less time.
+    #[inline(never)]
+    fn step(&self, vm: &mut Vm) -> Result<Pause> {
+        match self.has_state.get() {
+            true => self.resume(vm, Signal::Send(Value::None), Driver::Program),
+            false => self.enter(vm, Suspended::step),
+        }
     }
 
     /// Runs it to its next item or its end.
@@ -121,6 +140,9 @@ impl Resumable {
         if savepoints > 0 && driver != Driver::EndOfWith {
             return Err(in_savepoint());
         }
+        // The generator that it delegates to may now pause in a savepoint.
+        self.has_state
+            .update(|has| has || driver != Driver::Program);
         match signal {
             Signal::Send(value) if is_fresh && !value.is_none() => Err(Error::type_error(
                 "can't send non-None value to a just-started generator",
@@ -172,11 +194,13 @@ impl Resumable {
         let Some(frame) = slot.as_mut() else {
             return Ok(Pause::Returned(Value::None));
         };
-        let pause = run(frame, vm);
-        if !matches!(pause, Ok(Pause::Yielded(_))) {
-            heap::release(slot.take());
+        match run(frame, vm) {
+            Ok(Pause::Yielded(item)) => Ok(Pause::Yielded(item)),
+            end => {
+                heap::release(slot.take());
+                end.map_err(without_stop)
+            }
         }
-        pause.map_err(without_stop)
     }
 }
 
@@ -194,8 +218,21 @@ impl Suspended {
         }
     }
 
-    fn stopped_at(&self, vm: &Vm) -> Option<Op> {
-        Some(self.code(vm).ops[self.position.checked_sub(1)?])
+    #[inline(always)]
+    fn stopped_at<'a>(&self, vm: &Vm<'a>) -> Option<&'a Op> {
+        self.code(vm).ops.get(self.position.wrapping_sub(1))
+    }
+
+    /// The iterator of the `yield from` that it stands at.
+    #[inline(always)]
+    fn delegate(&self, vm: &Vm) -> Option<&Iter> {
+        let &Op::Delegate { iterator } = self.stopped_at(vm)? else {
+            return None;
+        };
+        match &self.registers[iterator as usize] {
+            Value::Iter(inner) => Some(inner),
+            _ => unreachable!("the register of a `yield from` holds an iterator"),
+        }
     }
 
     fn is_fresh(&self, vm: &Vm) -> bool {
@@ -218,6 +255,24 @@ impl Suspended {
                 item => Pause::Yielded(item),
             },
         )
+    }
+
+    /// Runs to the next item or the end, in a frame that has no share of the VM's state.
+    #[inline(always)]
+    fn step(&mut self, vm: &mut Vm) -> Result<Pause> {
+        loop {
+            let pause = match self.delegate(vm) {
+                None => self.run(vm)?,
+                Some(inner) => match draw(vm, inner) {
+                    Ok(Pause::Yielded(item)) => return Ok(Pause::Yielded(item)),
+                    Ok(Pause::Returned(value)) => self.go_on(vm, Signal::Send(value))?,
+                    Err(error) => self.go_on(vm, Signal::Throw(error))?,
+                },
+            };
+            if !matches!(pause, Pause::Returned(Value::Unbound)) {
+                return Ok(pause);
+            }
+        }
     }
 
     /// Runs with the frame's own share of the VM's state, which must not outlast a `yield`.
@@ -247,16 +302,13 @@ impl Suspended {
         savepoints: usize,
     ) -> Result<Pause> {
         loop {
-            let pause = match self.stopped_at(vm) {
-                Some(Op::Delegate { iterator }) => {
-                    let inner = self.registers[iterator as usize].iter()?;
-                    match forward(vm, &inner, signal, driver) {
-                        Ok(Pause::Yielded(item)) => Ok(Pause::Yielded(item)),
-                        Ok(Pause::Returned(value)) => self.go_on(vm, Signal::Send(value)),
-                        Err(error) => self.go_on(vm, Signal::Throw(error)),
-                    }
-                }
-                _ => self.go_on(vm, signal),
+            let pause = match self.delegate(vm) {
+                Some(inner) => match forward(vm, inner, signal, driver) {
+                    Ok(Pause::Yielded(item)) => Ok(Pause::Yielded(item)),
+                    Ok(Pause::Returned(value)) => self.go_on(vm, Signal::Send(value)),
+                    Err(error) => self.go_on(vm, Signal::Throw(error)),
+                },
+                None => self.go_on(vm, signal),
             };
             signal = match pause? {
                 Pause::Returned(Value::Unbound) => Signal::Send(Value::None),
@@ -271,6 +323,7 @@ impl Suspended {
     }
 
     /// Ends the `yield` that the frame stands at, and runs to the next stop.
+    #[inline(never)]
     fn go_on(&mut self, vm: &mut Vm, signal: Signal) -> Result<Pause> {
         let (code, position) = (self.code(vm), self.position);
         match signal {
@@ -287,6 +340,19 @@ impl Suspended {
         }
         self.run(vm)
     }
+}
+
+/// [`forward`] for the `None` that a loop sends.
+#[inline(always)]
+fn draw(vm: &mut Vm, inner: &Iter) -> Result<Pause> {
+    meter::charge(1)?;
+    let Some(generator) = inner.resumable() else {
+        return Ok(inner.advance(vm)?.into());
+    };
+    vm.depth += 1;
+    let pause = generator.step(vm);
+    vm.depth -= 1;
+    pause
 }
 
 /// Hands a signal to the iterator of a `yield from`.

@@ -15,6 +15,20 @@ fn position(index: i64, len: usize) -> usize {
     }
 }
 
+#[inline(always)]
+fn copy_at(items: &[Value], index: i64) -> Option<Value> {
+    Some(items.get(position(index, items.len()))?.clone())
+}
+
+#[inline(never)]
+fn item_at(object: &Value, index: i64) -> Option<Value> {
+    match object {
+        Value::Tuple(items) => copy_at(items, index),
+        Value::Str(text) => Some(text.char_at(position(index, text.char_len()))?.into()),
+        _ => None,
+    }
+}
+
 /// The position that a slice's bound means, if it is a small integer or `None`.
 #[inline]
 fn clamp(bound: &Value, len: usize, default: usize) -> Option<usize> {
@@ -36,19 +50,16 @@ impl Vm<'_> {
         key: Source,
     ) -> Result<()> {
         let item = match (frame.get(object), frame.get(key)) {
-            (Value::List(list), Value::Int(index)) => {
-                let items = list.borrow();
-                items.get(position(*index, items.len())).cloned()
-            }
-            (Value::Str(text), Value::Int(index)) => text
-                .char_at(position(*index, text.char_len()))
-                .map(Value::from),
+            (Value::List(list), &Value::Int(index)) => copy_at(&list.borrow(), index),
+            (Value::Dict(dict), Value::Str(key)) => dict.get_text(key),
+            (object, &Value::Int(index)) => item_at(object, index),
             _ => None,
         };
-        match item {
-            Some(item) => frame.store(to, Ok(item)),
-            None => self.read_other_item(frame, to, object, key),
-        }
+        let Some(item) = item else {
+            return self.read_other_item(frame, to, object, key);
+        };
+        frame.set(to, item);
+        Ok(())
     }
 
     #[inline(never)]
@@ -61,10 +72,8 @@ impl Vm<'_> {
     ) -> Result<()> {
         let (object, key) = (frame.get(object), frame.get(key));
         let known = match (object, key) {
+            (Value::Dict(_), Value::Str(_)) => None,
             (Value::Dict(dict), _) => dict.borrow().get(key)?.cloned(),
-            (Value::Tuple(items), Value::Int(index)) => {
-                items.get(position(*index, items.len())).cloned()
-            }
             _ => None,
         };
         let item = match known {
@@ -99,7 +108,7 @@ impl Vm<'_> {
         frame.store(to, self.get_item(object, &slice.into()))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn write_item(
         &mut self,
         frame: &mut Frame,
@@ -110,11 +119,12 @@ impl Vm<'_> {
         let value = frame.take(value);
         let (object, key) = (frame.get(object), frame.get(key));
         match (object, key) {
-            (Value::Dict(dict), _) => dict.borrow_mut().set(key, value),
-            (Value::List(list), Value::Int(index)) if position(*index, list.len()) < list.len() => {
-                let position = position(*index, list.len());
-                let old = std::mem::replace(&mut list.borrow_mut()[position], value);
-                old.discard();
+            (Value::Dict(dict), _) => dict.set(key, value),
+            (Value::List(list), &Value::Int(index))
+                if let len = list.len()
+                    && position(index, len) < len =>
+            {
+                list.replace(position(index, len), value).discard();
                 Ok(())
             }
             _ => self.set_item(object, key, value),

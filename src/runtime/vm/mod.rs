@@ -18,6 +18,7 @@ mod items;
 mod operators;
 mod patterns;
 mod perform;
+pub mod shortcuts;
 mod text;
 mod variables;
 
@@ -27,7 +28,7 @@ pub use exceptions::is_exception_class;
 pub use generator::{Driver, Pause, Resumable, Signal};
 
 use std::any::Any;
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use abandoned::Abandoned;
@@ -74,6 +75,8 @@ pub struct Loaded<'a> {
     methods: Vec<Cell<Option<(&'static Type, &'static Native)>>>,
     /// The same names as values, which the instances of a program's classes share.
     attribute_keys: Vec<OnceCell<Str>>,
+    /// One value for each of those names, so that a search can tell them by their address.
+    unique_names: RefCell<foldhash::HashSet<Str>>,
 }
 
 impl Loaded<'_> {
@@ -104,6 +107,7 @@ impl Loaded<'_> {
             names,
             methods: vec![Cell::new(None); compiled.attributes.len()],
             attribute_keys: vec![OnceCell::new(); compiled.attributes.len()],
+            unique_names: RefCell::default(),
         }
     }
 }
@@ -154,7 +158,7 @@ impl<'a> Vm<'a> {
         self.globals
             .resize(self.program.compiled.fallbacks.len(), Value::Unbound);
         let code = &self.program.compiled.codes[0];
-        let registers = &mut vec![Value::Unbound; code.registers];
+        let registers = &mut frame::unbound(code.registers);
         let result = self.run_frame(0, code, registers, &mut 0);
         if result
             .as_ref()
@@ -201,5 +205,19 @@ impl<'a> Vm<'a> {
         let _nested = meter::nest("")?;
         meter::charge(1)?;
         callee.object().call(self, callee, args)
+    }
+
+    /// `function(receiver, *args)`.
+    pub fn call_bound(
+        &mut self,
+        function: &Function,
+        receiver: &Value,
+        args: Args,
+    ) -> Result<Value> {
+        let value = |position: usize| match position.checked_sub(1) {
+            Some(position) => args.values[position].clone(),
+            None => receiver.clone(),
+        };
+        self.run_function(function, (0..args.values.len() + 1).map(value), args.names)
     }
 }

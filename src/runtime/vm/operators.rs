@@ -48,10 +48,16 @@ impl Vm<'_> {
     }
 
     /// `item in container`.
+    #[inline(always)]
     pub fn contains(&mut self, container: &Value, item: &Value) -> Result<bool> {
-        if let (Value::Str(text), Value::Str(part)) = (container, item) {
-            return Ok(types::str::contains(text, part));
+        match (container, item) {
+            (Value::Str(text), Value::Str(part)) => Ok(types::str::contains(text, part)),
+            (Value::Dict(dict), Value::Str(key)) => Ok(dict.has_text(key)),
+            _ => self.other_contains(container, item),
         }
+    }
+
+    fn other_contains(&mut self, container: &Value, item: &Value) -> Result<bool> {
         if let Some(answer) = container.object().has_item(self, item)? {
             return Ok(answer);
         }

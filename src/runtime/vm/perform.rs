@@ -14,14 +14,6 @@ impl Vm<'_> {
         next: usize,
     ) -> Result<Option<u32>> {
         let (to, value): (_, Value) = match *op {
-            Op::MakeCell { register } => (
-                register,
-                Value::Variable(Variable::new(std::mem::replace(
-                    frame.slot(register),
-                    Value::Unbound,
-                ))),
-            ),
-            Op::Unbind { register } => (register, Value::Unbound),
             Op::Unary { op, to, operand } => match (op, frame.get(operand)) {
                 (UnaryOp::Neg, Value::Int(number)) if let Some(negative) = number.checked_neg() => {
                     (to, negative.into())
@@ -43,13 +35,6 @@ impl Vm<'_> {
                 to,
                 (self.contains(frame.get(container), frame.get(item))? != negated).into(),
             ),
-            Op::Iterate { to, iterable } => (to, Value::Iter(frame.take(iterable).iter()?)),
-            Op::GetAttribute {
-                to,
-                object,
-                attribute,
-            } => (to, self.read_attribute(frame.get(object), attribute)?),
-            Op::MakeList { to, items } => (to, frame.take_all(items).collect::<Vec<_>>().into()),
             Op::MakeSet { to, items } => (to, collections::make_set(frame, items)?.into()),
             Op::MakeDict { to, items } => (to, collections::make_dict(frame, items)?.into()),
             Op::MakeSlice {
@@ -114,14 +99,6 @@ impl Vm<'_> {
                 right,
             } => self.release_item(frame, object, key, left, right)?,
             Op::DeleteItem { object, key } => self.del_item(frame.get(object), frame.get(key))?,
-            Op::SetAttribute {
-                object,
-                attribute,
-                value,
-            } => {
-                let value = frame.take(value);
-                self.write_attribute(frame.get(object), attribute, value)?;
-            }
             Op::DeleteAttribute { object, attribute } => {
                 self.del_attr(frame.get(object), self.attribute_name(attribute))?;
             }

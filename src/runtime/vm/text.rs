@@ -37,7 +37,7 @@ fn write(out: &mut String, frame: &Frame, field: &Field, value: &Value) -> Resul
         Some(Conversion::Ascii) => Some(types::str::escape_non_ascii(&value.repr()?).into()),
     };
     let value = converted.as_ref().unwrap_or(value);
-    out.push_str(&field.before);
+    push_text(out, &field.before);
     match &field.format {
         Format::Plain => value.write_str(out)?,
         Format::Fixed(_, spec) if matches!(value, Value::Object(_)) => {
@@ -48,6 +48,6 @@ fn write(out: &mut String, frame: &Frame, field: &Field, value: &Value) -> Resul
             format::write(out, value, frame.get(*spec).as_str().unwrap_or_default())?
         }
     }
-    out.push_str(&field.after);
+    push_text(out, &field.after);
     Ok(())
 }

@@ -6,6 +6,12 @@ use crate::runtime::code::{Register, Shared, Source};
 use crate::runtime::prelude::*;
 
 impl Frame<'_> {
+    #[inline(never)]
+    pub(super) fn make_cell(&mut self, to: Register, from: Register) {
+        let value = std::mem::replace(self.slot(from), Value::Unbound);
+        self.set(to, Value::Variable(Variable::new(value)));
+    }
+
     #[inline(always)]
     pub(super) fn cell(&self, register: Register) -> &Variable {
         match self.get(Source(register)) {
@@ -34,7 +40,10 @@ impl Vm<'_> {
     ) -> Result<()> {
         match self.peek(frame, from) {
             Value::Unbound => frame.store(to, self.fall_back(frame, from, variable)),
-            value => frame.store(to, Ok(value)),
+            value => {
+                frame.set(to, value);
+                Ok(())
+            }
         }
     }
 

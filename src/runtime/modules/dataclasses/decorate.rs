@@ -117,7 +117,7 @@ fn with_slots(vm: &mut Vm, class: &Class, slots: &Value) -> Result<Class> {
     }
     let (name, qualified) = (class.name.clone(), class.qualified.clone());
     let twin = Class::new(name, qualified, class.ancestry.clone())?;
-    twin.members.replace(class.members.borrow().try_clone()?);
+    twin.fill(class.copy_of_members()?);
     twin.start.set(class.start.get());
     for slot in slots.iter()?.collect(vm)? {
         twin.remove(&slot.to_str()?)?;

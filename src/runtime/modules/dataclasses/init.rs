@@ -109,6 +109,7 @@ impl Object for Initializer {
         };
         let given = binding.arguments(args)?;
         let (this, mut passed_on) = (&given[0], Vec::new());
+        let instance = this.downcast::<ClassInstance>();
         for (field, position) in &self.fields {
             let argument = position
                 .map(|at| &given[at])
@@ -119,6 +120,10 @@ impl Object for Initializer {
             };
             if !field.is_stored() {
                 passed_on.push(value);
+            } else if let Some(instance) = instance
+                && lookup::stores_freely(instance, &field.name)
+            {
+                instance.set_text(&field.name, value)?;
             } else if !lookup::change_frozen(vm, this, &field.name, Some(value))? {
                 return Err(vm.read_only(this, &field.name));
             }

@@ -10,6 +10,8 @@ use crate::runtime::types::int;
 const MAX_SHARED_BYTES: usize = 24;
 const MAX_RECENT: usize = 1024;
 const TEXT_BYTES_PER_RECENT: usize = 64;
+/// A longer string with escapes keeps the buffer that it was put together in.
+const MAX_COPIED_BYTES: usize = 1024;
 
 const BYTES_PER_STEP: usize = 8;
 const CHARGED_AT_ONCE: usize = 1024;
@@ -101,6 +103,8 @@ struct JsonParser<'a> {
     pending: Vec<Value>,
     /// Short strings, each in the place that its hash picks. The length is a power of two.
     recent: Vec<Option<Str>>,
+    /// Where a string with escapes is put together.
+    unescaped: String,
 }
 
 impl<'a> JsonParser<'a> {
@@ -116,6 +120,7 @@ impl<'a> JsonParser<'a> {
             charged: at,
             pending: Vec::new(),
             recent: vec![None; places],
+            unescaped: String::new(),
         }
     }
 
@@ -229,7 +234,7 @@ impl<'a> JsonParser<'a> {
             self.keep(item)?;
             more = self.next_item(b']')?;
         }
-        Ok(self.pending.drain(start..).collect::<Vec<Value>>().into())
+        Ok(self.pending.split_off(start).into())
     }
 
     #[inline(never)]
@@ -308,14 +313,19 @@ impl<'a> JsonParser<'a> {
 
     fn escaped_string(&mut self) -> Result<Str> {
         let quote = self.at;
-        let mut text = String::new();
+        let mut text = std::mem::take(&mut self.unescaped);
+        text.clear();
         self.at += 1;
         loop {
             let stop = self.at + plain_run::<false>(&self.bytes[self.at..]);
             text.push_str(&self.text[self.at..stop]);
             self.at = stop + 1;
             match self.bytes[stop..] {
-                [b'"', ..] => return Ok(text.into()),
+                [b'"', ..] if text.len() > MAX_COPIED_BYTES => return Ok(text.into()),
+                [b'"', ..] => {
+                    self.unescaped = text;
+                    return Ok(self.unescaped.as_str().into());
+                }
                 [] | [b'\\'] => return Err(self.error("Unterminated string starting at", quote)),
                 [b'\\', b'u', ..] => text.push(self.unicode_escape()?),
                 [b'\\', letter, ..] => {

@@ -25,10 +25,7 @@ pub fn bind(
         };
     }
     match (instance, member.downcast::<Property>()) {
-        (Some(instance), Some(property)) => match &property.get {
-            Value::None => Err(lacks(name, instance, "getter")),
-            get => vm.call(get, std::slice::from_ref(instance)),
-        },
+        (Some(instance), Some(property)) => property.read(vm, instance, name),
         (Some(instance), None) if member.object().binds_receiver() => {
             bound(&member, instance.clone())
         }
@@ -105,6 +102,13 @@ pub struct Property {
 }
 
 impl Property {
+    pub fn read(&self, vm: &mut Vm, this: &Value, name: &str) -> Result<Value> {
+        match &self.get {
+            Value::None => Err(lacks(name, this, "getter")),
+            get => vm.call(get, std::slice::from_ref(this)),
+        }
+    }
+
     /// Sets it, or without a value deletes it.
     pub fn change(
         &self,

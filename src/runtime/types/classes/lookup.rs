@@ -56,7 +56,7 @@ impl<'a> Holder<'a> {
     #[inline]
     pub fn set(self, name: &Str, value: Value) -> Result<()> {
         match self {
-            Holder::Instance(instance) => instance.set(name, value),
+            Holder::Instance(instance) => instance.set_text(name, value),
             Holder::Exception(exception) => exception.set_attr(name, value).map(drop),
         }
     }
@@ -84,14 +84,34 @@ fn as_property(member: &Option<Value>) -> Option<&Property> {
     member.as_ref()?.downcast()
 }
 
+/// `instance.name`, if that is quickly seen to be what is stored there.
+#[inline(always)]
+pub fn stored(instance: &ClassInstance, name: &Str) -> Option<Value> {
+    match &instance.own_class {
+        Some(class) if class.may_hold_object(name) => None,
+        _ => Some(instance.attributes.borrow().get_text(name)?.clone()),
+    }
+}
+
+/// Whether it is quickly seen that the class has no say in `instance.name = value`.
+#[inline(always)]
+pub fn stores_freely(instance: &ClassInstance, name: &Str) -> bool {
+    instance.own_class.as_ref().is_some_and(|class| {
+        class.ancestry.native == &OBJECT
+            && !class.may_hold_object(name)
+            && !class.lineage().any(|class| class.is_guarded.get())
+    })
+}
+
 /// `this.name`, unless only the built-in base can have it.
 #[inline]
 pub fn get(vm: &mut Vm, this: &Value, name: &Str) -> Result<Option<Value>> {
     let (holder, class) = places(this);
     let member = class.and_then(|class| class.find(name));
-    if as_property(&member).is_none()
-        && let Some(stored) = holder.and_then(|holder| holder.get(name))
-    {
+    if let Some(property) = as_property(&member) {
+        return property.read(vm, this, name).map(Some);
+    }
+    if let Some(stored) = holder.and_then(|holder| holder.get(name)) {
         return Ok(Some(stored));
     }
     match class.zip(member) {
@@ -216,6 +236,12 @@ pub fn take_slots(vm: &mut Vm, class: &Class, given: &Value) -> Result<()> {
 }
 
 fn of_super(vm: &mut Vm, class: &Value, receiver: &Value, name: &Str) -> Result<Value> {
+    if let (Some(class), Some(owner)) = (class.downcast::<Class>(), receiver.own_class())
+        && owner.extends(class)
+        && let Some(member) = class.ancestry.parent.as_ref().and_then(|it| it.find(name))
+    {
+        return descriptors::bind(vm, member, name, Some(receiver), owner);
+    }
     if !class.is_class() {
         return Err(Error::type_error(format!(
             "super() argument 1 must be a type, not {}",

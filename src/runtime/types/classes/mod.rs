@@ -62,7 +62,7 @@ fn define(
     };
     members.set(&ANNOTATIONS.into(), annotations.into())?;
     let class = Class::new(name, qualified.clone(), ancestry)?;
-    class.members.replace(members);
+    class.fill(members);
     class.start.set(start.try_into().ok());
     if let Value::Variable(cell) = &body[0] {
         cell.replace(class.clone().into());
@@ -112,10 +112,14 @@ pub fn call_with_receiver(
         meter::charge(args.values.len())?;
         held.grow(size_of_val(args.values))?;
     }
-    let values: SmallVec<[Value; FEW_ARGUMENTS]> = std::iter::once(receiver)
-        .chain(args.values)
-        .cloned()
-        .collect();
+    if let Value::Function(function) = callee {
+        return vm.call_bound(function, receiver, args);
+    }
+    let mut values = SmallVec::<[Value; FEW_ARGUMENTS]>::new();
+    values.push(receiver.clone());
+    for value in args.values {
+        values.push(value.clone());
+    }
     vm.call_with(
         callee,
         Args {
@@ -298,7 +302,9 @@ impl Object for Class {
 
     fn call(&self, vm: &mut Vm, this: &Value, args: Args) -> Result<Value> {
         let Ancestry { native, shape, .. } = &self.ancestry;
-        let instance = if let Some(shape) = shape {
+        let instance = if *native == &OBJECT {
+            ClassInstance::new(native, Some(self.clone())).into()
+        } else if let Some(shape) = shape {
             shape.call(vm, this, args)?
         } else if native.is_subtype(&exc::BASE_EXCEPTION) {
             // An `OSError` takes its arguments only when it is initialized.

@@ -106,7 +106,7 @@ fn isprintable(text: &str) -> Result<bool> {
 }
 
 /// `needle in text`.
-#[inline]
+#[inline(never)]
 pub fn contains(text: &str, needle: &str) -> bool {
     search::first(text.as_bytes(), needle.as_bytes()).is_some()
 }

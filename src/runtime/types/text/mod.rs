@@ -130,11 +130,7 @@ impl StrOrBytes for Str {
 
     #[inline]
     fn copy_all(&self, out: &mut String) {
-        match *self.as_bytes() {
-            // A separator is usually one character, which is not worth a call of `memcpy`.
-            [byte @ ..0x80] => out.push(byte.into()),
-            _ => out.push_str(self),
-        }
+        push_text(out, self);
     }
 
     #[inline]
@@ -259,4 +255,10 @@ pub fn oversized(class: &'static Type) -> Error {
 #[inline]
 pub fn charge_characters(bytes: usize) -> Result<()> {
     meter::charge(bytes / 16)
+}
+
+/// [`charge_characters`] for code that cannot fail.
+#[inline]
+pub fn charge_characters_later(bytes: usize) {
+    meter::charge_later(bytes.saturating_mul(4));
 }

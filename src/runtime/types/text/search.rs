@@ -194,8 +194,8 @@ pub fn has_affix<T: StrOrBytes, const AT_END: bool>(
     Ok(false)
 }
 
-#[inline]
-fn is_affix<const AT_END: bool>(text: &[u8], affix: &[u8]) -> bool {
+#[inline(always)]
+pub fn is_affix<const AT_END: bool>(text: &[u8], affix: &[u8]) -> bool {
     let Some(spare) = text.len().checked_sub(affix.len()) else {
         return false;
     };

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Same, StrOrBytes, charge_characters, scan, search};
+use super::{Same, StrOrBytes, charge_characters_later, scan, search};
 use crate::runtime::prelude::*;
 
 /// A list of parts of one text, charged as it grows.
@@ -21,7 +21,7 @@ impl<'a, T: StrOrBytes> Pieces<'a, T> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, bytes: Range<usize>) -> Result<()> {
         meter::charge(1)?;
         if self.items.len() == self.items.capacity() {
@@ -41,7 +41,7 @@ fn separator<T: StrOrBytes>(sep: &T) -> Result<&[u8]> {
 }
 
 /// The offset after the characters from `at` on that pass a test.
-#[inline]
+#[inline(always)]
 fn skip<T: StrOrBytes>(text: &T, mut at: usize, test: impl Fn(char) -> bool) -> usize {
     while let Some((_, width)) = text.after(at).filter(|&(character, _)| test(character)) {
         at += width;
@@ -50,7 +50,7 @@ fn skip<T: StrOrBytes>(text: &T, mut at: usize, test: impl Fn(char) -> bool) -> 
 }
 
 /// The offset before the characters up to `at` that pass a test.
-#[inline]
+#[inline(always)]
 fn skip_back<T: StrOrBytes>(text: &T, mut at: usize, test: impl Fn(char) -> bool) -> usize {
     while let Some((_, width)) = text.before(at).filter(|&(character, _)| test(character)) {
         at -= width;
@@ -153,13 +153,18 @@ pub fn strip<T: StrOrBytes, const LEFT: bool, const RIGHT: bool>(
     chars: Option<Same<T>>,
 ) -> Result<T> {
     let Some(Same(chars)) = chars else {
-        return trim::<T, LEFT, RIGHT>(text, T::is_space);
+        return Ok(strip_spaces::<T, LEFT, RIGHT>(text));
     };
     if chars.size() <= 64 {
-        return trim::<T, LEFT, RIGHT>(text, |character| match u8::try_from(character) {
-            Ok(byte) if T::IS_BYTES || byte.is_ascii() => chars.raw().contains(&byte),
-            _ => scan::find(chars.raw(), character.encode_utf8(&mut [0; 4]).as_bytes()).is_some(),
-        });
+        return Ok(trim::<T, LEFT, RIGHT>(
+            text,
+            |character| match u8::try_from(character) {
+                Ok(byte) if T::IS_BYTES || byte.is_ascii() => chars.raw().contains(&byte),
+                _ => {
+                    scan::find(chars.raw(), character.encode_utf8(&mut [0; 4]).as_bytes()).is_some()
+                }
+            },
+        ));
     }
     // Searching a long set for each character would take the product of the two lengths.
     let (mut set, mut at) = (foldhash::HashSet::default(), 0);
@@ -168,20 +173,31 @@ pub fn strip<T: StrOrBytes, const LEFT: bool, const RIGHT: bool>(
         set.insert(character);
         at += width;
     }
-    trim::<T, LEFT, RIGHT>(text, |character| set.contains(&character))
+    Ok(trim::<T, LEFT, RIGHT>(text, |character| {
+        set.contains(&character)
+    }))
 }
 
-#[inline]
+/// [`strip`] without an argument.
+#[inline(always)]
+pub fn strip_spaces<T: StrOrBytes, const LEFT: bool, const RIGHT: bool>(text: &T) -> T {
+    trim::<T, LEFT, RIGHT>(text, T::is_space)
+}
+
+#[inline(always)]
 fn trim<T: StrOrBytes, const LEFT: bool, const RIGHT: bool>(
     text: &T,
     test: impl Fn(char) -> bool + Copy,
-) -> Result<T> {
+) -> T {
     let start = if LEFT { skip(text, 0, test) } else { 0 };
     let end = if RIGHT && start < text.size() {
         skip_back(text, text.size(), test)
     } else {
         text.size()
     };
-    charge_characters(text.size() - (end - start))?;
-    Ok(text.piece(start..end))
+    if end - start == text.size() {
+        return text.clone();
+    }
+    charge_characters_later(text.size() - (end - start));
+    text.piece(start..end)
 }

@@ -65,6 +65,7 @@ impl Iter {
     }
 
     /// The generator, if this is one of the program's.
+    #[inline]
     pub fn resumable(&self) -> Option<&Resumable> {
         match &self.0.source {
             Source::Program(generator) => Some(generator),

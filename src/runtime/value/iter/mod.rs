@@ -108,6 +108,7 @@ impl Value {
 }
 
 impl Iter {
+    #[inline(always)]
     fn start(source: Source, position: i64, remaining: u64) -> Iter {
         let held = Held::new(
             if let Source::Computed { .. } | Source::Drawing { .. } = source {
@@ -124,6 +125,7 @@ impl Iter {
         }))
     }
 
+    #[inline(always)]
     fn over(source: Source, len: usize) -> Iter {
         Iter::start(source, 0, len as u64)
     }
@@ -156,6 +158,15 @@ impl Iter {
     /// [`Iter::next`], for a caller that has charged the step.
     #[inline(always)]
     pub fn advance(&self, vm: &mut Vm) -> Result<Option<Value>> {
+        match self.next_of_list() {
+            Some(item) => Ok(Some(item)),
+            None => self.next_of_other(vm),
+        }
+    }
+
+    /// The next item, if this is an iterator over a list that has one. It charges nothing.
+    #[inline(always)]
+    pub fn next_of_list(&self) -> Option<Value> {
         let Cursor {
             source,
             position,
@@ -168,9 +179,18 @@ impl Iter {
         {
             position.set(position.get() + 1);
             remaining.set(remaining.get() - 1);
-            return Ok(Some(item.clone()));
+            return Some(item.clone());
         }
-        self.0.next_of_other(vm)
+        None
+    }
+
+    /// [`Iter::advance`], after [`Iter::next_of_list`] has had no item.
+    #[inline(always)]
+    pub fn next_of_other(&self, vm: &mut Vm) -> Result<Option<Value>> {
+        match &self.0.source {
+            Source::Program(generator) => generator.advance(vm),
+            _ => self.0.next_of_other(vm),
+        }
     }
 
     /// The next number, if this is an iterator over a range that has one. It charges nothing.

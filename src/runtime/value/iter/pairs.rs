@@ -20,6 +20,7 @@ impl Iter {
     }
 
     /// These two never hold one another, so advancing and dropping them need no guard on depth.
+    #[inline(always)]
     fn holds_iterators(&self) -> bool {
         matches!(self.0.source, Source::Numbered(_) | Source::Zipped(..))
     }
