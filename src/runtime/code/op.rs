@@ -157,8 +157,9 @@ pub enum Op {
     Append { to: Register, receiver: Source, item: Source },
     /// Tries the shortcut at this position. If that has no answer, the call after it runs.
     Shortcut { shortcut: u8, to: Register, operands: [Source; 3] },
-    /// The same for a call that is followed by a `JumpIf`. An answer takes the place of both.
-    JumpIfShortcut { when: bool, shortcut: u8, operands: [Source; 3], target: u32 },
+    /// The same for a call that is followed by a `JumpIf`. An answer takes the place of the
+    /// `skipped` instructions, of which that is the last.
+    JumpIfShortcut { when: bool, skipped: u8, shortcut: u8, operands: [Source; 3], target: u32 },
     /// `callee(**from)`, gathered in `dict`.
     MergeKeywords { dict: Register, from: Source, callee: Callee },
     /// `args` is any iterable, and `keywords` a dict or `None`.

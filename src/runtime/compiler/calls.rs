@@ -78,7 +78,7 @@ impl Builder<'_, '_> {
         if call.keywords == 0
             && let Some(shortcut) = shortcuts::find(kind, name, given.len())
         {
-            let operands = [0, 1, 2].map(|position| given[position.min(given.len() - 1)]);
+            let operands = [0, 1, 2].map(|position| *given.get(position).unwrap_or(&given[0]));
             self.emit(Op::Shortcut {
                 shortcut,
                 to: call.to,

@@ -76,24 +76,37 @@ impl Builder<'_, '_> {
             }
             kind => {
                 let test = this.operand(test);
-                if let (ExprKind::Call { .. }, [.., op, _]) = (kind, &mut this.code.ops[..])
-                    && let Op::Shortcut {
-                        shortcut,
-                        to,
-                        operands,
-                    } = *op
-                    && Source(to) == test
-                {
-                    *op = Op::JumpIfShortcut {
-                        when,
-                        shortcut,
-                        operands,
-                        target,
-                    };
+                if let ExprKind::Call { .. } = kind {
+                    this.let_shortcut_jump(when, target);
                 }
                 this.emit(Op::JumpIf { when, test, target });
             }
         });
+    }
+
+    /// If the call that was just compiled has a shortcut, lets that do the `JumpIf` that comes next.
+    fn let_shortcut_jump(&mut self, when: bool, target: Label) {
+        let skipped = 2 + u8::from(self.pass.tidies);
+        let Some(position) = self.code.ops.len().checked_sub(skipped.into()) else {
+            return;
+        };
+        let Op::Shortcut {
+            shortcut, operands, ..
+        } = self.code.ops[position]
+        else {
+            return;
+        };
+        let is_spent = |it: &Source| it.literal().is_none() && self.is_temporary(it.0);
+        let is_tidy = || matches!(self.code.ops.last(), Some(Op::Tidy { .. }));
+        if !self.pass.tidies || is_tidy() && !operands.iter().any(is_spent) {
+            self.code.ops[position] = Op::JumpIfShortcut {
+                when,
+                skipped,
+                shortcut,
+                operands,
+                target,
+            };
+        }
     }
 
     /// Compiles steps of which only the first is certain to run. `step` is told whether it has the

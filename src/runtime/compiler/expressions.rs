@@ -70,9 +70,15 @@ impl Builder<'_, '_> {
         });
         if let ExprKind::Call { .. } | ExprKind::ToolCall { .. } | ExprKind::Comprehension(_) =
             expr.kind
+            && !self.has_measured_variable()
         {
             self.tidy();
         }
+    }
+
+    /// Whether the last instruction is `len` of a variable, which can have dropped nothing.
+    fn has_measured_variable(&self) -> bool {
+        matches!(self.code.ops.last(), Some(Op::Length { operand, .. }) if !self.is_temporary(operand.0))
     }
 
     fn compute(&mut self, kind: &ExprKind, to: Register) {

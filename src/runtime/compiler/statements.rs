@@ -36,7 +36,10 @@ impl Builder<'_, '_> {
         for statement in body {
             let outer = std::mem::take(&mut self.reach);
             self.at(statement.span, |this| this.statement(&statement.kind));
-            self.tidy();
+            // Each way through an `if` with an `else` has ended with one.
+            if !matches!(&statement.kind, StmtKind::If { orelse, .. } if !orelse.is_empty()) {
+                self.tidy();
+            }
             self.reach = self.reach.max(outer);
         }
     }

@@ -138,6 +138,11 @@ impl Dict {
         self.0.table.try_borrow().is_err()
     }
 
+    #[inline(always)]
+    pub(super) fn is_shared(&self) -> bool {
+        Rc::strong_count(&self.0) > 1
+    }
+
     /// The dict's identity.
     pub fn id(&self) -> usize {
         Rc::as_ptr(&self.0).addr()

@@ -112,6 +112,12 @@ impl Variable {
         }
     }
 
+    /// Whether dropping this handle can neither free it nor leave a cycle to break.
+    #[inline(always)]
+    pub(super) fn is_widely_shared(&self) -> bool {
+        Rc::strong_count(&self.0) > 2
+    }
+
     pub(super) fn id(&self) -> usize {
         Rc::as_ptr(&self.0).addr()
     }

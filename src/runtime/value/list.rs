@@ -97,6 +97,11 @@ impl List {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn is_shared(&self) -> bool {
+        Rc::strong_count(&self.0) > 1
+    }
+
     /// The list's identity.
     pub fn id(&self) -> usize {
         Rc::as_ptr(&self.0).addr()
@@ -125,9 +130,7 @@ struct Items(Vec<Value>);
 
 impl Drop for Items {
     fn drop(&mut self) {
-        for item in std::mem::take(&mut self.0) {
-            item.discard();
-        }
+        super::discard_all(std::mem::take(&mut self.0));
     }
 }
 

@@ -164,12 +164,27 @@ impl Value {
         }
     }
 
-    /// Unlike the compiler's `drop`, it takes the value in registers, and so its callers store nothing.
+    /// Most values that are let go have another owner. Unlike the compiler's `drop`, this then needs
+    /// no stack, and nor do its callers.
     #[inline(never)]
     fn discard_owner(self) {
         match self {
-            Value::Str(text) => drop(text),
-            other => drop(other),
+            Value::Str(it) if it.is_shared() => drop(it),
+            Value::Str(it) => drop_last(it),
+            _ => self.discard_other(),
+        }
+    }
+
+    #[inline(never)]
+    fn discard_other(self) {
+        match self {
+            Value::List(it) if it.is_shared() => drop(it),
+            Value::Tuple(it) if it.is_shared() => drop(it),
+            Value::Dict(it) if it.is_shared() => drop(it),
+            Value::Function(it) if Rc::strong_count(&it) > 1 => drop(it),
+            Value::Variable(it) if it.is_widely_shared() => drop(it),
+            Value::Object(it) if it.is_shared() => drop(it),
+            _ => drop_last(self),
         }
     }
 
@@ -296,10 +311,11 @@ impl Value {
         fn of_other(value: Value) -> bool {
             value.truth()
         }
-        match self {
-            Value::Bool(truth) => truth.get(),
-            other => of_other(other),
-        }
+        let Value::Bool(truth) = self else {
+            return of_other(self);
+        };
+        std::mem::forget(self);
+        truth.get()
     }
 
     #[inline(never)]
@@ -399,6 +415,19 @@ impl Value {
             return self.is_none();
         }
         std::mem::discriminant(self) == std::mem::discriminant(other) && self.id() == other.id()
+    }
+}
+
+#[inline(never)]
+fn drop_last<T>(value: T) {
+    drop(value);
+}
+
+/// Drops values in their order, quicker than a `Vec` would.
+#[inline]
+pub fn discard_all(values: Vec<Value>) {
+    for value in values {
+        value.discard();
     }
 }
 

@@ -297,6 +297,11 @@ impl Obj {
         (&**self as &dyn Any).downcast_ref()
     }
 
+    #[inline(always)]
+    pub(super) fn is_shared(&self) -> bool {
+        Rc::strong_count(&self.0) > 1
+    }
+
     /// The object's identity.
     pub fn id(&self) -> usize {
         self.identity()

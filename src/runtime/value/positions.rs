@@ -59,10 +59,11 @@ pub fn walk(bytes: &[u8], from: usize, mut skip: usize) -> usize {
 
 impl Positions {
     /// The offset of the character at `position`, which must exist.
-    #[inline]
+    #[inline(always)]
     pub fn byte_offset(&self, bytes: &[u8], position: usize) -> usize {
         let (known, offset) = self.last.get();
         let offset = match position.wrapping_sub(known) {
+            1 if bytes[offset].is_ascii() => offset + 1,
             ahead @ ..NEAR => walk(bytes, offset, ahead),
             _ => self.search(bytes, position),
         };

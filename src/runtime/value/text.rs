@@ -46,6 +46,15 @@ impl Str {
         }))
     }
 
+    /// A copy of ASCII text, whose letters `change` has put in another case.
+    #[inline]
+    pub fn recased(text: &str, change: impl FnOnce(&mut str)) -> Str {
+        Str(TextData::filled(text.len(), text.len(), |buffer| {
+            buffer.push_str(text);
+            change(buffer);
+        }))
+    }
+
     /// An empty string with room to [`Str::edit`].
     pub fn with_capacity(bytes: usize) -> Str {
         Str(TextData::filled(bytes, 0, |_| {}))
@@ -90,7 +99,7 @@ impl Str {
     }
 
     /// The byte offset of the character at `position`, or the length in bytes if there is none.
-    #[inline]
+    #[inline(always)]
     pub fn byte_offset(&self, position: usize) -> usize {
         if position >= self.char_len() {
             self.len()
@@ -203,19 +212,16 @@ impl Str {
     }
 
     /// `self += tail`, in place when no one else holds the string.
-    #[inline]
+    #[inline(always)]
     pub fn append(&mut self, tail: &Str) -> Result<()> {
         let chars = self.joined_len(tail);
         let Some(data) = Rc::get_mut(&mut self.0) else {
             *self = self.joined(tail)?;
             return Ok(());
         };
-        let (len, capacity) = (data.text.len() + tail.len(), data.text.capacity());
-        if len > capacity {
-            let wanted = len + (len / 4).max(16);
-            meter::reserve(wanted - capacity)?;
-            data.text.reserve_exact(wanted - data.text.len());
-            meter::allocate(data.text.capacity() - capacity);
+        let len = data.text.len() + tail.len();
+        if len > data.text.capacity() {
+            grow(&mut data.text, len)?;
         }
         push_text(&mut data.text, tail);
         data.chars.set(chars);
@@ -276,6 +282,16 @@ impl Str {
     pub(super) fn id(&self) -> usize {
         Rc::as_ptr(&self.0).addr()
     }
+}
+
+/// Makes room for `len` bytes, and for more to come.
+#[inline(never)]
+fn grow(text: &mut String, len: usize) -> Result<()> {
+    let (capacity, wanted) = (text.capacity(), len + (len / 4).max(16));
+    meter::reserve(wanted - capacity)?;
+    text.reserve_exact(wanted - text.len());
+    meter::allocate(text.capacity() - capacity);
+    Ok(())
 }
 
 /// `push_str`, without a call of `memcpy` for nothing or for one character.

@@ -59,7 +59,7 @@ impl TextData {
         let Some(&size) = SIZES.get(class) else {
             return TextData::fresh(capacity);
         };
-        let Some(spare) = SPARE.with_borrow_mut(|spare| spare[class].pop()) else {
+        let Ok(Some(spare)) = SPARE.try_with(|spare| spare.borrow_mut()[class].pop()) else {
             return TextData::fresh(size);
         };
         meter::allocate(HEADER + size);

@@ -1,5 +1,6 @@
 //! [`Tuple`], the storage of `tuple` and of named tuples.
 
+use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -77,6 +78,11 @@ impl Tuple {
         NamedTupleClass::of(self.named_class()?)
     }
 
+    #[inline(always)]
+    pub(super) fn is_shared(&self) -> bool {
+        Rc::strong_count(&self.0) > 1
+    }
+
     /// The tuple's identity.
     pub fn id(&self) -> usize {
         Rc::as_ptr(&self.0).addr()
@@ -110,12 +116,12 @@ impl<const N: usize> From<[Value; N]> for Tuple {
         if N > INLINE {
             return items.into_iter().collect();
         }
-        // Filling it where it lies is much quicker than building it on the stack and copying it.
-        let mut tuple = Tuple::empty();
-        if let Some(data) = Rc::get_mut(&mut tuple.0) {
-            items.into_iter().for_each(|item| data.items.push(item));
+        let (mut items, mut inline) =
+            (ManuallyDrop::new(items), [const { Value::Unbound }; INLINE]);
+        for (place, item) in inline.iter_mut().zip(items.iter_mut()) {
+            std::mem::swap(place, item);
         }
-        tuple
+        Tuple::build(SmallVec::from_buf_and_len(inline, N), None)
     }
 }
 
@@ -129,7 +135,10 @@ impl Drop for TupleData {
     fn drop(&mut self) {
         meter::refund(HEADER + self.items.capacity() * size_of::<Value>());
         if self.items.iter().any(Value::holds_values) {
-            heap::release(std::mem::take(&mut self.items));
+            return heap::release(std::mem::take(&mut self.items));
+        }
+        while let Some(item) = self.items.pop() {
+            item.discard();
         }
     }
 }

@@ -151,18 +151,21 @@ impl Vm<'_> {
             Value::List(items) if items.len() == targets.len() => {
                 spread(frame, targets, &items.borrow())
             }
-            _ => {
-                let (items, rest) = self.leading_items(&whole, targets.len(), "", targets.len())?;
-                if rest.next(self)?.is_some() {
-                    return Err(Error::value_error(format!(
-                        "too many values to unpack (expected {})",
-                        targets.len()
-                    )));
-                }
-                spread(frame, targets, &items);
-            }
+            _ => spread(frame, targets, &self.exact_items(&whole, targets.len())?),
         }
+        whole.discard();
         Ok(())
+    }
+
+    #[inline(never)]
+    fn exact_items(&mut self, whole: &Value, count: usize) -> Result<Vec<Value>> {
+        let (items, rest) = self.leading_items(whole, count, "", count)?;
+        if rest.next(self)?.is_some() {
+            return Err(Error::value_error(format!(
+                "too many values to unpack (expected {count})"
+            )));
+        }
+        Ok(items)
     }
 
     pub(super) fn unpack_starred(

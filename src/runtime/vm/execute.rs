@@ -309,13 +309,14 @@ impl Vm<'_> {
                 }
                 Op::JumpIfShortcut {
                     when,
+                    skipped,
                     shortcut,
                     operands: [a, b, c],
                     target,
                 } => {
                     let shortcut = shortcuts::at(shortcut);
                     if let Some(result) = shortcut(frame.get(a), frame.get(b), frame.get(c)) {
-                        rest.nth(1);
+                        rest.nth(usize::from(skipped) - 1);
                         jump_if!(result.into_truth() == when, target);
                     }
                 }
@@ -329,7 +330,43 @@ impl Vm<'_> {
                     return Ok(Value::Unbound);
                 }
                 Op::Tidy { from, to } => attempt!(self.tidy(frame, from, to)),
-                _ => {
+                // With a `_` here, each instruction would first be checked against the table's end.
+                Op::Delete { .. }
+                | Op::Release { .. }
+                | Op::ReleaseItem { .. }
+                | Op::Unary { .. }
+                | Op::Is { .. }
+                | Op::In { .. }
+                | Op::JumpUnlessCollection { .. }
+                | Op::MatchKeys { .. }
+                | Op::MatchClass { .. }
+                | Op::DeleteItem { .. }
+                | Op::DeleteAttribute { .. }
+                | Op::UnpackStarred { .. }
+                | Op::MakeSet { .. }
+                | Op::MakeDict { .. }
+                | Op::MakeSlice { .. }
+                | Op::MakeFunction { .. }
+                | Op::MakeGenerator { .. }
+                | Op::Extend { .. }
+                | Op::Merge { .. }
+                | Op::ListToTuple { .. }
+                | Op::MergeKeywords { .. }
+                | Op::CallSpread { .. }
+                | Op::StartGenerator { .. }
+                | Op::Receive { .. }
+                | Op::Raise { .. }
+                | Op::RaiseFrom { .. }
+                | Op::RaiseAgain
+                | Op::BeginHandling { .. }
+                | Op::EndHandling { .. }
+                | Op::GuardDecoding { .. }
+                | Op::JumpUnlessCaught { .. }
+                | Op::RunFinally { .. }
+                | Op::Resume { .. }
+                | Op::Enter { .. }
+                | Op::Exit { .. }
+                | Op::ExitRaising { .. } => {
                     if let Some(target) = attempt!(self.perform(frame, op, ops.len() - rest.len()))
                     {
                         jump_if!(true, target);

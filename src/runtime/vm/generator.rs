@@ -204,6 +204,12 @@ impl Resumable {
     }
 }
 
+impl Drop for Suspended {
+    fn drop(&mut self) {
+        discard_all(std::mem::take(&mut self.registers));
+    }
+}
+
 impl Suspended {
     #[inline(always)]
     fn code<'a>(&self, vm: &Vm<'a>) -> &'a Code {

@@ -198,13 +198,24 @@ impl<'a> Vm<'a> {
     }
 
     /// `callee(*args, **keywords)`.
+    #[inline]
     pub fn call_with(&mut self, callee: &Value, args: Args) -> Result<Value> {
-        if let Value::Function(function) = callee {
-            return self.run_function(function, args.values.iter().cloned(), args.names);
+        match callee {
+            Value::Function(function) => self.call_unbound(function, args),
+            _ => self.call_object(callee, args),
         }
+    }
+
+    #[inline(never)]
+    fn call_object(&mut self, callee: &Value, args: Args) -> Result<Value> {
         let _nested = meter::nest("")?;
         meter::charge(1)?;
         callee.object().call(self, callee, args)
+    }
+
+    #[inline(never)]
+    fn call_unbound(&mut self, function: &Function, args: Args) -> Result<Value> {
+        self.run_function(function, args.values.iter().cloned(), args.names)
     }
 
     /// `function(receiver, *args)`.

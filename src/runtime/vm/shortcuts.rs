@@ -14,7 +14,7 @@ pub enum Kind {
     Builtin,
 }
 
-/// If the call has fewer than three operands, its last is repeated.
+/// If the call has fewer than three operands, its first is repeated.
 type Shortcut = fn(&Value, &Value, &Value) -> Option<Value>;
 
 /// Each with its number of operands, of which a receiver is the first.

@@ -131,6 +131,7 @@ impl Object for Initializer {
         if self.has_post_init {
             vm.call_method(this, POST_INIT, &passed_on)?;
         }
+        discard_all(given);
         Ok(Value::None)
     }
 }

@@ -7,26 +7,20 @@ use crate::runtime::types::text::{StrOrBytes, charge_characters, scan};
 /// `lower`, `upper` and `casefold`.
 #[inline]
 pub fn convert(text: &Str, case: Case) -> Result<Str> {
-    let push_ascii = |out: &mut String, run: &str| {
-        let start = out.len();
-        out.push_str(run);
-        if case == Case::Upper {
-            out[start..].make_ascii_uppercase()
-        } else {
-            out[start..].make_ascii_lowercase()
-        }
+    let change = |run: &mut str| match case {
+        Case::Upper => run.make_ascii_uppercase(),
+        _ => run.make_ascii_lowercase(),
     };
+    if text.is_ascii() {
+        meter::reserve(text.len())?;
+        return Ok(Str::recased(text, change));
+    }
     Str::build(text.len(), |out| {
         let mut done = 0;
         loop {
-            let at = if text.is_ascii() {
-                text.len()
-            } else {
-                scan::skip_plain(text.as_bytes(), done, 0)
-            };
-            if at > done {
-                push_ascii(out, &text[done..at]);
-            }
+            let (start, at) = (out.len(), scan::skip_plain(text.as_bytes(), done, 0));
+            out.push_str(&text[done..at]);
+            change(&mut out[start..]);
             let Some((character, width)) = text.after(at) else {
                 return Ok(());
             };

@@ -12,6 +12,8 @@ const SHORT: usize = 128;
 pub fn find(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     match *needle {
         [] => Some(0),
+        // The call of `memchr` would take longer than the search.
+        [byte] if haystack.len() <= 16 => haystack.iter().position(|&other| other == byte),
         [byte] => memchr::memchr(byte, haystack),
         _ if haystack.len() < SHORT => find_in_short(haystack, needle),
         _ => memmem::find(haystack, needle),
