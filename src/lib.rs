@@ -71,9 +71,6 @@ mod run_log;
 mod shell;
 
 pub use base::{Cancel, Diagnostic, ErrorClass, Limits, Severity, ToolError, Value};
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use cli::main;
 pub use engine::steering::{ModeSwitch, Trigger};
 pub use engine::{
     Applied, CallState, Commit, DeferredCall, History, Kit, Outcome, Plan, Program, ProgramBuilder,
@@ -83,6 +80,9 @@ pub use grade::Grade;
 pub use kit::{Effect, KitError, KitErrorKind, Signature, Type};
 pub use tools::{Context, Now, Tool};
 pub use workspace::{Change, ChangeKind};
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use {cli::main, sys::Allocator};
 
 // For the Python package, whose keywords and declarations are read as the command line's are.
 #[doc(hidden)]

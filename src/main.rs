@@ -1,5 +1,8 @@
 //! The `scantpy` binary.
 
+#[global_allocator]
+static ALLOCATOR: scantpy::Allocator = scantpy::Allocator;
+
 fn main() -> std::process::ExitCode {
     scantpy::main()
 }

@@ -5,6 +5,8 @@
 //! carries besides its bytes, and `paths` has the few calls that go by a whole path. A failure is an
 //! `io::Error`, and [`OsError`] names the kinds that callers tell apart or raise themselves.
 
+#[cfg(feature = "cli")]
+mod allocator;
 pub mod attributes;
 mod dir;
 mod error;
@@ -24,6 +26,8 @@ use std::sync::LazyLock;
 
 use rustix::fs::Mode;
 
+#[cfg(feature = "cli")]
+pub use allocator::Allocator;
 pub use dir::{Dir, DirAccess, Rename};
 pub use error::OsError;
 pub use namespace::{Member, Namespace};
@@ -90,6 +94,15 @@ pub fn state_folder() -> Option<std::path::PathBuf> {
 pub fn apparmor_restricts_namespaces() -> bool {
     std::fs::read("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
         .is_ok_and(|setting| setting.starts_with(b"1"))
+}
+
+/// Whether [`address_space_left`] has an answer. It allocates nothing.
+#[cfg(feature = "cli")]
+fn has_bounded_address_space() -> bool {
+    use rustix::process::{Resource, getrlimit};
+    [Resource::As, Resource::Data]
+        .into_iter()
+        .any(|resource| getrlimit(resource).current.is_some())
 }
 
 /// About how many more bytes this process can map, if `ulimit -v` or `ulimit -d` bounds that.
