@@ -57,14 +57,13 @@ impl KitFlags {
         self.read_root.iter().try_fold(kit, Kit::with_read_root)
     }
 
-    /// The flags that give a run in any folder the same mode, scopes and read roots.
+    /// The flags that give a run in any folder the same scopes and read roots.
     pub fn scope_words(&self) -> Vec<String> {
         let reads = self.read.iter().map(|glob| format!("--read={glob}"));
         let writes = self.write.iter().map(|glob| format!("--write={glob}"));
         let folders = self.read_root.iter().flat_map(std::path::absolute);
         let folders = folders.map(|folder| format!("--read-root={}", folder.display()));
-        let mode = self.mode.iter().map(|mode| format!("--mode={mode}"));
-        mode.chain(reads).chain(writes).chain(folders).collect()
+        reads.chain(writes).chain(folders).collect()
     }
 }
 

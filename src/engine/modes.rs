@@ -137,7 +137,8 @@ impl Kit {
 
     /// Whether the mode takes away this one of the kit's tools.
     pub(super) fn withholds(&self, name: &str) -> bool {
-        self.mode().is_some() && self.signatures().iter().all(|tool| tool.name != name)
+        let is_in = |tools: &Toolbox| tools.signatures.iter().any(|tool| tool.name == name);
+        self.mode().is_some() && !is_in(self.toolbox()) && is_in(self.all_tools())
     }
 
     /// What the mode allows and its strategy, for an agent that was taught the whole kit.
@@ -194,11 +195,13 @@ impl Kit {
                 "outside-scope" => has_scope(mode),
                 _ => false,
             };
-            if let (true, Some(help), Some(way)) = (
-                may_be_the_cause,
-                &mut refusal.help,
-                self.way_to_another_mode(),
-            ) {
+            let Some(help) = refusal.help.as_mut().filter(|_| may_be_the_cause) else {
+                continue;
+            };
+            // No flag raises a mode's level, and an agent must not be sent round it with its host's tools.
+            let past_the_level = format!(", or {}", self.audience().word(&Remedy::HigherLevel));
+            *help = help.replace(&past_the_level, "");
+            if let Some(way) = self.way_to_another_mode() {
                 let _ = write!(help, "; or {way}");
             }
         }

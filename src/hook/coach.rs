@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::line::{OPT_OUT, wrapper_length};
 use super::{Event, Hook};
-use crate::engine::project_of;
+use crate::engine::{project_of, steering};
 use crate::hosts::{Host, ShellCoach};
-use crate::run_log::Happening;
+use crate::run_log::log_event;
 use crate::shell::{Command, Script, is_python};
 
 impl Hook<'_> {
@@ -32,7 +32,8 @@ impl Hook<'_> {
         let started_in = env::var_os("CLAUDE_PROJECT_DIR").filter(|it| !it.is_empty());
         let root = (self.root.clone().or(started_in.map(PathBuf::from)))
             .unwrap_or_else(|| project_of(&call.cwd).to_owned());
-        let kit = (self.load)(&root)
+        let kit = self
+            .kit_for(&call, &root)
             .ok()
             .filter(|kit| kit.definition().coach)?;
         let script = Script::parse(&call.command).filter(|_| !call.command.contains(OPT_OUT));
@@ -47,7 +48,7 @@ impl Hook<'_> {
         let conversation = call.conversation?;
         let remarks = ShellCoach::of(&conversation)?.observe(called.collect(), replaced_by);
         for heed in remarks.heeds {
-            Happening::advice(heed).log(kit.root(), &conversation);
+            log_event(kit.root(), &conversation, &steering::Event::advice(heed));
         }
         remarks.advice
     }

@@ -60,7 +60,7 @@ impl<'a> Judge<'a> {
     ) -> Result<Self, Fault> {
         let checkout = project_of(&call.cwd);
         let started_in = call.started_in.as_ref().unwrap_or(&checkout);
-        let home = (hook.load)(hook.root.as_ref().unwrap_or(started_in))?;
+        let home = hook.kit_for(call, hook.root.as_ref().unwrap_or(started_in))?;
         let rules = host.map(|host| Rules::of(host, &[started_in, &checkout, &call.cwd]));
         Ok(Judge {
             hook,
@@ -202,7 +202,7 @@ impl<'a> Judge<'a> {
         let mut kit = if root == self.home.root() {
             self.home.clone()
         } else {
-            (self.hook.load)(root)?
+            self.hook.kit_for(self.call, root)?
         };
         let excluded = self.rules.exclusions(root);
         flags.extend_from_slice(&self.hook.scope_words);
@@ -248,6 +248,7 @@ impl<'a> Judge<'a> {
             .as_ref()
             .map_or(Some(kit.name()), |file| file.to_str())?;
         flags.extend((name != "edit").then(|| format!("--kit={name}")));
+        flags.extend(kit.mode().map(|mode| format!("--mode={mode}")));
         // The run grades the text that the shell really passes, and is held to the level that was shown.
         flags.push(format!("--max-level={level}"));
         let labels = [

@@ -32,7 +32,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::engine::{Kit, KitError};
-use crate::hosts::{Host, Note, SettingsError};
+use crate::hosts::{Host, KeptMode, Note, SettingsError};
 pub use blocker::Blocker;
 pub use edits::{admit, lone_move, weigh};
 pub use line::OPT_OUT;
@@ -131,6 +131,13 @@ impl Event {
 }
 
 impl Hook<'_> {
+    /// The kit for a root, in the mode that the server has put the line's conversation in.
+    fn kit_for(&self, call: &ShellCall, root: &Path) -> Result<Kit, KitError> {
+        let kit = (self.load)(root)?;
+        let steered = (call.conversation.as_ref()).and_then(|id| KeptMode::of(id, &kit)?.steer());
+        Ok(steered.unwrap_or(kit))
+    }
+
     /// The answer to a host's event, if it has one. No host means a harness.
     pub fn answer(&self, host: Option<Host>, event: &str) -> Result<Option<Value>, Fault> {
         let event: Value = serde_json::from_str(event)?;

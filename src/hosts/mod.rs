@@ -7,6 +7,7 @@ mod claude;
 mod codex;
 mod file;
 mod gemini;
+mod kept_mode;
 mod note;
 mod rules;
 mod shell_coach;
@@ -16,9 +17,25 @@ use std::time::Duration;
 use std::{env, fmt, fs, io};
 
 pub use file::{Problem, SettingsError, parse_json, read_json, read_toml};
+pub use kept_mode::KeptMode;
 pub use note::{CallKey, Note};
 pub use rules::Rules;
 pub use shell_coach::ShellCoach;
+
+/// A conversation that has been idle this long is forgotten.
+const STALE_CONVERSATION: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+
+/// The place of something that is kept for a conversation, in this folder of scantpy's state.
+fn conversation_file(folder: &str, key: &str) -> Option<PathBuf> {
+    let name = blake3::hash(key.as_bytes()).to_hex();
+    Some(crate::sys::state_folder()?.join(folder).join(&*name))
+}
+
+fn make_room_for(conversation_file: &Path) -> io::Result<()> {
+    let folder = conversation_file.with_file_name("");
+    crate::sys::create_private_folders(&folder)?;
+    remove_older_than(STALE_CONVERSATION, &folder)
+}
 
 /// Clears a folder of scantpy's state of the files that nobody came back for.
 fn remove_older_than(age: Duration, folder: &Path) -> io::Result<()> {

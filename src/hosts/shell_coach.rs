@@ -4,22 +4,17 @@
 //! follows the advice. So both feed the one coach.
 
 use std::path::PathBuf;
-use std::time::Duration;
 use std::{fs, io};
 
 use crate::engine::steering::{Coach, Observation, Remarks};
 use crate::sys;
-
-/// A conversation that has been idle this long is forgotten.
-const STALE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// It has a file from its first advice on.
 pub struct ShellCoach(PathBuf);
 
 impl ShellCoach {
     pub fn of(conversation: &str) -> Option<Self> {
-        let name = blake3::hash(conversation.as_bytes()).to_hex();
-        Some(Self(sys::state_folder()?.join("coach").join(&*name)))
+        super::conversation_file("coach", conversation).map(Self)
     }
 
     /// Counts a call of these tools of the kit, or a shell line that one of them replaces.
@@ -38,7 +33,7 @@ impl ShellCoach {
             if call.replaced_by.is_none() {
                 return Ok(Remarks::default());
             }
-            self.make_room()?;
+            super::make_room_for(&self.0)?;
         }
         let file = sys::open_log(&self.0)?;
         file.lock()?;
@@ -46,11 +41,5 @@ impl ShellCoach {
         let remarks = coach.observe(call, None);
         fs::write(&self.0, serde_json::to_vec(&coach)?)?;
         Ok(remarks)
-    }
-
-    fn make_room(&self) -> io::Result<()> {
-        let folder = self.0.with_file_name("");
-        sys::create_private_folders(&folder)?;
-        super::remove_older_than(STALE, &folder)
     }
 }

@@ -137,6 +137,7 @@ impl Answer {
                 _ => Fate::Failed,
             },
             result: digest(self),
+            has_undone: self.committed && self.telling.is_undo,
             is_single: self.changes.len() <= 1,
             files: self.changes.iter().map(|it| it.path.clone()).collect(),
             ..Observation::default()

@@ -78,11 +78,11 @@ pub fn serve(kit: Kit) -> Result<(), ServeError> {
     let started = jiff::Timestamp::now().as_nanosecond();
     let shared = Arc::new(Shared {
         entries: catalog::entries(&catalog::offered(&kit))?,
+        tasks: Tasks::new(kit.clone()),
         home: Home::new(kit),
         own_id: format!("mcp-{}-{started:x}", std::process::id()),
         noted: Mutex::default(),
         plans: Mutex::default(),
-        tasks: Tasks::default(),
         baton: Arc::default(),
     });
     let server = Server(Arc::clone(&shared));

@@ -6,17 +6,20 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::json;
 
-use crate::engine::steering::{ModeSwitch, Observation, Steering};
+use crate::engine::steering::{Event, ModeSwitch, Observation, Steering};
 use crate::engine::{Kit, KitError};
-use crate::hosts::ShellCoach;
-use crate::run_log::Happening;
+use crate::hosts::{KeptMode, ShellCoach};
+use crate::run_log::log_event;
 
-/// Beyond these, the conversation that has been idle longest is forgotten.
+/// Beyond these, the conversation that has been idle longest loses its counts.
 const MOST_TASKS: usize = 256;
 
-/// The one that was last heard of is last.
-#[derive(Default)]
-pub struct Tasks(Mutex<Vec<Task>>);
+pub struct Tasks {
+    /// As the server was started with it.
+    kit: Kit,
+    /// The one that was last heard of is last.
+    tasks: Mutex<Vec<Task>>,
+}
 
 struct Task {
     conversation: String,
@@ -34,10 +37,15 @@ pub struct Guidance {
 }
 
 impl Tasks {
-    /// The server's kit, in the mode that the conversation is in.
+    pub fn new(kit: Kit) -> Self {
+        let tasks = Mutex::default();
+        Self { kit, tasks }
+    }
+
+    /// The kit of a call, in the mode that the conversation is in.
     pub fn steer(&self, conversation: &str, kit: Kit) -> Kit {
         match kit.mode() {
-            Some(_) => self.with(conversation, &kit, |task| task.steering.steer(kit.clone())),
+            Some(_) => self.with(conversation, &kit, |steering| steering.steer(kit.clone())),
             None => kit,
         }
     }
@@ -50,14 +58,14 @@ impl Tasks {
                 ..Guidance::default()
             };
         };
-        let of_the_shell = (kit.definition().coach.then(|| ShellCoach::of(conversation)))
-            .flatten()
-            .map(|coach| coach.observe(call.tools.clone(), None));
-        self.with(conversation, kit, |task| {
-            let (switch, mut remarks) = task.steering.observe(kit, call);
-            (remarks.heeds).extend(of_the_shell.into_iter().flat_map(|it| it.heeds));
-            (remarks.heeds.into_iter()).for_each(|heed| task.log(Happening::advice(heed)));
-            task.guide(switch, remarks.advice)
+        if let Some(Some(coach)) = kit.definition().coach.then(|| ShellCoach::of(conversation)) {
+            for heed in coach.observe(call.tools.clone(), None).heeds {
+                log_event(kit.root(), conversation, &Event::advice(heed));
+            }
+        }
+        self.with(conversation, kit, |steering| {
+            let (switch, advice) = steering.observe(kit, call);
+            Guidance::of(steering, switch, advice)
         })
     }
 
@@ -67,9 +75,9 @@ impl Tasks {
         kit: &Kit,
         (mode, reason): (&str, &str),
     ) -> Result<Guidance, KitError> {
-        self.with(conversation, kit, |task| {
-            let switch = task.steering.request(kit, mode, reason)?;
-            Ok(task.guide(switch, None))
+        self.with(conversation, kit, |steering| {
+            let switch = steering.request(kit, mode, reason)?;
+            Ok(Guidance::of(steering, switch, None))
         })
     }
 
@@ -78,14 +86,29 @@ impl Tasks {
         self.lock().drain(..).for_each(Task::end);
     }
 
-    /// The lock is held while the log is written, so its lines are in the order of the switches.
-    fn with<T>(&self, conversation: &str, kit: &Kit, work: impl FnOnce(&mut Task) -> T) -> T {
+    /// The lock is held while the files are written, so they follow the order of the switches.
+    fn with<T>(&self, conversation: &str, kit: &Kit, work: impl FnOnce(&mut Steering) -> T) -> T {
         let mut tasks = self.lock();
+        let kept = KeptMode::of(conversation, &self.kit);
         let known = tasks.iter().position(|it| it.conversation == conversation);
-        let mut task = known.map_or_else(|| Task::start(conversation, kit), |at| tasks.remove(at));
-        kit.root().clone_into(&mut task.root);
-        let done = work(&mut task);
-        tasks.push(task);
+        let known = known.map(|at| tasks.remove(at).steering);
+        let before = known.as_ref().and_then(Steering::stay);
+        let mut steering =
+            (known.or_else(|| kept.as_ref()?.resume())).unwrap_or_else(|| Steering::new(&self.kit));
+        let done = work(&mut steering);
+        let changed = steering.stay().filter(|now| Some(now) != before.as_ref());
+        if let Some((kept, stay)) = kept.zip(changed) {
+            // This server holds to the mode all the same.
+            let _ = kept.keep(stay);
+        }
+        for event in steering.events.drain(..) {
+            log_event(kit.root(), conversation, &event);
+        }
+        tasks.push(Task {
+            conversation: conversation.to_owned(),
+            root: kit.root().to_owned(),
+            steering,
+        });
         if tasks.len() > MOST_TASKS {
             tasks.remove(0).end();
         }
@@ -93,40 +116,27 @@ impl Tasks {
     }
 
     fn lock(&self) -> MutexGuard<'_, Vec<Task>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.tasks.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Task {
-    fn start(conversation: &str, kit: &Kit) -> Self {
-        let task = Self {
-            conversation: conversation.to_owned(),
-            root: kit.root().to_owned(),
-            steering: Steering::new(kit),
-        };
-        (kit.mode().into_iter()).for_each(|mode| task.log(Happening::start(mode)));
-        task
-    }
-
     fn end(self) {
-        (self.steering.mode().into_iter()).for_each(|mode| self.log(Happening::end(mode)));
+        if let Some(event) = self.steering.end() {
+            log_event(&self.root, &self.conversation, &event);
+        }
     }
+}
 
-    fn guide(&self, switch: Option<ModeSwitch>, advice: Option<String>) -> Guidance {
-        switch.iter().for_each(|it| self.log(Happening::switch(it)));
-        Guidance {
-            mode: self.steering.mode().map(Into::into),
+impl Guidance {
+    fn of(steering: &Steering, switch: Option<ModeSwitch>, advice: Option<String>) -> Self {
+        Self {
+            mode: steering.mode().map(Into::into),
             switch,
             advice,
         }
     }
 
-    fn log(&self, what: Happening) {
-        what.log(&self.root, &self.conversation);
-    }
-}
-
-impl Guidance {
     pub fn has_switch(&self) -> bool {
         self.switch.is_some()
     }

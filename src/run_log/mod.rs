@@ -3,7 +3,6 @@
 //! A line holds names and counts, never a program's text, its output or a file's content. It is
 //! written by one `write` to a file in append mode, so lines of concurrent runs do not mix.
 
-mod event;
 mod landing;
 
 use std::collections::BTreeSet;
@@ -14,11 +13,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::steering::TestRun;
+use crate::engine::steering::{Event, TestRun};
 use crate::engine::{CommandUse, Kit, Outcome, Program};
 use crate::sys;
-#[allow(unused_imports, reason = "for the ratchet")]
-pub use event::{Event, Happening};
 pub use landing::{Landing, log_apply, log_reversal, plan_id};
 
 /// The version of every record that scantpy writes.
@@ -198,6 +195,17 @@ impl Run {
     fn append_to(&self, log: &Path) -> io::Result<()> {
         append(self, log)
     }
+}
+
+/// Adds what the controller or the coach did in a task to the log.
+pub fn log_event(root: &Path, task_id: &str, event: &Event) {
+    let Some(log) = current() else { return };
+    let mut line = serde_json::json!(event);
+    line["scantpy"] = VERSION.into();
+    line["root"] = root.to_string_lossy().into();
+    line["task_id"] = task_id.into();
+    // As for a run, a log that cannot be written changes no answer.
+    let _ = append(&line, &log);
 }
 
 fn append(record: &impl Serialize, log: &Path) -> io::Result<()> {

@@ -47,6 +47,7 @@ fn a_denial_names_the_mode_and_the_way_out() {
         ("narrow", "if False: find_files('*')"),
     ] {
         let ran = project.run(program, &[&in_mode(mode)[..], &["--fix"]].concat());
+        assert!(!ran.stderr.contains("--max-level"), "{}", ran.stderr);
         ran.exits(4).says(&format!("`{mode}`")).says("`--mode`");
     }
     assert_eq!(project.read("src/a"), "a");

@@ -1,6 +1,6 @@
 //! Modes, the controller and the coach, in a kit and in a session.
 
-use scantpy::{Effect, Kit, Program, Signature, Status, Trigger, Value};
+use scantpy::{Effect, Kit, Plan, Program, Signature, Status, Trigger, Value};
 use tempfile::TempDir;
 
 use crate::{assert_has, dry, result, with};
@@ -16,6 +16,8 @@ coach = true
 max_level = 2
 [modes.review]
 tools = ["read_file", "host:ticket"]
+[modes.quiet]
+tools = ["!host:post"]
 "#;
 
 fn project() -> (TempDir, Kit) {
@@ -42,7 +44,7 @@ fn what_narrows_a_kit_holds_in_each_mode() {
     assert_eq!(allowed(&kit), [true, true, true, false]);
     assert_eq!(
         Vec::from_iter(kit.modes()),
-        ["implementation", "debug", "review"]
+        ["implementation", "debug", "review", "quiet"]
     );
 }
 
@@ -115,4 +117,65 @@ fn only_a_session_is_coached() {
         &session.run(edit).advice.unwrap(),
         "2 edits of a have failed",
     );
+}
+
+#[test]
+fn a_stored_plan_cannot_call_a_tool_that_the_mode_takes_away() {
+    let (_root, kit) = project();
+    let post = Signature::new("post", "").effect(Effect::Read).deferred();
+    let kit = with(kit, post, |_, _| Ok(Value::None));
+    let outcome = Program::new(&kit, "post()").run_with(dry());
+    let stored = outcome.plan().unwrap().to_json();
+    let kit = kit.with_mode("quiet").unwrap();
+    let error = Plan::from_json(stored.as_bytes(), &kit).unwrap_err();
+    assert_eq!(error.status, Status::Denied);
+    assert_has(&error.message, "cannot call post; the mode is `quiet`");
+}
+
+#[test]
+fn the_ratchet_reads_the_log_of_a_session() {
+    let (root, kit) = project();
+    let session = kit.session();
+    // A stay is measured in milliseconds.
+    let stay = || std::thread::sleep(std::time::Duration::from_millis(5));
+    for _ in 0..3 {
+        stay();
+        session.run("edit_file('a', 'b', 'c')");
+    }
+    stay();
+    session.change_mode("review", "my own words").unwrap();
+    stay();
+    session.set_kit(kit.with_mode("quiet").unwrap());
+    stay();
+    let log = session.mode_log("t1");
+    let words = log.lines().map(|line| {
+        let line: serde_json::Value = serde_json::from_str(line).unwrap();
+        assert_eq!(line["task_id"], "t1");
+        let keys = ["to_mode", "triggered_by", "advice", "state"];
+        Vec::from_iter(keys.iter().filter_map(|key| line[key].as_str())).join(" ")
+    });
+    assert_eq!(
+        Vec::from_iter(words),
+        [
+            "implementation start",
+            "failed_edits given",
+            "failed_edits ignored",
+            "debug failures",
+            "review request",
+            "quiet request",
+            "end"
+        ]
+    );
+    assert!(!log.contains("own words"));
+
+    std::fs::write(root.path().join("log.jsonl"), log).unwrap();
+    let mut report = std::process::Command::new(env!("CARGO_BIN_EXE_scantpy"));
+    report.args(["ratchet", "report", "log.jsonl", "--json"]);
+    let output = report.current_dir(&root).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    let shares = &report["totals"]["mode_shares"];
+    for mode in session.kit().modes() {
+        assert!(shares[mode].as_f64() > Some(0.0), "{mode}: {shares}");
+    }
 }

@@ -130,6 +130,10 @@ pub fn read<'a>(json: &'a [u8], kit: &Kit) -> Result<(&'a [u8], Vec<DeferredCall
         _ => return Ok((json, Vec::new())),
     }
     let wrapper: Wrapper = serde_json::from_slice(json).map_err(|why| invalid(why.to_string()))?;
+    if let Some(call) = (wrapper.calls.iter()).find(|call| kit.withholds(&call.tool)) {
+        let why = format!("the plan cannot call {}", call.tool);
+        return Err(RunError::new(Status::Denied, why));
+    }
     let calls = wrapper.calls.into_iter().map(|call| restore(call, kit));
     let calls = calls.collect::<Result<_, _>>().map_err(invalid)?;
     Ok((wrapper.files.get().as_bytes(), calls))

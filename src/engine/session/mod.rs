@@ -166,14 +166,27 @@ impl Session {
         Ok(switch)
     }
 
+    /// Its stays in modes and the coach's advice, as lines of JSON that `scantpy ratchet` reads.
+    /// The last stay ends now, so store them when the task is over.
+    pub fn mode_log(&self, task_id: &str) -> String {
+        let steering = &self.lock().steering;
+        let mut lines = String::new();
+        for event in steering.events.iter().chain(&steering.end()) {
+            let mut line = serde_json::json!(event);
+            line["task_id"] = task_id.into();
+            lines += &format!("{line}\n");
+        }
+        lines
+    }
+
     /// Counts a run, and adds what the controller and the coach make of it to its outcome.
     pub(super) fn observe(&self, program: &Program, outcome: &mut Outcome) {
         let is_wanted = Steering::is_wanted_by(program.kit());
         if let Some(Some(call)) = is_wanted.then(|| Observation::of_run(program, outcome)) {
             let mut state = self.lock();
-            let (switch, remarks) = state.steering.observe(program.kit(), &call);
+            let (switch, advice) = state.steering.observe(program.kit(), &call);
             state.follow_the_mode();
-            (outcome.mode_switch, outcome.advice) = (switch, remarks.advice);
+            (outcome.mode_switch, outcome.advice) = (switch, advice);
         }
     }
 

@@ -108,10 +108,12 @@ impl Coach {
     }
 
     fn count(&mut self, call: &Observation) {
+        if call.has_changed_files() {
+            self.searches.clear();
+        }
         match (call.activity, call.fate) {
             (Activity::Search, Fate::Succeeded) => self.searches.push_front(call.request),
             (Activity::Edit, Fate::Succeeded) => {
-                self.searches.clear();
                 self.failed_edits.retain(|file| !call.files.contains(file));
                 self.untested_edits += 1;
             }
@@ -217,7 +219,7 @@ impl Tip {
             Self::ReadAgain { .. } => None,
             Self::SearchNoMore { request } if call.request == *request => Some(Heed::Ignored),
             // After a change the search is a new question.
-            Self::SearchNoMore { .. } => followed(call.is(Activity::Edit, Fate::Succeeded)),
+            Self::SearchNoMore { .. } => followed(call.has_changed_files()),
             Self::RunTests { .. } => followed(call.tests.is_some()),
             Self::SendAProgram => followed(is_step(call) && !call.is_single),
             Self::CallTool { tool } if call.replaced_by.as_ref() == Some(tool) => {

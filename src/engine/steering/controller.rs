@@ -9,7 +9,7 @@
 use std::collections::VecDeque;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Activity, Fate, Observation, TestRun};
 use crate::engine::Kit;
@@ -68,6 +68,13 @@ impl Trigger {
     }
 }
 
+/// The part of a [`Controller`] that outlives a server.
+#[derive(PartialEq, Deserialize, Serialize)]
+pub struct Stay {
+    pub mode: String,
+    left: Option<String>,
+}
+
 /// The mode of one task, and the counts that may change it.
 #[derive(Clone, Debug)]
 pub struct Controller {
@@ -112,6 +119,15 @@ impl Controller {
 
     pub fn mode(&self) -> &str {
         &self.mode
+    }
+
+    pub(super) fn stay(&self) -> Stay {
+        let (mode, left) = (self.mode.clone(), self.left.clone());
+        Stay { mode, left }
+    }
+
+    pub(super) fn resuming(self, Stay { mode, left }: Stay) -> Self {
+        Self { mode, left, ..self }
     }
 
     /// Whether it can go on with another kit, which has the same rules and the modes that it holds.
@@ -218,6 +234,8 @@ impl Counts {
         let pair = Some((call.request, call.result));
         if call.is(Activity::Edit, Fate::Succeeded) {
             self.failed_edits = 0;
+        }
+        if call.has_changed_files() {
             // To look again after a change is not to go round in circles.
             let others = self.latest.iter_mut().filter(|(_, it)| *it != pair);
             others.for_each(|(_, it)| *it = None);

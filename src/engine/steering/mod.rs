@@ -5,10 +5,12 @@
 
 mod coach;
 mod controller;
+mod event;
 mod observation;
 
 pub use coach::{Coach, Habit, Heed, Remarks};
-pub use controller::{Controller, DETOURS, ModeSwitch, Trigger};
+pub use controller::{Controller, DETOURS, ModeSwitch, Stay, Trigger};
+pub use event::Event;
 pub use observation::{Activity, Fate, Observation, Symptoms, TestRun, digest};
 
 use super::{Kit, KitError};
@@ -19,15 +21,38 @@ use crate::kit::KitErrorKind::Invalid;
 pub struct Steering {
     controller: Option<Controller>,
     coach: Coach,
+    /// What has happened, until someone takes it for a log.
+    pub events: Vec<Event>,
 }
 
 impl Steering {
     /// Starts in the mode that the kit is in.
     pub fn new(kit: &Kit) -> Self {
+        Self::start(Controller::for_any(kit))
+    }
+
+    /// Goes on with a stay, if the kit still has its modes. The counts start anew.
+    pub fn resume(kit: &Kit, stay: Stay) -> Option<Self> {
+        let controller = Controller::for_any(kit)?.resuming(stay);
+        (controller.suits(kit)).then(|| Self::start(Some(controller)))
+    }
+
+    fn start(controller: Option<Controller>) -> Self {
+        let start = Event::transition(None, controller.as_ref().map(Controller::mode));
         Self {
-            controller: Controller::for_any(kit),
+            controller,
             coach: Coach::default(),
+            events: Vec::from_iter(start),
         }
+    }
+
+    pub fn stay(&self) -> Option<Stay> {
+        self.controller.as_ref().map(Controller::stay)
+    }
+
+    /// What would close the present stay.
+    pub fn end(&self) -> Option<Event> {
+        Event::transition(self.mode(), None)
     }
 
     /// Whether the kit has a use for observations.
@@ -48,11 +73,18 @@ impl Steering {
     /// mode than the old one was, or has other rules.
     pub(super) fn change_kit(&mut self, old: &Kit, new: &Kit) {
         let goes_on = |it: &Controller| old.mode() == new.mode() && it.suits(new);
+        let before = self.mode().map(str::to_owned);
         self.controller = (self.controller.take().filter(goes_on)).or(Controller::for_any(new));
+        let change = Event::transition(before.as_deref(), self.mode());
+        self.events.extend(change);
     }
 
-    /// Counts a call that was made with this kit.
-    pub fn observe(&mut self, kit: &Kit, call: &Observation) -> (Option<ModeSwitch>, Remarks) {
+    /// Counts a call that was made with this kit. It may give a switch, and a line of advice.
+    pub fn observe(
+        &mut self,
+        kit: &Kit,
+        call: &Observation,
+    ) -> (Option<ModeSwitch>, Option<String>) {
         // A call that began before a switch says nothing about the new mode.
         let controller = (self.controller.as_mut()).filter(|it| Some(it.mode()) == kit.mode());
         let switch = controller.and_then(|controller| controller.observe(call));
@@ -61,7 +93,8 @@ impl Steering {
             true => self.coach.observe(call, next.test_tool()),
             false => Remarks::default(),
         };
-        (switch.map(|switch| with_terms(switch, &next)), remarks)
+        (self.events).extend(remarks.heeds.into_iter().map(Event::advice));
+        (switch.map(|it| self.announce(it, &next)), remarks.advice)
     }
 
     /// Goes to one of the kit's modes. It gives `None` if the task is in it already.
@@ -75,13 +108,16 @@ impl Steering {
         let controller = self.controller.as_mut().ok_or_else(|| {
             Invalid.because("there is no mode to leave; start with a kit that is in one")
         })?;
-        Ok((controller.request(mode, reason)).map(|switch| with_terms(switch, &next)))
+        let switch = controller.request(mode, reason);
+        Ok(switch.map(|it| self.announce(it, &next)))
     }
-}
 
-fn with_terms(mut switch: ModeSwitch, kit: &Kit) -> ModeSwitch {
-    switch.message = format!("{} {}", switch.message, kit.terms())
-        .trim_end()
-        .to_owned();
-    switch
+    /// Notes a switch, and adds the terms of the kit in its new mode.
+    fn announce(&mut self, mut switch: ModeSwitch, kit: &Kit) -> ModeSwitch {
+        self.events.push(Event::switch(&switch));
+        switch.message = format!("{} {}", switch.message, kit.terms())
+            .trim_end()
+            .to_owned();
+        switch
+    }
 }

@@ -11,7 +11,7 @@ use crate::kit::{Origin, Signature};
 /// A program that calls only these is a search.
 const SEARCHES: [&str; 3] = ["search", "find_files", "find_code"];
 
-/// One call. The controller reads the first five fields.
+/// One call. The controller reads the fields up to `has_undone`.
 #[derive(Clone, Debug, Default)]
 pub struct Observation {
     pub activity: Activity,
@@ -22,6 +22,8 @@ pub struct Observation {
     pub request: u64,
     /// The [`digest`] of what came back.
     pub result: u64,
+    /// Whether it took a commit back. That changes files, but is no edit.
+    pub has_undone: bool,
     /// Whether it did one thing, where a program could have done many.
     pub is_single: bool,
     /// Those that it read, changed, or failed to change.
@@ -143,6 +145,7 @@ impl Observation {
             tests: outcome.symptoms.tests,
             request: digest(&(program.source().text(), &program.params)),
             result: digest(&(&outcome.result, printed, error.map(|it| &it.message))),
+            has_undone: false,
             is_single: outcome.usage.tool_calls <= grade.tools.len() as u64
                 && outcome.changes.len() <= 1
                 && !grade.tools.iter().any(|tool| tool.ends_with("_batch")),
@@ -150,6 +153,10 @@ impl Observation {
             tools: grade.tools.clone(),
             replaced_by: None,
         })
+    }
+
+    pub(super) fn has_changed_files(&self) -> bool {
+        self.has_undone || self.is(Activity::Edit, Fate::Succeeded)
     }
 
     pub(super) fn is(&self, activity: Activity, fate: Fate) -> bool {

@@ -120,7 +120,8 @@ fn failed_tests_lead_to_debug_and_a_request_leads_out() {
     let (text, data) = server.call("write_file", json!({"path": "a.txt", "content": ""}));
     assert_eq!(data["status"], "denied");
     assert!(
-        text.contains("mode `debug`") && text.contains("change_mode"),
+        text.contains("mode `debug`")
+            && text.contains("writes; or ask for another mode with change_mode"),
         "{text}"
     );
     assert_eq!(server.tools(), listed);
@@ -353,4 +354,64 @@ fn each_conversation_has_a_mode_of_its_own() {
     assert_eq!(server.write("two")["status"], "ok");
     server.meta = json!({"sessionId": "one"});
     assert_eq!(server.write("one")["status"], "denied");
+}
+
+#[test]
+fn a_new_server_goes_on_in_the_mode_of_the_conversation() {
+    let (project, _) = serve("", "[controller]\nmax_stay = 6");
+    let start = |flags: &[&str]| {
+        let mut server = Server::start(&project, &[&["--kit", "../k.toml"], flags].concat());
+        server.meta = json!({"sessionId": "resumed"});
+        server
+    };
+    let mode = |flags: &[&str]| start(flags).run("1")["mode"].take();
+    let mut first = start(&[]);
+    first.change("test_development");
+    assert_eq!(first.switches(["run_tests()"; 6]), ["6 debug failures"]);
+    drop(first);
+
+    assert_eq!(mode(&["--mode", "plan"]), "plan");
+    let mut second = start(&[]);
+    assert_eq!(second.write("")["status"], "denied");
+    assert_eq!(
+        second.switches(many(5, "N")),
+        ["5 test_development max_stay"]
+    );
+    drop(second);
+
+    assert_eq!(mode(&[]), "test_development");
+    let renamed = project
+        .read("../k.toml")
+        .replace("test_development", "tests");
+    project.write("../k.toml", renamed);
+    assert_eq!(mode(&[]), "implementation");
+    project.write("other/a.txt", "");
+    start(&[]).change("debug");
+    assert_eq!(mode(&["--root", "other"]), "implementation");
+}
+
+#[test]
+fn to_look_again_after_an_undo_is_no_repeat() {
+    let (_project, mut server) = serve("coach = true", "[controller]");
+    assert_eq!(server.switches(many(3, "write_file('N', '')")), NONE);
+    for _ in 0..3 {
+        assert_eq!(server.call("undo", json!({})).1["committed"], true);
+        let answer = server.run("search('bad', 'a.txt')");
+        assert_eq!(
+            json!([answer["status"], answer["mode"], answer["advice"]]),
+            json!(["ok", "implementation", null])
+        );
+    }
+}
+
+#[test]
+fn a_stored_mode_opens() {
+    let (project, mut server) = serve("", "[controller]\nmax_stay = 1");
+    server.meta = json!({"sessionId": "old"});
+    let key = blake3::hash(br#"["old","k","implementation"]"#).to_hex();
+    let sample =
+        json!({"version": 1, "root": project.root(), "mode": "plan", "left": "test_development"});
+    let file = format!("../home/.local/state/scantpy/modes/{key}");
+    project.write(&file, sample.to_string());
+    assert_eq!(server.switches(["1"]), ["1 test_development max_stay"]);
 }
