@@ -291,6 +291,10 @@ class Session:
         switch = json.loads(self._native.change_mode(self._kit._native, mode, reason))
         return None if switch is None else load(ModeSwitch, switch)
 
+    def mode_log(self, task_id: str) -> str:
+        """Its stays in modes and the coach's advice, as lines of JSON for `scantpy ratchet`."""
+        return self._native.mode_log(task_id)
+
     def program(
         self,
         text: str | bytes,

@@ -212,6 +212,10 @@ impl Session {
         errors::json(&switch?.map_err(of_kit)?)
     }
 
+    fn mode_log(&self, py: Python, task_id: String) -> PyResult<String> {
+        detached(py, || self.0.mode_log(&task_id))
+    }
+
     fn names(&self, py: Python) -> PyResult<Vec<String>> {
         detached(py, || self.0.names())
     }

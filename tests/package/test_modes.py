@@ -1,5 +1,7 @@
 """Modes, the controller and the coach, in a kit and in a session."""
 
+import json
+
 import pytest
 
 import scantpy
@@ -57,6 +59,9 @@ def test_failed_tests_move_a_session_and_a_new_tool_does_not_move_it_back(file):
     assert session.run("write_file('src/a', '')").committed
     with pytest.raises(scantpy.KitError, match="no mode `other`"):
         session.change_mode("other")
+    rows = [json.loads(line) for line in session.mode_log("t1").splitlines()]
+    assert [row["triggered_by"] for row in rows] == ["start", "failures", "request", "end"]
+    assert {row["task_id"] for row in rows} == {"t1"}
 
 
 def test_the_coach_speaks_in_a_session(file):
