@@ -249,6 +249,11 @@ impl Outcome {
         self.recovered.extend(said);
     }
 
+    pub(crate) fn note_breakages(&mut self, warnings: Vec<String>) {
+        self.warnings.extend(warnings.iter().cloned());
+        self.breakages = warnings;
+    }
+
     /// Takes in what a commit, an undo or a redo did.
     pub(crate) fn land(&mut self, applied: Applied) {
         self.committed = !applied.changes.is_empty();

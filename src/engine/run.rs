@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::breakage::Examination;
 use super::deferred::Queue;
 use super::host::Run;
 use super::outcome::{ChangeCheck, Paths};
@@ -13,7 +14,7 @@ use super::session::Step;
 use super::streams::Streams;
 use super::toolbox::Unit;
 use super::trace::Trace;
-use super::{Outcome, Plan, Program, RunError, RunOptions, Status, Usage, breakage, plan, summary};
+use super::{Outcome, Plan, Program, RunError, RunOptions, Status, Usage, plan, summary};
 use crate::base::{Budget, Diagnostic, Severity, ToolError};
 use crate::grade::{Grade, Graded};
 use crate::workspace::{About, Policy, Workspace};
@@ -179,8 +180,6 @@ fn execute(
             .diff_within(&budget)
             .map_err(|stop| RunError::of_diff(stop, kit.audience()))?;
     }
-    outcome.breakages = breakage::check(&changes, kit, &budget, &watch.cancel)?;
-    outcome.warnings.extend(outcome.breakages.clone());
     let queue = Queue::of(kit, &policy, &outcome.deferred);
     let update = match unit.step.as_ref().zip(kept) {
         Some((step, kept)) => Some(step.update(kept, !changes.is_empty() || queue.is_some())?),
@@ -205,10 +204,18 @@ fn execute(
         queue,
         update,
     };
-    match is_dry {
-        true => outcome.plan = Some(plan),
-        false => outcome.land(plan.land(&plan.about, &watch)?),
+    let examination = Examination::of(&plan.changes, kit, &budget, &watch.cancel);
+    if is_dry {
+        outcome.note_breakages(examination.run()?);
+        outcome.plan = Some(plan);
+        return Ok(());
     }
+    let (breakages, landed) = examination.with(|| plan.land(&plan.about, &watch))?;
+    // A commit that failed broke nothing.
+    if landed.as_ref().err().is_none_or(|it| it.applied.is_some()) {
+        outcome.note_breakages(breakages);
+    }
+    outcome.land(landed?);
     Ok(())
 }
 

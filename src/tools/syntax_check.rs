@@ -50,17 +50,20 @@ pub fn compare(file: &Rewrite, budget: &Budget) -> Result<Finding, Stop> {
     let Some(dialect) = Dialect::of(file.path) else {
         return Ok(Finding::Nothing);
     };
-    let after = dialect.judge(&file.after, budget)?;
+    let Some([old, new]) = &file.texts else {
+        return Ok(Finding::TooLarge);
+    };
+    let after = dialect.judge(new, budget)?;
     if !matches!(after, Finding::Broken(_)) {
         return Ok(after);
     }
-    Ok(match (dialect.judge(&file.before, budget)?, dialect) {
+    Ok(match (dialect.judge(old, budget)?, dialect) {
         (Finding::Nothing, _) => after,
         (Finding::TooLarge, _) => Finding::TooLarge,
         // A `.json` file that had comments is held to JSON with comments.
         (Finding::Broken(_), Dialect::Data(format)) => {
-            match text::decode(&file.before).and_then(|old| format.fitting(&old)) {
-                Some(looser) => Dialect::Data(looser).judge(&file.after, budget)?,
+            match text::decode(old).and_then(|text| format.fitting(&text)) {
+                Some(looser) => Dialect::Data(looser).judge(new, budget)?,
                 None => Finding::Nothing,
             }
         }

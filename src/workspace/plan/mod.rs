@@ -63,8 +63,8 @@ impl Edit {
 /// A file that had other content, here or where it was moved from.
 pub struct Rewrite<'a> {
     pub path: &'a str,
-    pub before: Cow<'a, [u8]>,
-    pub after: Cow<'a, [u8]>,
+    /// Its bytes before and after, unless one of them was left on the disk for its size.
+    pub texts: Option<[Cow<'a, [u8]>; 2]>,
 }
 
 /// One changed path.
@@ -258,10 +258,11 @@ impl Plan {
             if !is_readable || old.is(&new.body) {
                 return None;
             }
+            let texts = (!old.is_unread() && !new.body.is_unread())
+                .then(|| Some([old.bytes().ok()?, new.body.bytes().ok()?]));
             Some(Rewrite {
                 path: &edit.path,
-                before: old.bytes().ok()?,
-                after: new.body.bytes().ok()?,
+                texts: texts.flatten(),
             })
         }))
     }
