@@ -12,11 +12,11 @@
 //! ```
 
 use super::{
-    FileDiff, FileOperation, HeaderStyle, Hunk, HunkLine, Malformed, PatchSet, Sign, UNSIGNED,
-    without_cr,
+    FileDiff, FileOperation, HeaderStyle, Hunk, HunkLine, Malformed, PatchSet, STRAY, UNSIGNED,
+    is_stray, unified, without_cr,
 };
 
-const BEGIN: &str = "*** Begin Patch";
+pub const BEGIN: &str = "*** Begin Patch";
 const END: &str = "*** End Patch";
 const OPERATIONS: [(&str, FileOperation); 3] = [
     ("*** Add File:", FileOperation::Create),
@@ -44,13 +44,18 @@ fn diff<'a>(line: &str) -> Option<FileDiff<'a>> {
 pub fn parse<'a>(lines: &[&'a str], first: usize) -> Result<PatchSet<'a>, Malformed> {
     let mut files: Vec<FileDiff> = Vec::new();
     let mut is_open = false;
+    let last = lines.iter().rposition(|line| !line.trim().is_empty());
     for (index, line) in lines.iter().enumerate().skip(first) {
         let line = without_cr(line);
         if let Some(next) = diff(line) {
             files.push(next);
             is_open = true;
-        } else if matches!(line.trim_end(), BEGIN | END) {
+        } else if matches!(line.trim_end(), BEGIN | END)
+            || (Some(index) == last && line.trim() == END)
+        {
             is_open = line.starts_with(BEGIN);
+        } else if !is_open && is_stray(line) {
+            return Err(Malformed::at(index, STRAY));
         } else if is_open && !(line.is_empty() && pads(&lines[index..])) {
             let problem = "expected `*** Add File:`, `*** Update File:` or `*** Delete File:`";
             (files.last_mut().ok_or(problem))
@@ -105,12 +110,13 @@ fn take<'a>(diff: &mut FileDiff<'a>, line: &'a str, index: usize) -> Result<(), 
             None => anchor.trim_end().trim_end_matches("@@"),
         };
         let anchor = Some(anchor.trim()).filter(|anchor| !anchor.is_empty());
-        (hunks.last_mut().into_iter()).for_each(|hunk| hunk.anchors.extend(anchor));
+        if let Some(hunk) = hunks.last_mut() {
+            hunk.anchors.extend(anchor);
+            let numbers = unified::ranges(line).filter(|_| hunk.anchors.is_empty());
+            hunk.starts = numbers.map(|(starts, ..)| starts);
+        }
     } else {
         let line = HunkLine::parse(line, index).ok_or(UNSIGNED)?;
-        if diff.operation == FileOperation::Create && line.sign != Sign::Added {
-            return Err("each line of a new file must start with `+`, an empty one too");
-        }
         if hunks.last().is_none_or(|hunk| hunk.is_at_end) {
             hunks.push(fresh());
         }

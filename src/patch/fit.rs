@@ -64,8 +64,10 @@ pub fn apply(
     (budget.fits((count * BYTES_PER_LINE + 2 * text.len()) as u64))
         .and_then(|()| budget.charge_steps((count / 4 + text.len() / 256) as u64))
         .map_err(|stop| (0, stop.into()))?;
+    let lines = Vec::from_iter(text.split_terminator('\n'));
     let file = FileLines {
-        lines: text.split_terminator('\n').collect(),
+        keys: lines.iter().map(|line| key(line)).collect(),
+        lines,
         index: OnceCell::new(),
         form,
         budget,
@@ -88,8 +90,27 @@ fn key(line: &str) -> &str {
     line.trim_start_matches('\u{feff}').trim_end()
 }
 
+fn bare(line: &str) -> &str {
+    without_cr(line.strip_prefix('\u{feff}').unwrap_or(line))
+}
+
+fn compare(
+    lines: &[&str],
+    wanted: &[HunkLine],
+    place: usize,
+    is_same: fn(&str, &str) -> bool,
+) -> bool {
+    (lines.get(place..place + wanted.len())).is_some_and(|it| {
+        it.iter()
+            .zip(wanted)
+            .all(|(line, wanted)| is_same(line, wanted.text))
+    })
+}
+
 struct FileLines<'a> {
     lines: Vec<&'a str>,
+    /// Each line's [`key`], since many hunks may look at one long line.
+    keys: Vec<&'a str>,
     /// Where each [`key`] stands. It is made only if some hunk is not where it says.
     index: OnceCell<HashMap<&'a str, Vec<usize>>>,
     form: TextForm,
@@ -165,31 +186,44 @@ impl FileLines<'_> {
             return Ok(found);
         }
         let (after, blocks) = (hunk.after(), self.blocks(&hunk.anchors)?);
-        found = self.all(&before)?;
-        found.retain(may_be);
-        found = self.within(&blocks, &found)?;
+        let mut anywhere = self.all(&before)?;
+        anywhere.retain(may_be);
+        found = self.within(&blocks, &anywhere, before.len())?;
         narrow(&mut found, |place| self.is_exact(&before, place));
         // A block that occurs twice still fits once after the patch has changed the other.
-        let distance = |place: &usize| match expected {
-            Some(expected) => expected.abs_diff(*place),
-            None => usize::from(!blocks.iter().any(|block| block.contains(place))),
+        let is_under = |place: usize, length: usize| {
+            (blocks.iter()).any(|block| block.start < place + length && place < block.end)
+        };
+        let distance = |place: usize, length: usize| match expected {
+            Some(expected) => expected.abs_diff(place),
+            None => usize::from(!is_under(place, length)),
         };
         let nearest = |places: &[usize]| match expected {
-            Some(_) => places.iter().copied().min_by_key(distance),
+            Some(expected) => (places.iter().copied()).min_by_key(|it| expected.abs_diff(*it)),
             None => places.first().copied(),
         };
         // What a removal leaves is only context, which on one side alone proves nothing.
         let adds = hunk.lines.iter().any(|line| line.sign == Sign::Added);
-        let results = self.within(&blocks, &self.all(&after)?)?;
+        let results = self.within(&blocks, &self.all(&after)?, after.len())?;
         let result = nearest(&results).filter(|_| adds || !hunk.context().contains(&0));
         match (result, nearest(&found)) {
             (Some(place), None) => Err(Mismatch::Applied(place + 1)),
             (None, None) => Err(Mismatch::Nowhere),
             (Some(place), Some(own))
-                if distance(&place) < distance(&own)
+                if distance(place, after.len()) < distance(own, before.len())
                     && (place + after.len() <= own || own + before.len() <= place) =>
             {
                 Err(Mismatch::Applied(place + 1))
+            }
+            // The next place is meant under a heading, but under `def a` it may be in `def b`.
+            (_, Some(own))
+                if anywhere.len() > 1
+                    && !is_under(own, before.len())
+                    && blocks.iter().any(|block| block.len() > 1) =>
+            {
+                Err(Mismatch::Several(
+                    anywhere.iter().map(|it| it + 1).collect(),
+                ))
             }
             _ => Ok(found),
         }
@@ -210,29 +244,23 @@ impl FileLines<'_> {
 
     fn holds(&self, wanted: &[HunkLine], place: usize) -> bool {
         match self.form {
-            TextForm::Saved => self.compare(wanted, place, |text| text),
-            TextForm::Viewed => self.compare(wanted, place, key),
+            TextForm::Saved => compare(&self.lines, wanted, place, |line, text| line == text),
+            TextForm::Viewed => compare(&self.keys, wanted, place, |line, text| line == key(text)),
         }
     }
 
     fn is_exact(&self, wanted: &[HunkLine], place: usize) -> bool {
-        self.compare(wanted, place, |text| {
-            without_cr(text.trim_start_matches('\u{feff}'))
+        compare(&self.lines, wanted, place, |line, text| {
+            bare(line) == bare(text)
         })
-    }
-
-    fn compare(&self, wanted: &[HunkLine], place: usize, part: fn(&str) -> &str) -> bool {
-        let is_same = |(line, wanted): (&&str, &HunkLine)| part(line) == part(wanted.text);
-        (self.lines.get(place..place + wanted.len()))
-            .is_some_and(|it| it.iter().zip(wanted).all(is_same))
     }
 
     /// Every place that holds these lines. It looks only where the rarest of them stands.
     fn all(&self, wanted: &[HunkLine]) -> Result<Vec<usize>, Stop> {
         let index = self.index.get_or_init(|| {
             let mut index: HashMap<_, Vec<_>> = HashMap::default();
-            for (place, line) in self.lines.iter().enumerate() {
-                index.entry(key(line)).or_default().push(place);
+            for (place, key) in self.keys.iter().enumerate() {
+                index.entry(*key).or_default().push(place);
             }
             index
         });
@@ -262,7 +290,7 @@ impl FileLines<'_> {
             if found.is_empty() {
                 found = having(&|line| line.contains(anchor));
             }
-            found = self.within(&blocks, &found)?;
+            found = self.within(&blocks, &found, 1)?;
             if found.is_empty() {
                 return Err(Mismatch::NoAnchor((*anchor).to_owned()));
             }
@@ -271,12 +299,17 @@ impl FileLines<'_> {
         Ok(blocks)
     }
 
-    /// The places in these blocks or, if there are none, the first after each.
-    fn within(&self, blocks: &[Range<usize>], places: &[usize]) -> Result<Vec<usize>, Stop> {
+    /// The places from which `length` lines reach into these blocks or, if there are none, the first after each.
+    fn within(
+        &self,
+        blocks: &[Range<usize>],
+        places: &[usize],
+        length: usize,
+    ) -> Result<Vec<usize>, Stop> {
         let (mut inside, mut later) = (Vec::new(), Vec::new());
         for block in blocks {
-            let [start, end] =
-                [block.start, block.end].map(|at| places.partition_point(|it| *it < at));
+            let start = places.partition_point(|it| it + length.max(1) <= block.start);
+            let end = places.partition_point(|it| *it < block.end);
             self.budget.charge_steps((1 + end - start) as u64)?;
             self.budget.fits(size_of_val(&inside[..]) as u64)?;
             inside.extend(&places[start..end]);
@@ -288,13 +321,19 @@ impl FileLines<'_> {
         Ok(found)
     }
 
-    /// A line with those under it that are indented further.
+    /// A line with those under it that are indented further, or go on with it, as `):` does.
     fn block(&self, first: usize) -> Result<Range<usize>, Stop> {
         let depth = |line: &str| line.bytes().position(|it| !it.is_ascii_whitespace());
         let own = depth(self.lines[first]);
-        let rest = self.lines[first + 1..].iter().map(|line| depth(line));
-        let length = rest.take_while(|it| it.is_none() || *it > own).count();
-        self.budget.charge_steps(length as u64)?;
+        let is_under = |line: &&&str| match depth(line) {
+            None => true,
+            found => found > own || (found == own && line.trim_start().starts_with(')')),
+        };
+        let rest = &self.lines[first + 1..];
+        let rest = &rest[..rest.iter().take_while(is_under).count()];
+        let size: usize = rest.iter().map(|line| 1 + line.len() / 64).sum();
+        self.budget.charge_steps(size as u64)?;
+        let length = (rest.iter().rposition(|line| depth(line).is_some())).map_or(0, |it| it + 1);
         Ok(first..first + 1 + length)
     }
 

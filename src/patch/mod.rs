@@ -127,19 +127,52 @@ impl<'a> PatchSet<'a> {
     /// Its time and memory are in proportion to the text.
     pub fn parse(text: &'a str) -> Result<Self, Malformed> {
         let unmarked = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let lines = Vec::from_iter(unmarked.split_terminator('\n'));
-        let opens = |line: &&str| {
-            codex::opens(line) || line.starts_with("diff --git ") || line.starts_with("@@")
-        };
-        let mut set = match lines.iter().position(opens) {
+        let mut lines = Vec::from_iter(unmarked.split_terminator('\n'));
+        let margin = margin(&lines);
+        for line in &mut lines {
+            *line = line.strip_prefix(margin).unwrap_or(line);
+        }
+        let mut set = match lines.iter().position(|line| opens(line)) {
             Some(first) if codex::opens(lines[first]) => codex::parse(&lines, first)?,
             _ => unified::parse(&lines)?,
         };
         if unmarked.len() < text.len() || !text.ends_with('\n') || text.contains('\0') {
             (set.oddity).get_or_insert("a byte order mark, a NUL or no last newline");
         }
+        if !margin.is_empty() {
+            set.oddity = Some("indented lines");
+        }
+        set.files.iter_mut().try_for_each(FileDiff::vet_new_file)?;
         Ok(set)
     }
+}
+
+/// Whether the line can only be part of a patch.
+fn opens(line: &str) -> bool {
+    codex::opens(line) || line.starts_with("diff --git ") || line.starts_with("@@")
+}
+
+/// How far the whole patch is indented, as in a function or an item of a list.
+fn margin<'a>(lines: &[&'a str]) -> &'a str {
+    // The first line of a string stands right after its quotes.
+    let skipped = usize::from(lines.first() == Some(&codex::BEGIN));
+    let margins = lines.iter().skip(skipped).filter_map(|line| {
+        let text = line.trim_start_matches([' ', '\t']);
+        opens(text).then(|| &line[..line.len() - text.len()])
+    });
+    margins.min_by_key(|it| it.len()).unwrap_or("")
+}
+
+/// Whether a line outside any hunk is a part of one, which would be lost. An item of a list is not.
+fn is_stray(line: &str) -> bool {
+    let is_prose = |rest: &str| match rest.strip_prefix(' ') {
+        Some(item) => !item.starts_with([' ', '\t']),
+        None => rest.starts_with('-'),
+    };
+    opens(line)
+        || line
+            .strip_prefix(['+', '-'])
+            .is_some_and(|rest| !is_prose(rest))
 }
 
 impl FileOperation {
@@ -183,6 +216,24 @@ impl FileDiff<'_> {
             }
         };
         Some([path; 2])
+    }
+
+    /// A new file has no old lines, so an empty line there has only lost its `+`.
+    fn vet_new_file(&mut self) -> Result<(), Malformed> {
+        if self.operation != FileOperation::Create {
+            return Ok(());
+        }
+        for hunk in &mut self.hunks {
+            for line in hunk.lines.iter_mut().filter(|it| it.sign != Sign::Added) {
+                if line.sign == Sign::Removed || !line.text.is_empty() {
+                    let problem = "each line of a new file must start with `+`";
+                    return Err(Malformed::at(line.line - 1, problem));
+                }
+                line.sign = Sign::Added;
+                (hunk.is_miscounted, hunk.needs_counts) = (hunk.starts.is_some(), true);
+            }
+        }
+        Ok(())
     }
 
     /// Whether it names a file and does nothing to it, as in a patch that was cut short.
@@ -280,4 +331,6 @@ fn without_cr(line: &str) -> &str {
     line.strip_suffix('\r').unwrap_or(line)
 }
 
+const STRAY: &str =
+    "this is outside any hunk; keep to one format, with no other text between a file's lines";
 const UNSIGNED: &str = "each line of a hunk must start with a space, `-` or `+`";

@@ -13,7 +13,9 @@
 //! @@ -1 +1 @@
 //! ```
 
-use super::{FileDiff, Hunk, HunkLine, Malformed, PatchSet, Sign, UNSIGNED, without_cr};
+use super::{
+    FileDiff, Hunk, HunkLine, Malformed, PatchSet, STRAY, Sign, UNSIGNED, is_stray, without_cr,
+};
 
 /// The line under the last hunk of a mail.
 const SIGNATURE: &str = "-- ";
@@ -31,7 +33,7 @@ pub fn parse<'a>(lines: &[&'a str]) -> Result<PatchSet<'a>, Malformed> {
         at: 0,
         oddity: None,
     };
-    let (mut files, mut commit) = (Vec::new(), 0);
+    let (mut files, mut commit) = (Vec::<FileDiff>::new(), 0);
     while reader.at < lines.len() {
         let (start, line) = (reader.at, reader.line());
         let mut diff = FileDiff::default();
@@ -42,6 +44,10 @@ pub fn parse<'a>(lines: &[&'a str]) -> Result<PatchSet<'a>, Malformed> {
         } else {
             commit += usize::from(opens_a_commit(line));
             reader.pass_over(line)?;
+            // Above its first file, a commit's message may say anything.
+            if files.last().is_some_and(|last| last.commit == commit) && is_stray(line) {
+                return Err(Malformed::at(start, STRAY));
+            }
             continue;
         }
         let has_cr = lines[start..reader.at].iter().any(|it| it.ends_with('\r'));
@@ -56,11 +62,13 @@ pub fn parse<'a>(lines: &[&'a str]) -> Result<PatchSet<'a>, Malformed> {
 }
 
 fn opens_a_commit(line: &str) -> bool {
-    line.starts_with("From ") || line.starts_with("commit ")
+    let rest = line.strip_prefix("From ").or(line.strip_prefix("commit "));
+    let id = rest.and_then(|rest| rest.split_whitespace().next());
+    id.is_some_and(|id| id.len() >= 7 && id.bytes().all(|it| it.is_ascii_hexdigit()))
 }
 
 /// The starts and the counts in `@@ -1,2 +3,4 @@`, and what follows that.
-fn ranges(line: &str) -> Option<([usize; 2], [usize; 2], &str)> {
+pub fn ranges(line: &str) -> Option<([usize; 2], [usize; 2], &str)> {
     let number = |text: &str| text.parse::<u32>().ok().filter(|_| !text.starts_with('+'));
     let range = |text: &str| {
         let (start, count) = text.split_once(',').unwrap_or((text, "1"));
@@ -206,7 +214,19 @@ impl<'a> DiffReader<'_, 'a> {
         let length = hunk.lines.len() - hunk.lines.iter().rev().take_while(is_trailer).count();
         let is_signed = has_version && self.line_at(self.at - 1) == SIGNATURE;
         let counted = counted.filter(|it| *it >= length && !(is_signed && *it == hunk.lines.len()));
-        let kept = counted.unwrap_or(length);
+        // Without any other old line, an empty one is all that says where the hunk goes.
+        let only_adds = hunk.lines[..length].iter().all(|it| it.sign == Sign::Added);
+        let is_needed = |line: &HunkLine| {
+            only_adds && self.line_at(line.line - 1) == " " && numbers.is_some_and(|it| it.1[0] > 0)
+        };
+        let kept =
+            counted.unwrap_or(length + usize::from(hunk.lines.get(length).is_some_and(is_needed)));
+        // Nothing but counts could tell other text from added lines that have lost their `+`.
+        let is_adding =
+            kept == hunk.lines.len() && hunk.lines.last().is_none_or(|it| it.sign == Sign::Added);
+        if counted.is_none() && is_adding && !self.is_at_a_border() {
+            return Err(self.malformed(UNSIGNED));
+        }
         self.expect_no_change(if counted.is_some() {
             Gap::Ends
         } else {
@@ -223,6 +243,15 @@ impl<'a> DiffReader<'_, 'a> {
         hunk.needs_counts = self.at < self.lines.len() && !is_closed;
         self.vet(&hunk)?;
         Ok(hunk)
+    }
+
+    /// Whether the next line is one that usually follows a hunk.
+    fn is_at_a_border(&self) -> bool {
+        let starts = [
+            "@@", "--- ", "diff ", "Index: ", "Only in ", "```", "~~~", "</", "*** ", "EOF",
+        ];
+        let line = self.line();
+        line.is_empty() || opens_a_commit(line) || starts.iter().any(|it| line.starts_with(it))
     }
 
     fn vet(&mut self, hunk: &Hunk) -> Result<(), Malformed> {

@@ -85,7 +85,9 @@ fn a_hunk_goes_to_its_one_place() {
         ),
         (
             "a\n",
-            &format!("From 1\n\n- why\n---\n f | 2 +-\n\n{HEAD}@@ -1,2 +1 @@\n-a\n+b\n-- \n2.47\n"),
+            &format!(
+                "From 1234567\n\n- why\n---\n f | 2 +-\n\n{HEAD}@@ -1,2 +1 @@\n-a\n+b\n-- \n2.47\n"
+            ),
             "b\n",
         ),
         (
@@ -108,6 +110,45 @@ fn a_hunk_goes_to_its_one_place() {
         ("x\na\nx\n", "*@@\n a\n@@\n-x\n+y\n\n", "x\na\ny\n"),
         ("a\nx\nx\n", "*@@\n a\n+n\n@@\n-x\n x\n", "a\nn\nx\n"),
         ("a\n", "*@@\n+b\n", "a\nb\n"),
+        ("a\nb\n", "*@@ -1,0 +2 @@\n+n\n", "a\nn\nb\n"),
+        ("x\n\nz\n", "@@ -2,5 +2,6 @@\n+n\n \n", "x\nn\n\nz\n"),
+        (
+            "a\n\nb\n",
+            "\n  --- a/f\n  +++ b/f\n  @@\n   a\n\n  -b\n  + c\n  ",
+            "a\n\n c\n",
+        ),
+        ("a\n", "--- f\n\t+++ f\n\t@@ -1 +1 @@\n\t-a\n\t+b\n", "b\n"),
+        (
+            "a\n",
+            " *** Begin Patch\n *** Update File: f\n -a\n +b\n *** End Patch",
+            "b\n",
+        ),
+        (
+            "a\n",
+            "\n*** Update File: f\n-a\n+b\n    *** End Patch\n",
+            "b\n",
+        ),
+        ("@@\na\n", "@@\n @@\n-a\n+b\n", "@@\nb\n"),
+        (
+            "a\n",
+            "\n*** Delete File: f\n*** Add File: f\n+b\n\n+c\n\n*** End Patch",
+            "b\n\nc\n",
+        ),
+        (
+            "A\n @p\n def f\n  x\nB\n @p\n def f\n  x\n",
+            "*@@ A\n@@ def f\n  @p\n  def f\n-  x\n",
+            "A\n @p\n def f\nB\n @p\n def f\n  x\n",
+        ),
+        (
+            "f(\n a\n):\n x\ng():\n x\n",
+            "*@@ f(\n- x\n",
+            "f(\n a\n):\ng():\n x\n",
+        ),
+        (
+            "x\n[a]\n\nx\n[b]\nx\n",
+            "*@@ [a]\n-x\n",
+            "x\n[a]\n\n[b]\nx\n",
+        ),
     ] {
         let project = Project::new(&[("f", before)]);
         let ran = apply(&project, &whole(hunks));
@@ -125,6 +166,17 @@ fn a_bad_patch_names_its_cause_and_changes_nothing_even_if_caught() {
             "hunk 1 of f, at line 7 of the patch, fits nowhere\nthe nearest is line 1: \"limit = 10\"",
         ),
         ("\tx\n", "@@ -1 +1 @@\n-    x\n+y\n", "indentation"),
+        (
+            "a\n  x\n",
+            "@@\n-x\n+y\n",
+            "tabs against spaces)\nthe nearest is line 2: \"  x\"",
+        ),
+        ("a\n\tx", "@@\n-  x\n+y\n", "indentation"),
+        (
+            "max = 1\n",
+            "@@\n-x = 1\n+y\n",
+            "nowhere\nthe nearest is line 1: \"max = 1\"",
+        ),
         ("a\rb\r", "@@ -1 +1 @@\n-a\n+x\n", "CR alone"),
         (
             TWICE,
@@ -175,6 +227,44 @@ fn a_bad_patch_names_its_cause_and_changes_nothing_even_if_caught() {
             "two files",
         ),
         ("a\n", git, "no hunk for it"),
+        (
+            "a\n",
+            &format!("{git}deleted file mode 100644\n"),
+            "does not delete",
+        ),
+        (
+            "a\n",
+            "--- /dev/null\n+++ g\n@@\n+a\nb\n",
+            "each line of a hunk",
+        ),
+        (
+            "a\n",
+            "--- /dev/null\n+++ g\n@@ -0,0 +1 @@\nb\n",
+            "each line of a hunk",
+        ),
+        (
+            "a\n",
+            "--- /dev/null\n+++ g\n@@\n+a\n b\n",
+            "each line of a new file",
+        ),
+        ("a\n```\nb\n", "@@\n-a\n```\n-b\n", "outside any hunk"),
+        ("a\nFrom x\nb\n", "@@\n-a\nFrom x\n-b\n", "each line"),
+        (
+            "a\nb\n",
+            "@@ -1 +0,0 @@\n-a\n\nand\n-b\n",
+            "outside any hunk",
+        ),
+        (
+            "a\n",
+            "@@\n-a\n\n*** Delete File: new\n",
+            "outside any hunk",
+        ),
+        ("a\nb\n", "*-a\n*** End Patch\n@@\n-b\n", "outside any hunk"),
+        (
+            "@p\ndef a\n x\n@p\ndef b\n x\n",
+            "*@@ def a\n-@p\n+@q\n",
+            "fits at lines 1, 4",
+        ),
         ("a\n", "*@@\n", "no hunk for it"),
         ("a\n", "diff --git a/l b/l\nnew file mode 120000\n", "links"),
         (
@@ -308,6 +398,13 @@ fn a_patch_stays_within_the_root_and_the_limits() {
     project
         .run(program, &["--max-steps", "2000000"])
         .says("max_steps");
+    project.write("f", format!("x{}\n", " ".repeat(5_000_000)));
+    let program = r"apply_patch('--- f\n+++ f\n' + '@@ -1 +1 @@\n x\n+y\n' * 20000)";
+    project.run(program, &[]).says("overlaps");
+    project.write("f", b"caf\xe9\n");
+    apply(&project, &whole("@@\n café\n+€\n"))
+        .exits(1)
+        .says("use edit_file");
 }
 
 /// Random edits, as `--dry-run` shows them, give the same bytes when that diff is applied.

@@ -85,7 +85,7 @@ impl NearMisses {
     ) -> Result<Vec<String>, Stop> {
         self.examine(text.len() + old.len(), budget, || {
             let stated = stated.filter(|index| *index < text.lines().count());
-            locate(text, old, "the hunk", stated, budget)
+            locate(text, old, Sought::Hunk, stated, budget)
         })
     }
 
@@ -119,7 +119,7 @@ fn explain(text: &str, old: &str, new: &str, budget: &Budget) -> Result<Vec<Stri
             "the file has no final newline; drop the last \\n of old_string".to_owned(),
         ]);
     }
-    let mut advice = locate(text, old, "old_string", None, budget)?;
+    let mut advice = locate(text, old, Sought::OldString, None, budget)?;
     if let Some(at) = text
         .find(new)
         .filter(|_| new.trim().len() > 3 && !old.contains(new))
@@ -132,23 +132,31 @@ fn explain(text: &str, old: &str, new: &str, budget: &Budget) -> Result<Vec<Stri
     Ok(advice)
 }
 
-/// Where `old` nearly is, or else how it differs at the line `fallback`. `name` is what the caller calls it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sought {
+    /// It may start and end within a line.
+    OldString,
+    /// It is made of whole lines.
+    Hunk,
+}
+
+/// Where `old` nearly is, or else how it differs at the line `fallback`.
 fn locate(
     text: &str,
     old: &str,
-    name: &str,
+    sought: Sought,
     fallback: Option<usize>,
     budget: &Budget,
 ) -> Result<Vec<String>, Stop> {
     let mut advice = Vec::new();
-    let difference = invisible_difference(text, old, budget)?;
+    let difference = invisible_difference(text, old, sought, budget)?;
     advice.extend(difference.map(|(what, _)| format!("it would match but for {what}")));
     let start = match difference {
         Some((_, start)) => Some(start),
         None => nearest(text, old, budget)?.or(fallback),
     };
     if let Some(start) = start {
-        advice.extend(first_difference(text, start, old, name));
+        advice.extend(first_difference(text, start, old, sought));
     }
     Ok(advice)
 }
@@ -163,9 +171,13 @@ pub fn line_at(text: &str, offset: usize) -> usize {
 fn invisible_difference(
     text: &str,
     old: &str,
+    sought: Sought,
     budget: &Budget,
 ) -> Result<Option<(&'static str, usize)>, Stop> {
-    let (mut text, mut old) = (text.to_owned(), old.to_owned());
+    let (mut text, mut old) = match sought {
+        Sought::OldString => (text.to_owned(), old.to_owned()),
+        Sought::Hunk => (format!("\n{text}\n"), format!("\n{old}")),
+    };
     for (what, erase) in DIFFERENCES {
         for one in [&mut text, &mut old] {
             let mut erased = String::with_capacity(one.len() + 1);
@@ -246,13 +258,17 @@ fn nearest(text: &str, old: &str, budget: &Budget) -> Result<Option<usize>, Stop
 }
 
 /// Quotes the first line at which `old` parts from the text that starts at this line.
-fn first_difference(text: &str, start: usize, old: &str, name: &str) -> Vec<String> {
+fn first_difference(text: &str, start: usize, old: &str, sought: Sought) -> Vec<String> {
+    let name = match sought {
+        Sought::OldString => "old_string",
+        Sought::Hunk => "the hunk",
+    };
     let last = old.matches('\n').count();
     let agrees = |index: usize, line: &str, wanted: &str| match (index == 0, index == last) {
         (true, true) => false,
-        (true, false) => line.ends_with(wanted),
+        (true, false) if sought == Sought::OldString => line.ends_with(wanted),
         (false, true) => line.starts_with(wanted),
-        (false, false) => line == wanted,
+        (_, false) => line == wanted,
     };
     let mut pairs = text
         .split('\n')

@@ -93,7 +93,7 @@ fn apply_all(cx: &mut Context, folder: &str, patch: &str) -> Result<Vec<(FileOpe
         .files;
     if files.is_empty() {
         return Err(bad_patch(
-            "the patch changes no file\nit needs `--- a/FILE`, `+++ b/FILE` and `@@`, or `*** Begin Patch`, \
+            "the patch changes no file\npass its text, with `--- a/FILE`, `+++ b/FILE` and `@@`, or `*** Begin Patch`, \
              each at the start of a line that ends in LF or CRLF",
         ));
     }
@@ -154,9 +154,12 @@ fn apply_one(cx: &mut Context, diff: &FileDiff, source: &str, target: &str) -> R
             .copy_path(source, target, Transfer::default())?,
         _ => {}
     }
+    // Only Codex deletes a file without showing its lines.
+    let deletes_lines =
+        diff.operation == FileOperation::Delete && diff.header != HeaderStyle::Codex;
     if let Some(lines) = &diff.binary {
         replace_binary(cx, diff, lines, target, exists)?;
-    } else if !exists || !diff.hunks.is_empty() {
+    } else if !exists || deletes_lines || !diff.hunks.is_empty() {
         change_text(cx, diff, target, exists)?;
     }
     if diff.operation == FileOperation::Delete {
@@ -223,7 +226,12 @@ fn change_text(cx: &mut Context, diff: &FileDiff, path: &str, exists: bool) -> R
             "{name} has lines that the patch does not delete\nto delete it all the same, use delete_file"
         ))),
         _ if is_saved => cx.workspace.write_bytes(&target, fitted.text.as_bytes()),
-        _ => cx.workspace.write_text(&target, &fitted.text, options),
+        _ => (cx.workspace.write_text(&target, &fitted.text, options)).map_err(|error| match &error {
+            ToolError::Raise(raise) if raise.class == "UnicodeEncodeError" => bad_patch(&format!(
+                "{name} is not UTF-8, and the patch adds a character that is not safe to save in it\nuse edit_file, with encoding="
+            )),
+            _ => error,
+        }),
     }
 }
 
