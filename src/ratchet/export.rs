@@ -16,7 +16,8 @@ use super::time::Time;
 use crate::engine::steering::digest;
 use crate::run_log;
 
-const SQL_FILE: &str = "ratchet.sql";
+/// The file that loads an export, and marks its folder as one.
+pub const SQL_FILE: &str = "ratchet.sql";
 
 /// A row with the version of its format.
 #[derive(Serialize)]

@@ -4,6 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::input::{Input, Skip};
+use crate::ratchet::export::SQL_FILE;
 
 /// For each host: the variable that moves its folder, the folder in the home, and the logs' in that.
 const HOSTS: [(&str, &str, &str); 3] = [
@@ -41,6 +42,7 @@ pub fn files(paths: &[PathBuf], input: &mut Input) -> Vec<PathBuf> {
         for entry in walk {
             match entry {
                 Ok(entry) if is_side_file(entry.path(), &host_folders) => {}
+                Ok(entry) if is_export_without_rows(entry.path()) => {}
                 Ok(entry) if entry.path().is_file() => files.push(entry.into_path()),
                 Ok(entry)
                     if entry.path().is_dir()
@@ -56,6 +58,15 @@ pub fn files(paths: &[PathBuf], input: &mut Input) -> Vec<PathBuf> {
     files.sort();
     files.dedup();
     files
+}
+
+/// Whether it is an export's SQL, or a table of it that is empty.
+fn is_export_without_rows(path: &Path) -> bool {
+    let is_empty = || {
+        path.metadata()
+            .is_ok_and(|it| it.is_file() && it.len() == 0)
+    };
+    path.ends_with(SQL_FILE) || (is_empty() && path.with_file_name(SQL_FILE).exists())
 }
 
 /// Hosts keep notes, indexes and long results beside their transcripts.
