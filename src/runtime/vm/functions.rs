@@ -86,10 +86,8 @@ impl Vm<'_> {
         };
         let registers = &mut spare[..code.registers];
         self.bind(function, &code.parameters, registers, values, keywords)?;
-        let mut position = code.first_captured;
-        for cell in &function.captured {
+        for (position, cell) in (code.first_captured..).zip(&function.captured) {
             registers[position].fill(Value::Variable(cell.clone()));
-            position += 1;
         }
         let result = ManuallyDrop::new(self.run_frame(function.code, code, registers, &mut 0)?);
         // Temporaries go before cells, so that a cell can tell whether it is the last to hold a

@@ -109,8 +109,6 @@ static C_LOADER: Type = Type::named("yaml.cyaml.CLoader");
 /// with the depth.
 const MAX_DEPTH: usize = 500;
 
-/// What YAML 1.1 takes for the end of a line, once CRLF is one character.
-
 fn unsupported(message: String) -> Error {
     Error::new(&exc::NOT_IMPLEMENTED_ERROR, message)
 }
