@@ -30,6 +30,10 @@ const HOST_TOOLS: [(&str, &str); 8] = [
 const SEARCHES: &str = "search find_files find_code list_dir walk";
 /// The tools with which a host only waits for an earlier call.
 const WAITS: &str = "write_stdin wait bashoutput taskoutput";
+/// scantpy's tools that change files by an edit that was made earlier.
+const LANDINGS: &str = "undo apply_plan";
+/// The subcommands of git that do so.
+const GIT_LANDINGS: &str = "checkout reset restore revert stash switch";
 /// A pattern with one of these among its words runs tests.
 const TEST_WORDS: &str = "test tests runtests pytest unittest tox nox jest vitest mocha playwright \
     rspec phpunit nextest gotestsum ctest bats";
@@ -57,6 +61,8 @@ pub struct Deed {
     pub runs_tests: bool,
     /// Whether it also ran a command that no built-in tool replaces, which may be what failed.
     pub runs_commands: bool,
+    /// Whether it changed files without an edit of its own, as an undo does.
+    pub restores: bool,
     /// Whether it only waited for an earlier call.
     pub waits: bool,
 }
@@ -72,9 +78,12 @@ impl Deed {
             .chain(tables.tools(call).skip(usize::from(host_tool.is_some())))
         {
             deed.runs_tests |= kit.is_test_tool(name);
+            deed.restores |= listed(LANDINGS, name);
             deed.add(name);
         }
         for pattern in tables.patterns(call) {
+            let verb = pattern.strip_prefix("git ");
+            deed.restores |= verb.is_some_and(|verb| listed(GIT_LANDINGS, verb));
             match Advice::of(pattern) {
                 Advice::Query(call) | Advice::Edit(call) => {
                     let mut names = call.split(['(', ' ']);

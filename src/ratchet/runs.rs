@@ -144,7 +144,6 @@ fn settle_hints(rows: &mut Rows) {
         }
     }
     rows.hints.extend(orphans);
-    rows.hints.sort_by_key(|hint| hint.advised_at);
 }
 
 impl Run {

@@ -41,6 +41,9 @@ pub struct Run {
     /// The mode that the kit was in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mode: Option<String>,
+    /// All modes of the kit.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub modes: Vec<String>,
     /// Whether the last of its test runs passed, if it had any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tests_passed: Option<bool>,
@@ -177,6 +180,7 @@ impl Run {
                 .or_else(|| env::var("CLAUDE_CODE_SESSION_ID").ok())
                 .filter(|id| !id.is_empty()),
             mode: definition.mode.clone(),
+            modes: kit.modes().map(str::to_owned).collect(),
             kit: definition.name.clone(),
             kit_file: definition
                 .file

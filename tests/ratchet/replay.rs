@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::script::task;
 use crate::support::Project;
-use crate::{LOG, column, logged, monday, step};
+use crate::{LOG, column, exported, logged, monday, step};
 
 const KIT: &str = r#"name = "<b>k"
 extends = "edit"
@@ -37,12 +37,16 @@ fn switches(replay: &Value) -> Vec<String> {
 
 #[test]
 fn each_rule_fires_on_hosts_calls() {
-    let cases: [(&str, &[&str]); 8] = [
+    let cases: [(&str, &[&str]); 12] = [
         ("TeTeT", &["5 debug failures"]),
         ("rEEE", &["4 debug failures"]),
         ("TTtTT", &[]),
         ("BBBB", &[]),
         ("=r=r=", &["5 plan repeats"]),
+        ("=u=u=", &[]),
+        ("=z=z=", &[]),
+        ("=Z=Z=", &[]),
+        ("=U=U=", &["5 plan repeats"]),
         ("t.....", &[]),
         ("DDDDDDD", &["7 plan denials"]),
         (
@@ -94,6 +98,63 @@ fn the_run_log_tells_how_a_kits_tests_ended() {
     }
     let found = replay(&project, project.log().to_str().unwrap());
     assert_eq!(switches(&found), ["6 debug failures"]);
+}
+
+#[test]
+fn a_result_that_the_log_does_not_hold_is_no_repeat() {
+    let flat = |result: &Value| {
+        vec![
+            json!({"tool": "Read", "arguments": "a", "success": true, "result_preview": result});
+            3
+        ]
+    };
+    let claude = |result: &Value| {
+        let record =
+            |kind, block| json!({"type": kind, "sessionId": "s", "message": {"content": [block]}});
+        let pair = |id| {
+            [
+                record(
+                    "assistant",
+                    json!({"type": "tool_use", "id": id, "name": "Read", "input": {}}),
+                ),
+                record(
+                    "user",
+                    json!({"type": "tool_result", "tool_use_id": id, "content": result}),
+                ),
+            ]
+        };
+        ["a", "b", "c"].map(pair).concat()
+    };
+    let cases = [
+        (flat(&json!("é")), 0),
+        (flat(&json!("")), 0),
+        (flat(&json!(null)), 3),
+        (flat(&json!("the start…")), 3),
+        (flat(&json!("[REDACTED]")), 3),
+        (claude(&json!("whole")), 0),
+        (claude(&json!("…")), 3),
+    ];
+    for (rows, unknown) in cases {
+        let project = project(rows.clone(), "");
+        exported(&project, "tool_calls", &[LOG]);
+        for log in [LOG, "out"] {
+            let found = replay(&project, log);
+            assert_eq!(found["unknown_results"], unknown, "{rows:?}");
+            assert_eq!(switches(&found).is_empty(), unknown > 0, "{rows:?}");
+        }
+    }
+}
+
+#[test]
+fn too_little_review_is_no_fault_of_a_kit_without_that_mode() {
+    let stay = json!({"timestamp": monday(0), "mode": "implementation", "duration_ms": 9});
+    let expected = [json!([]), json!(["review takes 0.0% overall"])];
+    for (modes, expected) in ["", "[modes.review]"].into_iter().zip(expected) {
+        let project = project(vec![stay.clone()], modes);
+        project.run("1", &["--kit", "k.toml"]).exits(0);
+        let report = step(&project, "report", &[LOG, project.log().to_str().unwrap()]);
+        assert_eq!(report["metrics"][3]["warnings"], expected);
+    }
 }
 
 #[test]

@@ -37,6 +37,10 @@ pub fn task(model: &str, id: usize, script: &str) -> Vec<Value> {
             'X' => ("Bash", json!(n), Some("InputValidationError: no command")),
             'D' => ("Read", json!(n), Some("Permission denied")),
             '=' => ("Read", json!("same"), None),
+            'u' => ("mcp__scantpy__undo", json!(n), None),
+            'U' => ("mcp__scantpy__undo", json!(n), Some("nothing to undo")),
+            'z' => ("Bash", shell("cd a && scantpy undo"), None),
+            'Z' => ("Bash", shell("git restore"), None),
             '.' => ("write_stdin", json!("same"), None),
             _ => panic!("{letter} is no call"),
         };

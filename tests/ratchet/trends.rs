@@ -143,3 +143,21 @@ fn since_takes_a_date_or_a_span_on_every_step() {
         run("7").exits(2).says("a span like");
     }
 }
+
+#[test]
+fn a_promotions_shares_are_each_hosts_own() {
+    let mut rows = one_rises_and_one_falls();
+    let mut of_tool = calls("c", 1, 0, 1);
+    of_tool[0]["tool"] = "mcp__scantpy__show".into();
+    rows[4] = [promotion(1), of_tool].concat();
+    let effect = &report(&rows, &[])["promotions"][0];
+    let shares = |side| column(&column(&effect["hosts"], side), "share");
+    assert_eq!(column(&effect["hosts"], "host"), json!(["a", "b"]));
+    assert_eq!(shares("before"), json!([0.8, 0.3]));
+    assert_eq!(shares("after"), json!([0.9, 0.2]));
+    assert_eq!(effect["tool_runs"], 1);
+    logged(rows.concat())
+        .scantpy(&["ratchet", "report", LOG])
+        .says("9 (90.0%)")
+        .omits("(55.0%)");
+}

@@ -117,3 +117,68 @@ fn advice_has_the_verdict_that_follows_it() {
     let followed = column(&exported(&project, "coach_advice", &[LOG]), "followed");
     assert_eq!(followed, json!([false, null, true]));
 }
+
+#[test]
+fn an_export_beside_its_logs_adds_nothing() {
+    let event = |second: u32, mut row: Value| {
+        (row["scantpy"], row["task_id"]) = (1.into(), "t".into());
+        row["timestamp"] = format!("2020-03-02T12:00:0{second}Z").into();
+        row
+    };
+    let project = logged([
+        event(
+            0,
+            json!({"record": "mode_transition", "to_mode": "debug", "triggered_by": "start"}),
+        ),
+        event(
+            1,
+            json!({"record": "advice", "advice": "single_calls", "state": "given"}),
+        ),
+        event(
+            2,
+            json!({"record": "advice", "advice": "single_calls", "state": "followed"}),
+        ),
+        event(
+            3,
+            json!({"kit": "edit", "status": "ok", "expected_changes": 1}),
+        ),
+    ]);
+    let promotion =
+        json!({"scantpy": 1, "promoted_at": monday(0), "tool_name": "a", "pattern": "b"});
+    project.write(".scantpy/promotions.jsonl", promotion.to_string());
+    let samples = ["claude", "codex", "gemini", "flat"].map(|it| sample(&format!("{it}.jsonl")));
+    let mut logs = Vec::from_iter(samples.iter().map(String::as_str).chain([LOG]));
+    let export = |logs: &[&str], folder| {
+        let args = [&["ratchet", "export", "-o", folder], logs].concat();
+        project.scantpy(&args).exits(0);
+    };
+    export(&logs, "first");
+    logs.push("first");
+    export(&logs, "second");
+    let tables = "tool_calls model_turns tool_promotions observer_checks mode_transitions query_log \
+        context_exhaustions coach_advice";
+    for table in tables.split(' ') {
+        let rows = |folder| {
+            project
+                .read(&format!("{folder}/{table}.jsonl"))
+                .lines()
+                .count()
+        };
+        assert!(rows("first") > 0, "{table}");
+        assert_eq!(rows("second"), rows("first"), "{table}");
+    }
+}
+
+#[test]
+fn a_session_stays_whole_in_the_middle_of_a_large_joined_file() {
+    for host in ["codex", "gemini"] {
+        let path = sample(&format!("{host}.jsonl"));
+        let session = std::fs::read_to_string(&path).unwrap();
+        // Other files are cut at 8 MiB.
+        let padding = " ".repeat((8 << 20) - session.find('\n').unwrap() - 10);
+        let joined = format!("{{\"type\":\"summary\"}}{padding}\n{session}");
+        let project = Project::new(&[(LOG, &joined)]);
+        let tasks = |log| column(&exported(&project, "tool_calls", &[log]), "task_id");
+        assert_eq!(tasks(LOG), tasks(&path), "{host}");
+    }
+}

@@ -54,7 +54,7 @@ pub struct Reply {
     pub at: Option<Time>,
     /// What the host says of it. Its text may yet make a failure a denial.
     pub ending: Ending,
-    /// A hash of it.
+    /// A hash of it, or zero if the log does not hold it whole.
     pub result: u64,
     /// Whether it replaces an earlier result.
     pub revises: bool,
@@ -66,7 +66,7 @@ impl Reply {
         Reply {
             at,
             ending,
-            result: hash(body),
+            result: if is_elided(body) { 0 } else { hash(body) },
             revises: false,
         }
     }
@@ -241,6 +241,14 @@ impl<'a> Batch<'a> {
         }
     }
 
+    /// The same for a row of an export, whose original may be among the logs too.
+    pub fn exported_row<T>(&mut self, line: &str, table: fn(&mut Rows) -> &mut Vec<T>, row: T) {
+        let mut store = self.store();
+        if store.is_new_row(hash(line), self.origin.0) {
+            table(&mut store.exported).push(row);
+        }
+    }
+
     /// The session that a record names, or else the file's.
     pub fn task_or_default<'t>(&'t self, task: &'t str) -> &'t str {
         if task.is_empty() { &self.task } else { task }
@@ -313,6 +321,18 @@ impl<'a> Batch<'a> {
             &text[text.floor_char_boundary(start)..text.floor_char_boundary(start + PREVIEW_BYTES)];
         (ending, self.store().tables.texts.put(preview))
     }
+}
+
+/// Whether a result, as text or as JSON, ends in a mark for what was taken out of the log.
+fn is_elided(body: &str) -> bool {
+    let text = body.trim_end_matches(['"', '}', ']', '>', ' ', '\n']);
+    let ends_with = |mark: &&str| {
+        let end = text.get(text.len().saturating_sub(mark.len())..);
+        end.is_some_and(|end| end.eq_ignore_ascii_case(mark))
+    };
+    ["…", "\\u2026", "...", "redacted", "truncated"]
+        .iter()
+        .any(ends_with)
 }
 
 /// Where a result first speaks of permission.

@@ -6,7 +6,7 @@ use super::batch::{Batch, Reply, Request, Speaker, denial_in, hash};
 use super::input::Skip;
 use super::json::Field;
 use crate::ratchet::tables::{
-    Channel, Check, Ending, Hint, Promotion, Query, QueryType, Tokens, Transition,
+    Channel, Check, Ending, Hint, Promotion, Query, QueryType, Rows, Tokens, Transition,
 };
 use crate::run_log::{self, Run};
 
@@ -84,11 +84,14 @@ pub fn read(line: &str, batch: &mut Batch) -> Result<(), Skip> {
         let run = Run::parse(line).map_err(|_| Skip::UnknownRecord)?;
         batch.row(line, |rows| &mut rows.runs, run);
     } else if row.promoted_at.or(row.source_frequency).is_present() {
-        batch.row(line, |rows| &mut rows.promotions, promotion(&row));
+        // An export has the project's promotions too, with more keys.
+        let new = promotion(&row);
+        let identity = hash((new.promoted_at, &new.tool_name, &new.pattern));
+        batch.row(identity, |rows| &mut rows.promotions, new);
     } else if row.divergence.or(row.agent_claim).is_present() {
-        batch.row(line, |rows| &mut rows.checks, check(&row)?);
+        add(line, &row, batch, |rows| &mut rows.checks, check(&row)?);
     } else if row.query_type.is_present() {
-        batch.row(line, |rows| &mut rows.queries, query(&row)?);
+        add(line, &row, batch, |rows| &mut rows.queries, query(&row)?);
     } else if row.exhausted_at.is_present() {
         batch.exhaustion(&row.task_id.text(), row.exhausted_at.time());
     } else if row.tool.is_present() {
@@ -96,15 +99,12 @@ pub fn read(line: &str, batch: &mut Batch) -> Result<(), Skip> {
     } else if row.record.is("advice") && !row.state.is("given") {
         batch.row(line, |rows| &mut rows.hint_verdicts, hint(&row));
     } else if row.advice.is_present() {
-        batch.row(line, |rows| &mut rows.hints, hint(&row));
+        add(line, &row, batch, |rows| &mut rows.hints, hint(&row));
     } else if row.record.is("mode_transition")
         || (mode.is_present() && row.transitioned_at.or(row.timestamp).is_present())
     {
-        batch.row(
-            line,
-            |rows| &mut rows.transitions,
-            transition(&row, &mode.text()),
-        );
+        let new = transition(&row, &mode.text());
+        add(line, &row, batch, |rows| &mut rows.transitions, new);
     } else if row
         .turn_number
         .or(row.input_tokens)
@@ -116,6 +116,15 @@ pub fn read(line: &str, batch: &mut Batch) -> Result<(), Skip> {
         return Err(Skip::UnknownRecord);
     }
     Ok(())
+}
+
+/// Adds a row to a small table. Of scantpy's own lines, only those of the run log are a `record`.
+fn add<T>(line: &str, row: &Row, batch: &mut Batch, table: fn(&mut Rows) -> &mut Vec<T>, new: T) {
+    if row.scantpy.is_present() && !row.record.is_present() {
+        batch.exported_row(line, table, new);
+    } else {
+        batch.row(line, table, new);
+    }
 }
 
 /// Reads the model's message that a row is, or is part of, if the row numbers it or has its tokens.
@@ -168,7 +177,10 @@ fn read_call(row: &Row, batch: &mut Batch) {
         Some(false) => Ending::of_failure(duration_ms),
     });
     let mut reply = Reply::new(None, ending, &text);
-    reply.result = u64::from_str_radix(&row.result_hash.text(), 16).unwrap_or(reply.result);
+    // An export's preview is only the start of a result.
+    if row.scantpy.or(row.result_hash).is_present() || !row.result_preview.is_present() {
+        reply.result = u64::from_str_radix(&row.result_hash.text(), 16).unwrap_or(0);
+    }
     batch.whole_call(&request, reply, duration_ms, &text);
     if let (Some(Channel::Moved), Some(call)) = (channel, batch.calls.last_mut()) {
         call.channel = Channel::Moved;

@@ -27,17 +27,15 @@ pub struct Piece {
     pub bytes: Range<u64>,
 }
 
-/// Cuts a file of `size` bytes into pieces. A pipe has the size 0.
+/// Cuts a file of `size` bytes into pieces, if it can be at each of their starts. A pipe has the size 0.
 pub fn pieces(
     file: usize,
     size: u64,
-    can_be_cut: &dyn Fn() -> bool,
+    can_be_cut: &dyn Fn(u64) -> bool,
 ) -> impl Iterator<Item = Piece> + use<> {
-    let count = if size > PIECE_BYTES && can_be_cut() {
-        size.div_ceil(PIECE_BYTES)
-    } else {
-        1
-    };
+    let most = size.div_ceil(PIECE_BYTES);
+    let is_cut = most > 1 && (0..most).all(|index| can_be_cut(index * PIECE_BYTES));
+    let count = if is_cut { most } else { 1 };
     (1..=count).map(move |number| {
         let end = if number == count {
             u64::MAX
@@ -94,6 +92,17 @@ pub fn read(
     } else {
         decode(&mut file, bytes.end, &mut visit).map_err(unreadable)
     }
+}
+
+/// Whether the first line that starts at `offset` or after it passes a test.
+pub fn next_line_is(path: &Path, offset: u64, test: fn(&str) -> bool) -> io::Result<bool> {
+    let (mut file, mut passes) = (buffered(File::open(path)?), false);
+    if let Some(before) = offset.checked_sub(1) {
+        file.seek(SeekFrom::Start(before))?;
+        file.skip_until(b'\n')?;
+    }
+    split(file, 0..1, |_, line| passes = line.is_some_and(test))?;
+    Ok(passes)
 }
 
 /// Reads a file from its start.

@@ -8,6 +8,7 @@ mod arguments;
 mod batch;
 mod claude;
 mod codex;
+mod exports;
 mod flat;
 mod gemini;
 mod input;
@@ -112,7 +113,8 @@ impl Logs {
         let paths = places::files(&self.paths, &mut store.tables.input);
         let size = |path: &PathBuf| fs::metadata(path).map_or(0, |metadata| metadata.len());
         let sizes: Vec<u64> = paths.iter().map(size).collect();
-        let cut = |file: usize| lines::pieces(file, sizes[file], &|| can_be_cut(&paths[file]));
+        let cut =
+            |file: usize| lines::pieces(file, sizes[file], &|at| can_be_cut(&paths[file], at));
         let pieces: Vec<Piece> = (0..paths.len()).flat_map(cut).collect();
 
         let progress = progress_bar(sizes.iter().sum());
@@ -155,15 +157,10 @@ impl Logs {
     }
 }
 
-fn can_be_cut(path: &Path) -> bool {
-    let mut can = lines::is_plain(path);
-    if can {
-        // If the file cannot be read, its pieces say so.
-        let _ = lines::read(path, &(0..1), |_, line| {
-            can = !line.is_some_and(record::opens_session);
-        });
-    }
-    can
+/// Joined files may hold a session of any host at any place.
+fn can_be_cut(path: &Path, offset: u64) -> bool {
+    lines::is_plain(path)
+        && lines::next_line_is(path, offset, record::needs_order).is_ok_and(|needs| !needs)
 }
 
 fn for_each_in_parallel<T: Sync>(items: &[T], work: impl Fn(&T) + Sync) {

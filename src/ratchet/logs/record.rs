@@ -108,9 +108,10 @@ impl Reader {
     }
 }
 
-/// Whether a file's first line opens a session whose records make sense only in their order, as
+/// Whether a line is part of a session whose records make sense only in their order, as
 /// those of Codex and Gemini CLI do.
-pub fn opens_session(line: &str) -> bool {
-    serde_json::from_str::<Record>(line)
-        .is_ok_and(|record| record.payload.0.is_some() || record.project_hash.is_present())
+pub fn needs_order(line: &str) -> bool {
+    serde_json::from_str::<Record>(line).is_ok_and(|record| {
+        record.payload.0.is_some() || (!record.is_flat_call() && record.is_geminis(line))
+    })
 }

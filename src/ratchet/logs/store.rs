@@ -9,10 +9,11 @@ use std::path::PathBuf;
 use foldhash::HashMap;
 
 use super::batch::{Batch, Reply};
+use super::exports;
 use super::input::Skip;
 use super::spool::SpooledText;
 use crate::ratchet::runs;
-use crate::ratchet::tables::{Call, Ending, Tables};
+use crate::ratchet::tables::{Call, Ending, Rows, Tables};
 
 /// A result that has not met its call yet.
 #[derive(Clone, Copy)]
@@ -45,6 +46,8 @@ impl Answer {
 pub struct Store {
     /// The tables, still unsorted and with repeated calls.
     pub tables: Tables,
+    /// The rows of the smaller tables that came from exports.
+    pub exported: Rows,
     answers: Vec<Answer>,
     /// The runs that the hook made of a call, by its id.
     rewrites: HashMap<u64, usize>,
@@ -92,8 +95,11 @@ impl Store {
         for call in &mut tables.calls {
             call.note_runs(self.rewrites.get(&call.id).copied().unwrap_or(0));
         }
+        merge_turns(&mut tables);
+        tables.input.repeated_calls += exports::drop_exported(&mut tables);
         number_turns(&mut tables);
         runs::add_to(&mut tables);
+        exports::add_exported(&mut tables.rows, self.exported);
         tables
             .calls
             .sort_unstable_by_key(|call| (call.task, call.at, call.origin, call.id));
@@ -104,6 +110,10 @@ impl Store {
             .sort_by_cached_key(|row| (row.checked_at, row.task_id.clone(), row.divergence));
         rows.queries
             .sort_by_cached_key(|row| (row.executed_at, row.task_id.clone()));
+        rows.transitions
+            .sort_by_cached_key(|row| (row.task_id.clone(), row.transitioned_at));
+        rows.hints
+            .sort_by_cached_key(|row| (row.advised_at, row.task_id.clone(), row.advice.clone()));
         rows.exhaustions
             .sort_by_cached_key(|row| (row.exhausted_at, row.task_id.clone()));
         tables
@@ -206,8 +216,8 @@ fn drop_respelt(calls: &mut Vec<Call>) -> u64 {
     (before - calls.len()) as u64
 }
 
-/// Keeps one record of each message, numbers them in each task, and gives the calls their numbers.
-fn number_turns(tables: &mut Tables) {
+/// Keeps one record of each message.
+fn merge_turns(tables: &mut Tables) {
     let turns = &mut tables.turns;
     turns.sort_unstable_by_key(|turn| (turn.id, turn.origin));
     turns.dedup_by(|copy, first| {
@@ -217,6 +227,11 @@ fn number_turns(tables: &mut Tables) {
         }
         is_copy
     });
+}
+
+/// Numbers the messages in each task, and gives the calls their numbers.
+fn number_turns(tables: &mut Tables) {
+    let turns = &mut tables.turns;
     turns.sort_unstable_by_key(|turn| (turn.task, turn.at, turn.origin, turn.id));
     for task in turns.chunk_by_mut(|a, b| a.task == b.task) {
         // A flat log's own numbers stay, so that its export can be joined with it.

@@ -71,6 +71,7 @@ pub fn of_line(line: &str) -> Summary {
         if step.is_scantpy() {
             patterns.extend(shape.as_ref().and_then(ad_hoc_pattern));
             callees.extend(shape.into_iter().flat_map(Shape::tools));
+            callees.extend(landing(step).map(str::to_owned));
         } else {
             patterns.extend(step.pattern.clone());
             // Under Python, a function is no tool, whatever its name.
@@ -101,6 +102,17 @@ pub fn of_line(line: &str) -> Summary {
         runs_if_moved: runs_if_moved(&steps),
         patterns,
         callees,
+    }
+}
+
+/// The MCP tool that a command of scantpy's is like, if it changes files without a program.
+fn landing(step: &Step) -> Option<&'static str> {
+    let mut words = step.words.iter().map(|word| &*word.text);
+    words.find(|word| word.contains("scantpy"))?;
+    match words.next()? {
+        "undo" | "redo" => Some("undo"),
+        "apply" => Some("apply_plan"),
+        _ => None,
     }
 }
 

@@ -91,6 +91,7 @@ impl<'a> Report<'a> {
         let facts = Facts {
             periods: &periods,
             candidates: &candidates,
+            runs: &tables.rows.runs,
         };
         let status = |metric: &'static Metric| Status {
             name: metric.name,
@@ -140,8 +141,10 @@ impl<'a> Report<'a> {
     fn headline(&self) -> String {
         let totals = &self.totals;
         let (calls, logs) = (count(totals.calls, "call"), count(self.input.files, "log"));
+        let since = self.input.since.map(|start| format!(" since {start}"));
+        let since = since.unwrap_or_default();
         format!(
-            "{calls} in {logs}: {} in the shell, of which {} failed.",
+            "{calls} in {logs}{since}: {} in the shell, of which {} failed.",
             totals.shell_calls, totals.failed_shell_calls
         )
     }
@@ -155,7 +158,7 @@ impl<'a> Report<'a> {
             _ => return None,
         };
         Some(trend.as_ref().map_or_else(
-            || "A trend needs two weeks of logs from the same host.".to_owned(),
+            || "A trend needs two weeks of logs from one host, up to the last week.".to_owned(),
             |trend| format!("It is {}.", trend.text()),
         ))
     }

@@ -1,75 +1,99 @@
 //! [`Aftermath`]: a promotion, and what became of its pattern and of the cost of tasks.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::sheet::{Sheet, or_dash};
-use crate::ratchet::cost::{Cost, Mean, Spending, level_text};
-use crate::ratchet::tables::{Call, Promotion, Tables, share};
-use crate::ratchet::terminal::{one_line, percent_or_dash};
+use super::trend::label;
+use crate::ratchet::cost::{Cost, Mean, NO_DATA, Spending, level_text};
+use crate::ratchet::tables::{Promotion, Tables, share};
+use crate::ratchet::terminal::{one_line, percent, percent_or_dash};
 
 /// One promotion.
 #[derive(Serialize)]
 pub struct Aftermath<'a> {
     #[serde(flatten)]
     promotion: &'a Promotion,
-    before: Use,
-    after: Use,
-    /// The logged runs that called the tool.
+    /// Of all hosts together, so its shares move with their mix.
+    #[serde(flatten)]
+    overall: Sides,
+    /// Those that used the pattern.
+    hosts: Vec<HostSides<'a>>,
+    /// The runs of the tool, by the run log or by the calls that name it, whichever has more.
     tool_runs: u64,
     cost: Vec<Cost>,
 }
 
-/// A pattern's use on one side of its promotion.
 #[derive(Serialize)]
+struct HostSides<'a> {
+    host: &'a str,
+    #[serde(flatten)]
+    sides: Sides,
+}
+
+#[derive(Default, Serialize)]
+struct Sides {
+    before: Use,
+    after: Use,
+}
+
+/// A pattern's use on one side of its promotion.
+#[derive(Default, Serialize)]
 struct Use {
     pattern_calls: u64,
     calls: u64,
     share: Option<f64>,
 }
 
+impl Use {
+    fn text(&self) -> String {
+        self.share.map_or_else(
+            || NO_DATA.to_owned(),
+            |share| format!("{} ({})", self.pattern_calls, percent(share)),
+        )
+    }
+}
+
 impl<'a> Aftermath<'a> {
     /// Counts both sides.
-    pub fn of(promotion: &'a Promotion, tables: &Tables) -> Self {
-        let side = |is_after: bool| {
-            let on_side = |call: &&Call| {
-                call.at
-                    .zip(promotion.promoted_at)
-                    .is_some_and(|(at, moment)| (at >= moment) == is_after)
+    pub fn of(promotion: &'a Promotion, tables: &'a Tables) -> Self {
+        let mut hosts: BTreeMap<&str, Sides> = BTreeMap::new();
+        let (mut overall, mut tool_calls) = (Sides::default(), 0);
+        for call in &tables.calls {
+            let Some((at, moment)) = call.at.zip(promotion.promoted_at) else {
+                continue;
             };
-            let pattern_calls = tables
-                .calls_with(&promotion.pattern)
-                .filter(on_side)
-                .count() as u64;
-            let calls = tables.calls.iter().filter(on_side).count() as u64;
-            Use {
-                pattern_calls,
-                calls,
-                share: share(pattern_calls, calls),
+            let has_pattern = tables.patterns(call).any(|name| name == promotion.pattern);
+            let host = hosts.entry(tables.names.get(call.agent.host)).or_default();
+            for Sides { before, after } in [host, &mut overall] {
+                let side = if at < moment { before } else { after };
+                side.pattern_calls += u64::from(has_pattern);
+                side.calls += 1;
+                side.share = share(side.pattern_calls, side.calls);
             }
-        };
-        let runs = tables
-            .rows
-            .runs
-            .iter()
-            .filter(|run| run.own_tools.contains(&promotion.tool_name));
+            let mut tools = tables.tools(call);
+            tool_calls += u64::from(at >= moment && tools.any(|name| name == promotion.tool_name));
+        }
+        hosts.retain(|_, it| it.before.pattern_calls + it.after.pattern_calls > 0);
+        let runs = tables.rows.runs.iter();
+        let runs = runs.filter(|run| run.own_tools.contains(&promotion.tool_name));
         Aftermath {
             promotion,
-            before: side(false),
-            after: side(true),
-            tool_runs: runs.count() as u64,
+            overall,
+            hosts: Vec::from_iter(
+                hosts
+                    .into_iter()
+                    .map(|(host, sides)| HostSides { host, sides }),
+            ),
+            tool_runs: tool_calls.max(runs.count() as u64),
             cost: Cost::of(tables, &promotion.pattern, Some(promotion)),
         }
     }
 
     /// The promotions, and their cost.
     pub fn sheets(all: &[Self]) -> [Sheet; 2] {
-        let numbers = [
-            "frequency",
-            "success",
-            "calls before",
-            "calls after",
-            "tool runs",
-        ];
+        let numbers = ["frequency", "success", "tool runs"];
         [
             Sheet::new(
                 "Promotions",
@@ -77,7 +101,7 @@ impl<'a> Aftermath<'a> {
                 all.iter().map(Self::row),
             ),
             Sheet::new(
-                "Level and cost of promotions",
+                "Level, use and cost of promotions",
                 (&["tool", "measure"], &["before", "after", "change"]),
                 all.iter().flat_map(Self::cost_rows),
             )
@@ -86,7 +110,6 @@ impl<'a> Aftermath<'a> {
     }
 
     fn row(&self) -> Vec<String> {
-        let side = |side: &Use| format!("{} ({})", side.pattern_calls, percent_or_dash(side.share));
         let promotion = self.promotion;
         vec![
             one_line(&promotion.tool_name, 40),
@@ -94,8 +117,6 @@ impl<'a> Aftermath<'a> {
             or_dash(promotion.promoted_at.map(|at| at.week())),
             or_dash(promotion.source_frequency),
             percent_or_dash(promotion.source_success_rate),
-            side(&self.before),
-            side(&self.after),
             self.tool_runs.to_string(),
         ]
     }
@@ -109,6 +130,15 @@ impl<'a> Aftermath<'a> {
             level_text(promotion.level_after),
             String::new(),
         ]];
+        rows.extend(self.hosts.iter().map(|HostSides { host, sides }| {
+            vec![
+                String::new(),
+                format!("pattern calls, {}", label(host)),
+                sides.before.text(),
+                sides.after.text(),
+                String::new(),
+            ]
+        }));
         let mut add = |host: &str, before: &Spending, after: &Spending| {
             let mut row = |what: &str, before: &Mean, after: &Mean| {
                 let (measure, change) = (format!("{what}{host}"), after.change_from(before));

@@ -12,7 +12,7 @@ use crate::engine::Kit;
 use crate::engine::steering::{Activity, Controller, Fate, Observation, TestRun};
 use crate::ratchet::Error;
 use crate::ratchet::deed::Deed;
-use crate::ratchet::tables::{Call, Ending, RUN_LOG_HOST, Tables, share};
+use crate::ratchet::tables::{Call, Ending, Tables, share};
 use crate::ratchet::terminal::{count, one_line, percent_or_dash};
 use crate::ratchet::time::Time;
 use crate::run_log::Run;
@@ -29,6 +29,8 @@ pub struct Rehearsal {
     switched_tasks: u64,
     /// Those that the controller counts: not the cancelled or unanswered ones, nor waits.
     calls: u64,
+    /// Those of them whose results the logs do not hold, so that none counts as a repeat.
+    unknown_results: u64,
     modes: BTreeMap<String, Stay>,
     /// In the order of time.
     switches: Vec<Switch>,
@@ -73,7 +75,7 @@ impl Rehearsal {
         for calls in tables.tasks() {
             let (mut controller, earlier) = (fresh.clone(), all.switches.len());
             for (number, call) in (1..).zip(calls) {
-                let Some(seen) = observation(call, tables, kit) else {
+                let Some(seen) = observation(call, number, tables, kit) else {
                     continue;
                 };
                 let mode = controller.mode();
@@ -82,6 +84,7 @@ impl Rehearsal {
                 stay.calls += 1;
                 stay.refused_edits += u64::from(has_edited && read_only.contains(&mode));
                 all.calls += 1;
+                all.unknown_results += u64::from(call.result == 0);
                 all.switches
                     .extend(controller.observe(&seen).map(|switch| Switch {
                         transitioned_at: call.at,
@@ -127,6 +130,13 @@ impl Rehearsal {
                 one_line(&switch.reason, 80),
             ]
         };
+        let unknown = match self.unknown_results {
+            0 => String::new(),
+            calls => format!(
+                " It cannot see repeats in {}, for want of whole results.",
+                count(calls, "call")
+            ),
+        };
         let hidden = self.switches.len().saturating_sub(SHOWN_SWITCHES);
         let mut sheets = vec![
             Sheet::new(
@@ -135,7 +145,7 @@ impl Rehearsal {
                 self.modes.iter().map(stay),
             )
             .noting(format!(
-                "Its controller would have switched {times}, in {} of {tasks}.",
+                "Its controller would have switched {times}, in {} of {tasks}.{unknown}",
                 self.switched_tasks
             )),
             Sheet::new(
@@ -154,7 +164,7 @@ impl Rehearsal {
 }
 
 /// A call as the server would have seen it, unless it says nothing about the agent.
-fn observation(call: &Call, tables: &Tables, kit: &Kit) -> Option<Observation> {
+fn observation(call: &Call, number: usize, tables: &Tables, kit: &Kit) -> Option<Observation> {
     let fate = match call.ending {
         Ending::Succeeded => Fate::Succeeded,
         Ending::Failed => Fate::Failed,
@@ -173,8 +183,6 @@ fn observation(call: &Call, tables: &Tables, kit: &Kit) -> Option<Observation> {
         }
         (None, _) => None,
     };
-    // The run log holds neither programs nor results, so no two of its runs are known to be the same.
-    let is_run = tables.names.get(call.agent.host) == RUN_LOG_HOST;
     Some(Observation {
         activity: match fate {
             Fate::Failed if deed.runs_commands => Activity::Other,
@@ -182,8 +190,13 @@ fn observation(call: &Call, tables: &Tables, kit: &Kit) -> Option<Observation> {
         },
         fate,
         tests,
-        request: if is_run { call.id } else { call.fingerprint },
-        result: call.result,
+        request: call.fingerprint,
+        // A result that is not known is like no other.
+        result: match call.result {
+            0 => number as u64,
+            known => known,
+        },
+        has_undone: deed.restores && fate == Fate::Succeeded,
         ..Observation::default()
     })
 }

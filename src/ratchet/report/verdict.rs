@@ -8,6 +8,7 @@ use crate::ratchet::pattern::Tally;
 use crate::ratchet::tables::share;
 use crate::ratchet::terminal::{count, percent};
 use crate::ratchet::time::Week;
+use crate::run_log::Run;
 
 /// Repeated calls are many from this share of the shell calls.
 const MANY_REPEATS: f64 = 0.1;
@@ -18,6 +19,8 @@ pub struct Facts<'a> {
     pub periods: &'a Periods,
     /// The patterns that wait for promotion.
     pub candidates: &'a [Tally],
+    /// The run log, which knows the kits' modes.
+    pub runs: &'a [Run],
 }
 
 /// What a disagreement between metrics means.
@@ -67,6 +70,14 @@ impl Facts<'_> {
         let mut recent = self.newest_first().take(weeks);
         recent.any(|(_, period)| period.promotions > 0)
             || earlier.is_some_and(|week| last.after(week) < weeks as i64)
+    }
+
+    /// Whether the kits are known to lack a mode. A harness's log does not say which it has.
+    fn lacks_mode(&self, name: &str) -> bool {
+        let mut modes = self.runs.iter().flat_map(|run| &run.modes).peekable();
+        !self.periods.totals.mode_shares.contains_key(name)
+            && modes.peek().is_some()
+            && !modes.any(|mode| mode.eq_ignore_ascii_case(name))
     }
 
     /// The diagnoses that apply. Each compares a host only with itself.
@@ -183,7 +194,7 @@ pub(super) fn mode_utilization(facts: &Facts) -> Vec<String> {
     };
     let found = [
         past("debug", |share| share > 0.4),
-        past("review", |share| share < 0.1),
+        past("review", |share| share < 0.1).filter(|_| !facts.lacks_mode("review")),
         past("plan", |share| share > 0.2),
     ];
     found.into_iter().flatten().collect()

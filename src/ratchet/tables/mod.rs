@@ -37,7 +37,7 @@ pub struct Call {
     pub id: u64,
     /// A hash of the tool and its arguments.
     pub fingerprint: u64,
-    /// A hash of its result, or zero if it has none.
+    /// A hash of its result, or zero if that is not known.
     pub result: u64,
     /// When it was made.
     pub at: Option<Time>,
