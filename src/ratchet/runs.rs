@@ -37,7 +37,9 @@ pub(super) fn add_to(tables: &mut Tables) {
     let mut sessions: HashMap<&str, Name> = HashMap::default();
     let mut runs_under: HashMap<usize, usize> = HashMap::default();
     for (run, &starter) in runs.iter().zip(&starters) {
-        let Some(index) = starter else { continue };
+        let Some(index) = starter.filter(|_| run.action.is_none()) else {
+            continue;
+        };
         let call = &mut tables.calls[index];
         sessions.extend(run.task_id.as_deref().map(|id| (id, call.task)));
         if Path::new(tables.names.get(call.folder)).starts_with(&run.root) || run.task_id.is_some()
@@ -55,7 +57,8 @@ pub(super) fn add_to(tables: &mut Tables) {
         let task_id = tables.names.get(task);
         tables.rows.queries.extend(run.query(task_id));
         tables.rows.checks.extend(run.check(task_id));
-        if starter.is_none() {
+        // A user's `undo` is no call of an agent, and a dry run has already stood for its `apply`.
+        if starter.is_none() && run.action.is_none() {
             let call = run.call(index, task, tables);
             tables.calls.push(call);
         }

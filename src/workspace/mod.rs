@@ -49,7 +49,7 @@ pub use plan::{Change, ChangeKind, Plan, Rewrite};
 pub use policy::Policy;
 pub use walk::{Found, GitFolders, Kinds, Queue, Walk};
 
-use crate::base::{Budget, ToolError, glob, one_line};
+use crate::base::{Budget, ToolError, glob, one_line, paths};
 use disk::Disk;
 use overlay::Overlay;
 
@@ -193,6 +193,12 @@ impl Workspace {
     /// Globs for what the run has read, listed or walked.
     pub fn globs_read(&self) -> Vec<String> {
         self.notes.globs_read.globs.iter().cloned().collect()
+    }
+
+    /// Counts all below a path as read, for a tool that reads it through git.
+    pub fn note_read_below(&mut self, path: &str) {
+        let below = paths::join(&glob::escape(path), "**");
+        self.notes.globs_read.insert(below);
     }
 
     /// Globs for what the run has written, each of one path.

@@ -107,6 +107,27 @@ fn a_commit_counts_unless_it_stays_undone() {
 }
 
 #[test]
+fn what_git_is_asked_about_stays_readable() {
+    for (program, read) in [
+        ("git_log()", "**"),
+        ("git_diff(path=json.loads('\"src\"'))", "src/**"),
+    ] {
+        let project = Project::new(&[("src/a", "")]);
+        let mut git = std::process::Command::new("git");
+        assert!(
+            git.args(["init", "-q"])
+                .current_dir(project.root())
+                .status()
+                .unwrap()
+                .success()
+        );
+        project.run(program, &[]).exits(0);
+        assert_eq!(tightened(&project)["read"], json!([read]));
+        project.run(program, &TIGHT).exits(0);
+    }
+}
+
+#[test]
 fn two_entries_stand_for_their_folder_as_far_as_the_kit_allows() {
     let kit = "name = 'k'\nextends = 'edit'\nwrite = ['**/*.py', 'docs/**', '!src/gen']";
     let project = Project::new(&[("k.toml", kit)]);

@@ -135,3 +135,18 @@ fn concurrent_runs_each_add_a_whole_line() {
     );
     assert_eq!(lines(&project).len(), 20);
 }
+
+#[test]
+fn an_apply_an_undo_and_a_redo_are_no_calls() {
+    let project = Project::new(&[]);
+    let plan = "../plan.json";
+    project
+        .run("write_file('a', '')", &["--plan", plan])
+        .exits(0);
+    for words in [&["apply", plan][..], &["undo"], &["redo"]] {
+        project.scantpy(words).exits(0);
+    }
+    assert_eq!(lines(&project).len(), 4);
+    let report = step(&project, "report", &[project.log().to_str().unwrap()]);
+    assert_eq!(report["totals"]["calls"], 1);
+}

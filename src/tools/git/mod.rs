@@ -88,6 +88,7 @@ fn pathspec(cx: &mut Context, path: Option<String>) -> Result<String> {
             "{inner} is a work tree of its own, and the git tools tell only of the root's; make it the root to ask about it"
         ));
     }
+    cx.workspace.note_read_below(&path);
     Ok(path)
 }
 
