@@ -138,7 +138,8 @@ impl Deed {
     }
 }
 
-fn runs_tests(pattern: &str) -> bool {
+/// Whether a pattern's words suggest that it runs tests.
+pub(super) fn runs_tests(pattern: &str) -> bool {
     let mut words = pattern.split(|c: char| !c.is_ascii_alphanumeric());
     pattern == "make check" || words.any(|word| listed(TEST_WORDS, word))
 }

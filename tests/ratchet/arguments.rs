@@ -71,6 +71,11 @@ fn a_command_whose_argument_is_a_program_is_refused() {
         "poetry run python -m timeit %",
         "python manage.py shell -c %",
         "deno eval %",
+        "deno src/%.ts",
+        "bun src/%.ts",
+        "dart run bin/%.dart",
+        "php artisan tinker --execute=%",
+        "rlwrap src/%.sh",
         "yarn node -e %",
         "stdbuf -oL ./%",
         "timeout 5 env A=1 watch %",
@@ -89,6 +94,37 @@ fn a_command_whose_argument_is_a_program_is_refused() {
 }
 
 #[test]
+fn ordinary_checks_and_builds_are_promoted() {
+    for line in [
+        "cargo fmt --all -- --check",
+        "ruff format --check src/%.py",
+        "cargo build -p parallel --release",
+        "mvn clean verify",
+        "make clean all",
+        "terraform validate",
+        "helm lint charts/%",
+        "node --test",
+        "php vendor/bin/phpunit tests/%.php",
+        "sh -e check.sh",
+        "shellcheck -s bash %.sh",
+    ] {
+        let ran = tried(line, ["one", "two"]);
+        assert!(
+            ran.code == 0 && !ran.stdout.contains("would refuse"),
+            "{line}: {ran:?}"
+        );
+    }
+    for line in [
+        "make clean",
+        "mvn clean install",
+        "git clean -f %",
+        "terraform apply",
+    ] {
+        tried(line, ["one", "two"]).exits(2).says("needs effects");
+    }
+}
+
+#[test]
 fn no_parameter_chooses_the_program() {
     for (line, command) in [
         ("python3 %/gen.py", r#"["python3", "two/gen.py"]"#),
@@ -96,6 +132,15 @@ fn no_parameter_chooses_the_program() {
             "python3 -W ignore %.py",
             r#"["python3", "-W", "ignore", "two.py"]"#,
         ),
+        (
+            "make -f ci/%.mk check",
+            r#"["make", "-f", "ci/two.mk", "check"]"#,
+        ),
+        (
+            "make check SHELL=bin/%.sh",
+            r#"["make", "check", "SHELL=bin/two.sh"]"#,
+        ),
+        ("php %/artisan test", r#"["php", "two/artisan", "test"]"#),
         ("go run ./%", r#"["go", "run", "./two"]"#),
         (
             "uv run --with % pytest",
@@ -114,7 +159,20 @@ fn a_parameter_takes_free_text_only_where_that_is_data() {
         ("uv run pytest -q tests/%.py", "{target}", path),
         ("npx eslint -c e.js src/%", "{target}", path),
         ("python3 gen.py %.json", "{target}", path),
-        ("python -m pytest -k '% and not x'", "{target}", text),
+        ("python -m pytest -k '% and not x'", "{filter}", text),
+        ("pytest -vvv a.py::% -q", "{target}", text),
+        ("cargo test --no-fail-fast a::%", "{target}", text),
+        ("npm run test:unit -- -t 'is % too'", "{filter}", text),
+        ("npx playwright test -g 'is % too'", "{filter}", text),
+        ("bundle exec rspec -e 'is % too'", "{filter}", text),
+        ("./gradlew clean test --tests 'a.%*'", "{tests}", text),
+        ("mvn test '-Dtest=A#%'", "-Dtest={Dtest}", text),
+        ("mvn test %", "{target}", words),
+        ("npx mocha -R %", "{target}", words),
+        ("node --test src/%.js", "{target}", path),
+        ("uv run --isolated pytest tests/%.py", "{target}", path),
+        ("npx eslint 'src/**/*.%'", "{target}", "\"pattern\""),
+        ("make check FILE=src/%.c", "FILE={FILE}", "\"pattern\""),
         ("go test -run 'A|%' ./...", "{run}", text),
         ("cargo test %", "{target}", text),
         ("go vet ./%/...", "{target}", "\"pattern\""),

@@ -55,8 +55,12 @@ const EDITS: [(&str, &str); 8] = [
 const EFFECTS: &str = "apt apt-get aws az brew chmod chown conda curl docker gcloud gh glab helm kill killall kubectl ln \
     lsof open pgrep pkill podman ps rsync scp ssh systemctl tar terraform unzip wget zip";
 /// The same among subcommands.
-const EFFECT_VERBS: &str = "add am apply checkout cherry-pick clean clone commit deploy download fetch fmt format get init install ls-remote \
+const EFFECT_VERBS: &str = "add am apply checkout cherry-pick clean clone commit deploy download fetch get init install ls-remote \
     merge pull publish push rebase remove reset restore revert stash switch sync tag tidy uninstall update upgrade worktree";
+/// Checks among those commands.
+const CHECKS: &str = "helm lint,helm template,terraform fmt,terraform validate";
+/// Patterns whose operand is a script, since it is no subcommand.
+const SCRIPT_RUNNERS: &str = "bun,deno,swift,dart,dart run,mix run,yarn run,zig run";
 /// Patterns that only the words of a call can show to run a fixed program.
 const LAUNCHERS: &str = "go run,deno run,bun run";
 
@@ -90,6 +94,8 @@ impl Advice {
         let call =
             |table: &[(&str, &'static str)]| table.iter().find(|row| among(row.0)).map(|row| row.1);
         let (name, subcommands) = pattern.split_once(' ').unwrap_or((pattern, ""));
+        // `mvn clean test` is run for what follows.
+        let subcommands = subcommands.strip_prefix("clean ").unwrap_or(subcommands);
         if let Some(call) = call(&QUERIES) {
             Advice::Query(call)
         } else if let Some(call) = call(&EDITS) {
@@ -100,11 +106,13 @@ impl Advice {
             Advice::Fix
         } else if pattern == NOT_PARSED {
             Advice::Shell("the shell parser refused these lines")
-        } else if !among(LAUNCHERS) && launch::head(&Vec::from_iter(pattern.split(' '))).is_err() {
+        } else if among(SCRIPT_RUNNERS)
+            || !among(LAUNCHERS) && launch::head(&Vec::from_iter(pattern.split(' '))).is_err()
+        {
             Advice::Shell(
                 "its argument is a program, so a tool would run any code that it is given",
             )
-        } else if listed(EFFECTS, name)
+        } else if listed(EFFECTS, name) && !among(CHECKS)
             || subcommands
                 .split(' ')
                 .any(|verb| listed(EFFECT_VERBS, verb))

@@ -9,19 +9,20 @@ use super::step::listed;
 /// Commands that take a program's text, or another command, and that no pattern tells apart by it.
 const TAKERS: &str = "\
     awk gawk mawk nawk sed gsed sd ed ex vi vim nvim emacs m4 bc dc expect jq gojq jaq yq xq dasel mlr ast-grep sg \
-    perl php lua luajit rscript r julia tclsh osascript pwsh powershell cmd fish csh tcsh ksh ash nu java jshell \
+    perl lua luajit rscript r julia tclsh osascript pwsh powershell cmd fish csh tcsh ksh ash nu java jshell \
     groovy scala kotlin clojure bb elixir iex erl ghci runghc racket guile sbcl octave gnuplot irb ipython pypy \
     tsx ts-node zx nodejs timeit pdb code runpy cprofile profile trace \
     sqlite psql pgcli mysql mariadb duckdb mongo mongosh redis-cli clickhouse sqlcmd sqlplus cqlsh \
     env xargs find gfind parallel ssh eval exec command sudo su doas runuser time timeout gtimeout nice nohup watch \
     stdbuf setsid flock chroot unshare nsenter taskset ionice chrt script tmux screen busybox toybox bwrap firejail \
     strace ltrace valgrind gdb lldb perf hyperfine entr watchexec nodemon concurrently cross-env dotenv direnv \
-    xvfb-run nix nix-shell";
+    xvfb-run nix nix-shell rlwrap unbuffer caffeinate faketime wine wasmtime wasmer";
 /// Commands that run a script, with the letters of the options that give its text instead.
-const INTERPRETERS: [(&str, &str); 7] = [
+const INTERPRETERS: [(&str, &str); 8] = [
     ("python", "c"),
     ("node", "ep"),
     ("ruby", "e"),
+    ("php", "rBRE"),
     ("bash", "c"),
     ("sh", "c"),
     ("dash", "c"),
@@ -32,13 +33,13 @@ const RUNNERS: &str = "npx,pnpx,bunx,uvx,uv run,uv tool run,pipx run,poetry run,
     conda run,npm exec,npm x,pnpm exec,pnpm dlx,yarn exec,yarn dlx,bun x,bundle exec,composer exec,mise exec,mise x,\
     coverage run,go run,deno run,bun run";
 /// The options of interpreters and runners that are known to take no value.
-const SWITCHES: &str = "-- -B -m -q -u -y --all-extras --dev --frozen --locked --no-install --no-sync --offline \
-    --quiet --yes";
+const SWITCHES: &str = "-- -B -m -q -u -y --active --all-extras --all-groups --all-packages --dev --frozen --isolated \
+    --locked --no-dev --no-install --no-project --no-sync --offline --quiet --yes";
 /// The names of options that take a program, whatever the command.
 const OPTIONS: &str = "call checkpoint-action cmd command eval exec execdir execute expr expression node-options \
     pdbcls receive-pack rsh script script-shell sql to-command toolexec upload-pack use-compress-program vettool";
 /// Options and subcommands that take a program, after one of these words.
-const OWN_WORDS: [(&str, &str); 13] = [
+const OWN_WORDS: [(&str, &str); 14] = [
     (
         "git",
         "-c --config-env --exec-path --extcmd bisect difftool filter-branch foreach",
@@ -51,6 +52,7 @@ const OWN_WORDS: [(&str, &str); 13] = [
     ("rake", "-e -E -p"),
     ("rails", "runner r"),
     ("manage.py django-admin flask", "shell dbshell"),
+    ("artisan", "tinker"),
     ("deno", "eval repl"),
     ("bun", "-e -p --print"),
     ("tox", "exec"),
@@ -58,7 +60,7 @@ const OWN_WORDS: [(&str, &str); 13] = [
 ];
 /// Commands whose operands choose tests.
 const TEST_RUNNERS: &str = "pytest,unittest,go test,cargo test,cargo nextest run,jest,vitest,mocha,rspec,phpunit,ctest,\
-    dotnet test,npm test,npm run test,pnpm test,yarn test,bun test,deno test";
+    dotnet test,npm test,npm run test,pnpm test,yarn test,bun test,deno test,node --test,mix test,rails test,bazel test";
 
 /// A program's name without its folder or version: `/usr/bin/python3.12` and `tsx@4` are `python` and `tsx`.
 fn bare_name(word: &str) -> String {
@@ -112,6 +114,7 @@ pub fn head(words: &[&str]) -> Result<usize, String> {
             {
                 return Err(name);
             }
+            _ if name == "node" && words.get(at + 1) == Some(&"--test") => return Ok(at + 2),
             (Some(_), _) => at,
             (None, Some(end)) => end,
             (None, None) => break,
@@ -127,6 +130,16 @@ pub fn head(words: &[&str]) -> Result<usize, String> {
         at = next;
     }
     Ok(at + 1)
+}
+
+/// Whether a word after the head chooses code to run: a makefile, or a variable like `SHELL=`.
+pub fn chooses_code(words: &[&str], at: usize) -> bool {
+    let name = words[at].split_once('=').map(|(name, _)| name);
+    let is_variable = |name: &str| name == "SHELL" || listed(OPTIONS, &name.to_ascii_lowercase());
+    let is_makefile = |option: &str| listed("-f --file --makefile --justfile", option);
+    name.is_some_and(is_variable)
+        || listed("make gmake just", &bare_name(words[0]))
+            && is_makefile(name.unwrap_or(words[at - 1]))
 }
 
 /// The last word of the runner that starts at `at`. Options may stand between its words.

@@ -31,6 +31,8 @@ const DEEPER: &str = "aws az compose dlx exec gcloud gh glab mod nextest pip run
 /// The options of families that take a value.
 const VALUED: &str = "-C -c -f -F -j -n -p -R --cwd --dir --directory --extra --filter --from --git-dir --group \
     --manifest-path --prefix --project --python --repo --with";
+/// The families whose `clean` may come before the real target.
+const BUILDERS: &str = "gradle gradlew make mvn";
 const MAX_SHELL_DEPTH: usize = 2;
 
 /// Whether a list of words that are set apart by spaces holds `word`.
@@ -208,7 +210,10 @@ fn pattern(command: &Command) -> Option<String> {
         "sed" if has_letter('n') => "sed -n".to_owned(),
         "command" | "type" => "which".to_owned(),
         _ if is_python(name) => with_script("python", rest),
-        "node" | "ruby" | "bash" | "sh" => with_script(name, rest),
+        "node" if rest.first().is_some_and(|word| word.text == "--test") => {
+            "node --test".to_owned()
+        }
+        "node" | "ruby" | "php" | "bash" | "sh" => with_script(name, rest),
         _ if listed(FAMILIES, name) => with_subcommands(name, rest),
         _ => name.to_owned(),
     })
@@ -224,9 +229,14 @@ fn is_name(text: &str) -> bool {
 }
 
 fn with_script(name: &str, rest: &[Word]) -> String {
+    let telling = if listed("bash sh", name) {
+        "-c -"
+    } else {
+        "-m -c -e -"
+    };
     let mut words = rest
         .iter()
-        .skip_while(|word| word.text.starts_with('-') && !listed("-m -c -e -", &word.text));
+        .skip_while(|word| word.text.starts_with('-') && !listed(telling, &word.text));
     let (option, script) = match words.next() {
         Some(word) if word.text == "-m" => (" -m", words.next()),
         Some(word) if word.text == "-e" => (" -e", None),
@@ -262,7 +272,9 @@ fn with_subcommands(name: &str, rest: &[Word]) -> String {
         }
         pattern = format!("{pattern} {text}");
         taken += 1;
-        let chooses = listed(DEEPER, text) || (listed(DEEPER, name) && !name.starts_with("pip"));
+        let chooses = listed(DEEPER, text)
+            || (text == "clean" && listed(BUILDERS, name))
+            || (listed(DEEPER, name) && !name.starts_with("pip"));
         // These run a file, an image or a target, which differs from call to call.
         let runs_an_operand =
             listed("cargo docker go golangci-lint podman", name) && listed("run exec", text);

@@ -11,15 +11,18 @@ use indexmap::IndexMap;
 use super::draft::{Action, Draft, Param, free_name};
 use super::values::{Domain, is_number};
 use super::{Obstacle, Sample};
+use crate::ratchet::deed::runs_tests;
 use crate::ratchet::pattern::{launch, listed, steps};
 use crate::ratchet::terminal::one_line;
 use crate::syntax::is_usable_name;
 
 /// The options of test runners that take a filter.
-const FILTERS: &str = "-k -m -t -g -E -run -skip -bench --deselect --filter --grep --skip --testNamePattern --tests-regex";
+const FILTERS: &str = "-k -m -t -g -E -run -skip -bench -Dtest --deselect --filter --grep --skip --testNamePattern \
+    --testPathPattern --testPathPatterns --test-name-pattern --tests --tests-regex";
+/// Those that mean something else to another runner, set apart by commas.
+const OWN_FILTERS: &str = "ctest -R,rspec -e";
 /// Those that are known to take no value.
-const SWITCHES: &str =
-    "-- -q -qq -s -v -vv -x -xq -xvs -race -short --lib --nocapture --quiet --release --workspace";
+const SWITCHES: &str = "-- -cover -failfast -json -race -short -rA -ra --ff --lf --lib --nocapture --quiet --release --verbose --workspace";
 
 /// A word, as the part that belongs to the form and the part that may vary.
 type Split = (String, Option<String>);
@@ -75,7 +78,7 @@ pub(super) fn draft(samples: &[Sample], pattern: &str, root: &Path) -> Result<Dr
         .flat_map(|group| &group.calls)
         .collect();
     let (words, params) = template(&calls, pattern, root)?;
-    let mut notes = vec!["the command runs in a sandbox that discards its writes; list in the kit's [sandbox] the folders that it needs beyond the system and the root".to_owned()];
+    let mut notes = vec!["the command runs in a sandbox that discards its writes, so a formatter needs `keep` in its table; list in the kit's [sandbox] the folders that it needs beyond the system and the root".to_owned()];
     if commonest(&form) < all {
         notes.push(format!("{} of {all} uses have this form; the others have other options or programs, or words that the shell expands", commonest(&form)));
     }
@@ -122,7 +125,7 @@ fn split_all(words: &[&str], pattern: &str, root: &Path) -> Result<Vec<Split>, S
     // An unknown command may be a wrapper, which shows when a known one follows it with arguments.
     let is_wrapped = |&at: &usize| {
         let (before, word) = (words[at - 1], words[at]);
-        let is_value = before == "run" || before.starts_with("--") && before != "--";
+        let is_value = listed("run -p -s", before) || before.starts_with("--") && before != "--";
         let is_command = !word.contains('/') || word.contains("bin/");
         !is_value && is_command && launch::takes_a_program(word) && !root.join(word).is_dir()
     };
@@ -131,7 +134,7 @@ fn split_all(words: &[&str], pattern: &str, root: &Path) -> Result<Vec<Split>, S
     {
         return Err(words[at].to_owned());
     }
-    let split = |(at, word): (usize, &&str)| match at < head {
+    let split = |(at, word): (usize, &&str)| match at < head || launch::chooses_code(words, at) {
         true => ((*word).to_owned(), None),
         false => split(word, root),
     };
@@ -162,18 +165,34 @@ fn split(word: &str, root: &Path) -> Split {
     (fixed.to_owned(), Some(value.to_owned()))
 }
 
-/// Whether a test runner takes what follows `before` and `fixed` for a name or a filter.
-fn chooses_tests(before: &[String], fixed: &str, pattern: &str) -> bool {
-    let last = before.last().map_or("", String::as_str);
+fn is_switch(word: &str) -> bool {
+    let is_cluster = |letters: &str| letters.chars().all(|letter| "qsvx".contains(letter));
+    listed(SWITCHES, word)
+        || word.strip_prefix('-').is_some_and(is_cluster)
+        || word.starts_with("--no-")
+        || word.starts_with("--all-")
+}
+
+fn is_filter(option: &str, pattern: &str) -> bool {
+    let own = format!("{} {option}", launch::launched(pattern));
+    runs_tests(pattern) && (listed(FILTERS, option) || OWN_FILTERS.split(',').any(|it| it == own))
+}
+
+/// The option whose value may follow `before` and `fixed`.
+fn option_of<'a>(before: &'a [String], fixed: &'a str) -> Option<&'a str> {
+    let is_open = |word: &&str| word.starts_with('-') && !word.contains('=') && !is_switch(word);
+    let last = || before.last().map(String::as_str).filter(is_open);
+    fixed.strip_suffix('=').or_else(last)
+}
+
+/// Whether a test runner takes what follows `before` and `option` for a name or a filter.
+fn chooses_tests(before: &[String], option: Option<&str>, pattern: &str) -> bool {
     let is_named = |word: &String| word.rsplit('/').next() == pattern.rsplit(' ').next();
-    let is_free = match fixed.strip_suffix('=') {
-        Some(option) => listed(FILTERS, option),
-        None if last.starts_with('-') && !last.contains('=') => {
-            listed(FILTERS, last) || listed(SWITCHES, last)
-        }
-        None => true,
-    };
-    launch::is_test_runner(pattern) && before.iter().any(is_named) && is_free
+    before.iter().any(is_named)
+        && option.map_or_else(
+            || launch::is_test_runner(pattern),
+            |it| is_filter(it, pattern),
+        )
 }
 
 /// The words and parameters that cover `calls`, of which the first is the longest.
@@ -196,23 +215,25 @@ fn template(
             )));
             continue;
         }
-        let is_data = chooses_tests(&words, fixed, pattern);
-        let domain = Domain::of(&values, is_data, root).ok_or_else(|| {
+        let option = option_of(&words, fixed);
+        let is_data = chooses_tests(&words, option, pattern);
+        let mut domain = Domain::of(&values, is_data, root).ok_or_else(|| {
             let odd = values
                 .iter()
                 .find(|value| Domain::of(&[value], false, root).is_none());
             Obstacle::MayTakeProgram(one_line(odd.unwrap_or(&values[0]), 80))
         })?;
+        if !fixed.is_empty() && !fixed.starts_with('-') {
+            domain = domain.for_a_shell();
+        }
         let is_last = index + 1 == calls[0].len();
-        let option = words
-            .last()
-            .filter(|word| word.len() > 3 && word.starts_with('-') && !word.contains('='));
         let wanted = match (&**fixed, option) {
             ("-", _) => "count",
-            ("", _) if is_last && (optional || domain == Domain::Path) => "target",
-            ("", Some(option)) => option,
-            ("", None) if is_last => "target",
-            ("", None) => "value",
+            ("", Some(option)) if is_data && option.len() == 2 => "filter",
+            ("", _) if is_last && (optional || domain.is_place()) => "target",
+            ("", Some(option)) if option.len() > 3 => option,
+            ("", _) if is_last || is_data => "target",
+            ("", _) => "value",
             (option, _) => option,
         };
         let name = free_name(wanted, |name| params.iter().any(|param| param.name == name));

@@ -10,6 +10,8 @@ use indexmap::IndexSet;
 
 /// A path as it is spelt, like `./...`, that stays below the folder.
 const DOTTED: &str = r"(?!/|(.*/)?\.\.(/|$))[\w./-]+";
+/// The same with wildcards, which the command itself expands.
+const GLOB: &str = r"(?!/|(.*/)?\.\.(/|$))[\w./*{},-]+";
 const VERSION: &str = r"v?\d+(\.\d+)*";
 /// The prompt lists them all.
 const MOST_CHOICES: usize = 20;
@@ -30,6 +32,12 @@ impl Domain {
         let all = |test: &dyn Fn(&str) -> bool| values.iter().all(|value| test(value));
         let names_a_path = |text: &str| is_path(text, root);
         let is_dotted = |text: &str| text.starts_with("./") && is_plain(text, "");
+        let is_glob = |text: &str| {
+            text.contains("*.")
+                && is_plain(text, "*{},")
+                && !text.starts_with('/')
+                && !text.contains("..")
+        };
         Some(match () {
             () if all(&is_number) => Self::Int,
             () if all(&names_a_path) => Self::Path,
@@ -38,6 +46,9 @@ impl Domain {
             () if all(&|text| is_dotted(text) || is_plain(text, "") && names_a_path(text)) => {
                 Self::Pattern(DOTTED)
             }
+            () if all(&|text| is_glob(text) || is_plain(text, "") && names_a_path(text)) => {
+                Self::Pattern(GLOB)
+            }
             () if all(&|text| is_plain(text, ":,=+@") || names_a_path(text)) => {
                 let distinct = IndexSet::<&str>::from_iter(values.iter().copied());
                 let latest = distinct.into_iter().take(MOST_CHOICES);
@@ -45,6 +56,19 @@ impl Domain {
             }
             () => return None,
         })
+    }
+
+    /// The domain for a variable of `make`, which pastes it into a shell line: a path may hold a `;`.
+    pub(super) fn for_a_shell(self) -> Self {
+        match self {
+            Self::Path => Self::Pattern(DOTTED),
+            other => other,
+        }
+    }
+
+    /// Whether its values name files or folders.
+    pub(super) fn is_place(&self) -> bool {
+        matches!(self, Self::Path | Self::Pattern(DOTTED | GLOB))
     }
 
     /// Its keys in a parameter's table.
