@@ -115,6 +115,10 @@ pub enum Obstacle {
         "an argument that varied, such as {0:?}, may be a program, so a tool might run any code; if it is only data, write the [tool] table yourself"
     )]
     MayTakeProgram(String),
+    #[error(
+        "it rewrites files, and a command tool's writes are dropped unless its `keep` names them; write its [tool] table yourself, with `keep = [GLOB]`"
+    )]
+    Formats,
     #[error("that is all inline Python; name one of the `program-` patterns")]
     AllPython,
     #[error("{0}")]

@@ -122,6 +122,7 @@ fn ordinary_checks_and_builds_are_promoted() {
     ] {
         tried(line, ["one", "two"]).exits(2).says("needs effects");
     }
+    tried("cargo fmt --all", ["", ""]).exits(2).says("`keep`");
 }
 
 #[test]
@@ -167,6 +168,8 @@ fn a_parameter_takes_free_text_only_where_that_is_data() {
         ("bundle exec rspec -e 'is % too'", "{filter}", text),
         ("./gradlew clean test --tests 'a.%*'", "{tests}", text),
         ("mvn test '-Dtest=A#%'", "-Dtest={Dtest}", text),
+        ("python manage.py test shop.tests.test_%", "{target}", text),
+        ("python manage.py test --settings %", "{settings}", words),
         ("mvn test %", "{target}", words),
         ("npx mocha -R %", "{target}", words),
         ("node --test src/%.js", "{target}", path),

@@ -24,6 +24,9 @@ const OWN_FILTERS: &str = "ctest -R,rspec -e";
 /// Those that are known to take no value.
 const SWITCHES: &str = "-- -cover -failfast -json -race -short -rA -ra --ff --lf --lib --nocapture --quiet --release --verbose --workspace";
 
+/// Parts of the options that make a formatter only report.
+const CHECKING: &str = "check diff dry-run exit-if-changed verify";
+
 /// A word, as the part that belongs to the form and the part that may vary.
 type Split = (String, Option<String>);
 /// The fixed part of each word, and whether a value follows it.
@@ -48,6 +51,10 @@ pub(super) fn draft(samples: &[Sample], pattern: &str, root: &Path) -> Result<Dr
             let Some(words) = words.collect::<Option<Vec<&str>>>() else {
                 continue;
             };
+            if only_formats(&words, pattern) {
+                obstacle = Obstacle::Formats;
+                continue;
+            }
             let words = match split_all(&words, pattern, root) {
                 Ok(words) => words,
                 Err(taker) => {
@@ -119,6 +126,13 @@ fn variants<'a>(
         .chain(shorter.filter(|group| !ends_in_operand(&group.calls[0])))
 }
 
+/// Whether a call is `cargo fmt` and not `cargo fmt --check`. As a tool it would pass, and change nothing.
+fn only_formats(words: &[&str], pattern: &str) -> bool {
+    let checks =
+        |word: &&str| word.starts_with('-') && CHECKING.split(' ').any(|part| word.contains(part));
+    matches!(pattern.rsplit(' ').next(), Some("fmt" | "format")) && !words.iter().any(checks)
+}
+
 /// Splits the words of a call. The error is what takes a program among them.
 fn split_all(words: &[&str], pattern: &str, root: &Path) -> Result<Vec<Split>, String> {
     let head = launch::head(words)?;
@@ -187,6 +201,12 @@ fn option_of<'a>(before: &'a [String], fixed: &'a str) -> Option<&'a str> {
 
 /// Whether a test runner takes what follows `before` and `option` for a name or a filter.
 fn chooses_tests(before: &[String], option: Option<&str>, pattern: &str) -> bool {
+    let starts_tests = |pair: &[String]| {
+        pair[1] == "test" && (pair[0].ends_with("manage.py") || pair[0].ends_with("artisan"))
+    };
+    if before.windows(2).any(starts_tests) {
+        return option.is_none_or(|it| listed(FILTERS, it));
+    }
     let is_named = |word: &String| word.rsplit('/').next() == pattern.rsplit(' ').next();
     before.iter().any(is_named)
         && option.map_or_else(
