@@ -17,6 +17,15 @@ from conftest import REPOSITORY
 from test_real_projects import unpack
 
 FILES = int(os.environ.get("SCANTPY_KEY_FILES", "12"))
+# For their `pyproject.toml`. The first two also have Helm charts.
+SDISTS = {
+    "chartpress": "2.4.0",
+    "dask_kubernetes": "2025.7.0",
+    "attrs": "24.3.0",
+    "flask": "3.1.0",
+    "pytest": "8.3.4",
+    "rich": "13.9.4",
+}
 MARK = "zqzq"
 BLOCK = r"[|>]-\n *"
 TEXTS = [
@@ -162,11 +171,11 @@ def only_adds(old, new, _):
 
 
 def only_removes(old, new, was):
-    """One piece, but for a comma, with one line for a scalar. A table may be in several."""
+    """One piece, but for a comma and empty lines: one line for a scalar. A table may be several."""
     gone, come = middles(old.replace(",", ""), new.replace(",", ""))
     if isinstance(was, dict | list):
         return is_within(come, gone)
-    return come == "" and re.sub(BLOCK, "", gone).count("\n") <= 1
+    return come == "" and re.sub(BLOCK + r"|(?<=\n)\r?\n", "", gone.strip()).count("\n") <= 1
 
 
 def is_word(value):
@@ -254,10 +263,10 @@ def check(scantpy, folder, rng, suffix, texts):
 
 @pytest.fixture(scope="module")
 def packages(tmp_path_factory):
-    """Where the packages of npm, cargo and PyPI are. chartpress has Helm charts."""
+    """Where the packages of npm, cargo and PyPI are."""
     crates = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo")) / "registry/src"
-    chartpress = unpack("chartpress", "2.4.0", tmp_path_factory.mktemp("sdist"))
-    return [REPOSITORY / "target/servers/", crates, chartpress]
+    sdists = [unpack(*sdist, tmp_path_factory.mktemp("sdist")) for sdist in SDISTS.items()]
+    return [REPOSITORY / "target/servers/", crates, *sdists]
 
 
 @pytest.mark.parametrize(
@@ -289,7 +298,9 @@ def test_yaml_in_every_layout(scantpy, tmp_path, rng):
             "indent": rng.choice([2, 4]),
             "explicit_start": rng.random() < 0.3,
         }
-        return yaml.safe_dump(value, width=1000, **options)
+        dumped = yaml.safe_dump(value, width=1000, **options)
+        gaps = ["", "", "\n", "\n", "\n# c\n"] if rng.random() < 0.5 else [""]
+        return re.sub(r"(?m)^(?=k\d:| *- \w)", lambda _: rng.choice(gaps), dumped)
 
     check(scantpy, tmp_path, rng, ".yaml", (text() for _ in range(FILES)))
 
@@ -303,7 +314,7 @@ def test_toml_with_its_tables_scattered(scantpy, tmp_path, rng):
         lines = ""
         for _ in range(14):
             pair = f"{key('wx')} = {rng.choice(values)}\n"
-            line = rng.choice([pair, pair, f"\n[{key('ab')}]\n", f"# c\n[[{key('ab')}]]\n"])
+            line = rng.choice([pair, "\n" + pair, f"\n[{key('ab')}]\n", f"# c\n[[{key('ab')}]]\n"])
             lines += line if is_plain(".toml", lines + line) else ""
         return lines
 

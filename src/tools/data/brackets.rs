@@ -210,5 +210,13 @@ impl Brackets {
             return sheet.delete(inside);
         }
         deletions.into_iter().for_each(|range| sheet.delete(range));
+        // A line that the bracket or another member shares does not go.
+        let goes_whole = |index: usize| {
+            let end = self.end_of(text, index);
+            !change.removed[index] || self.comments.line_end(sheet, end).is_some()
+        };
+        if (0..count).all(goes_whole) {
+            sheet.close_gaps(&self.members, &change.removed);
+        }
     }
 }

@@ -52,22 +52,20 @@ impl Editor<'_, '_> {
             return Ok(meant);
         }
         let (node, depth) = (walk.reached(), walk.trail.len());
+        self.ensure_unshared(&walk.trail, keys)?;
         let is_vacant = node.span.is_empty() || self.format == DataFormat::Yaml;
         let old = part(&mut meant, &walk.trail);
         match (old, &keys[depth]) {
             (old @ Value::None, _) if is_vacant => {
-                self.ensure_unshared(&walk.trail, keys)?;
                 *old = nested(keys, depth, new)?;
                 self.notation.replace(self.sheet, &walk.trail, node, old)?;
             }
             (Value::Dict(pairs), key) => {
-                self.ensure_unshared(&walk.trail, keys)?;
                 let new = nested(keys, depth + 1, new)?;
                 pairs.push((key.clone(), new.clone()));
                 self.append(&walk.trail, node, Some(key.clone()), new)?;
             }
             (Value::List(items), key) if *key == items.len().into() => {
-                self.ensure_unshared(&walk.trail, keys)?;
                 let new = nested(keys, depth + 1, new)?;
                 items.push(new.clone());
                 self.append(&walk.trail, node, None, new)?;
@@ -148,12 +146,7 @@ impl Editor<'_, '_> {
 
     fn warn_of_twins(&mut self, trail: &[Step], keys: &[Value]) -> Result<()> {
         if let Some(last) = trail.last()
-            && self
-                .twins(last)?
-                .into_iter()
-                .filter(|is_twin| *is_twin)
-                .count()
-                > 1
+            && self.twins(last)?.iter().filter(|it| **it).count() > 1
         {
             let keys = shown_keys(keys);
             self.warnings.push(format!(

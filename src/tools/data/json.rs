@@ -9,11 +9,15 @@ use super::brackets::{Brackets, Comments};
 use super::sheet::{Alteration, Notation, Sheet};
 use super::tree::{Form, Member, NODE_BYTES, Node, Shape, Step, Tally, Unread, too_deep};
 use super::values::{
-    self, check_digits, contents, double_quoted, parse_whole, str_key, type_error, whole,
+    self, check_digits, contents, double_quoted, is_collection, parse_whole, str_key, type_error,
+    whole,
 };
 use super::{DataFormat, ParseFault};
 use crate::base::{ToolError, Value};
 use crate::tools::Result;
+
+/// A new list that is longer gets a line for each item.
+const LONGEST_LIST: usize = 60;
 
 /// A text with no value gives an empty `None` at its end.
 pub fn read(text: &str, tally: &Tally) -> std::result::Result<Rc<Node>, Unread> {
@@ -78,6 +82,8 @@ pub struct Json<'a> {
     has_single_quotes: bool,
     has_bare_keys: bool,
     has_last_commas: bool,
+    /// Whether a short list of scalars is on one line, as Prettier has it and npm does not.
+    has_short_lists: bool,
     /// Whether all that is not ASCII is escaped, as `json.dump` does.
     is_ascii: bool,
 }
@@ -101,7 +107,11 @@ impl<'a> Json<'a> {
         };
         let has_bare_keys =
             root.find(&|_, member| Some(member.key.as_ref()?.quote(text).is_none()));
+        let has_short_lists = root.find(&|_, Member { node, .. }| {
+            (node.is_list() && !node.members().is_empty()).then(|| is_one_line(sheet, node))
+        });
         Self {
+            has_short_lists: has_short_lists == Some(true),
             unit: unit.unwrap_or("  "),
             colon: colon.unwrap_or(": "),
             comma: if colon == Some(":") { "," } else { ", " },
@@ -162,6 +172,16 @@ impl<'a> Json<'a> {
             }
             _ => return Err(type_error("JSON has no bytes; decode them to a str")),
         };
+        if self.has_short_lists
+            && indent.is_some()
+            && open == '['
+            && !value.parts().any(is_collection)
+        {
+            let line = self.written(sheet, value, None)?;
+            if line.len() <= LONGEST_LIST {
+                return Ok(line);
+            }
+        }
         let inner = indent.map(|indent| format!("{indent}{}", self.unit));
         let mut members = Vec::new();
         for (key, value) in contents(value) {

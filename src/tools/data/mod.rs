@@ -98,21 +98,14 @@ fn set_key(
     format: Option<String>,
     encoding: Option<Codec>,
 ) -> Result<Value> {
-    let (keys, request) = (
-        lookup::admit_keys(keys)?,
-        Request::Set(values::admit(value)?),
-    );
-    edit(
-        cx,
-        &path,
-        &keys,
-        &request,
-        &Options {
-            document,
-            format,
-            encoding,
-        },
-    )
+    let keys = lookup::admit_keys(keys)?;
+    let request = Request::Set(values::admit(value)?);
+    let options = Options {
+        document,
+        format,
+        encoding,
+    };
+    edit(cx, &path, &keys, &request, &options)
 }
 
 fn delete_key(
@@ -129,17 +122,12 @@ fn delete_key(
             "delete_key needs at least one key; to remove the file, use delete_file",
         ));
     }
-    edit(
-        cx,
-        &path,
-        &keys,
-        &Request::Delete,
-        &Options {
-            document,
-            format,
-            encoding,
-        },
-    )
+    let options = Options {
+        document,
+        format,
+        encoding,
+    };
+    edit(cx, &path, &keys, &Request::Delete, &options)
 }
 
 fn edit(

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::tree::{Node, Step, Tally};
+use super::tree::{Member, Node, Step, Tally};
 use crate::base::{ToolError, Value};
 use crate::tools::Result;
 
@@ -63,6 +63,12 @@ impl Alteration {
         }
     }
 
+    /// The members of `node` that are removed.
+    pub fn gone<'t>(&self, node: &'t Node) -> impl Iterator<Item = &'t Member> {
+        let members = node.members().iter().zip(&self.removed);
+        members.filter_map(|(member, is_removed)| is_removed.then_some(member))
+    }
+
     /// The nearest member before this place that stays.
     pub fn kept_before(&self, place: usize) -> Option<usize> {
         self.removed[..place]
@@ -107,6 +113,11 @@ pub fn ending_near(text: &str, at: usize) -> &'static str {
 }
 
 pub const BLANKS: [char; 2] = [' ', '\t'];
+
+/// Whether a line looks like a comment, in any of the formats.
+fn is_comment(line: &str) -> bool {
+    line.trim_start_matches(BLANKS).starts_with(['#', '/', '*'])
+}
 
 impl<'a> Sheet<'a> {
     pub fn new(text: &'a str, tally: &'a Tally<'a>) -> Self {
@@ -187,6 +198,42 @@ impl<'a> Sheet<'a> {
     /// Deletes every line that the range touches.
     pub fn delete_lines(&mut self, range: Range<usize>) {
         self.delete(self.line_start(range.start)..self.next_line(range.end));
+    }
+
+    /// Deletes the empty lines that parted removed members from the others, so that none is left doubled, first
+    /// or last. Those beside a comment stay, or it would seem to be about another member.
+    pub fn close_gaps(&mut self, members: &[Range<usize>], removed: &[bool]) {
+        let text = self.text;
+        let mut next = 0;
+        for run in removed.chunk_by(|a, b| a == b) {
+            let (first, own) = (next, &members[next..next + run.len()]);
+            next += run.len();
+            if !run[0] || !own.iter().all(|it| self.starts_line(it.start)) {
+                continue;
+            }
+            for pair in own.windows(2) {
+                let gap = self.next_line(pair[0].end)..self.line_start(pair[1].start);
+                if text.get(gap.clone()).is_some_and(|it| it.trim().is_empty()) {
+                    self.delete(gap);
+                }
+            }
+            let start = self.line_start(own[0].start);
+            let end = self.next_line(own[own.len() - 1].end);
+            let (above, below) = (&text[..start], &text[end..]);
+            let is_last = next == members.len();
+            if first > 0 {
+                // Empty lines can be the end of YAML's `|+` text.
+                let floor = self.next_line(members[first - 1].end);
+                let gap = floor.max(above.trim_end_matches('\n').len() + 1)..start;
+                let is_spare = below.starts_with('\n') || is_last && !is_comment(below);
+                if is_spare && !gap.is_empty() {
+                    self.delete(gap);
+                }
+            } else if (start == 0 || !is_last) && !above.lines().next_back().is_some_and(is_comment)
+            {
+                self.delete(end..text.len() - below.trim_start_matches('\n').len());
+            }
+        }
     }
 
     pub fn is_untouched(&self) -> bool {

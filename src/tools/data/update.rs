@@ -1,7 +1,8 @@
 //! Compares a new collection with the old one, so that only what differs is written.
 //!
 //! To make `{a: 1, b: [x, y]}` into `{a: 1, b: [y, z]}`, `a` and `y` are left as they are, with their comments,
-//! `x` is removed and `z` is added.
+//! `x` is removed and `z` is added. Items that changed are matched by name, so from `[a, b]` to `[b>=2]` it is `a`
+//! that goes, and `b` keeps its comment.
 
 use std::time::{Duration, Instant};
 
@@ -136,30 +137,26 @@ impl Editor<'_, '_> {
             return Ok(false);
         }
         let tally = self.sheet.tally;
-        let old = node
-            .members()
-            .iter()
-            .map(|it| Ok(canonical(&it.node.value(tally)?)));
-        let (old, new) = (
-            old.collect::<Result<Vec<_>>>()?,
-            Vec::from_iter(items.iter().map(canonical)),
-        );
-        let [old, new] = [&old, &new].map(|all| Vec::from_iter(all.iter().map(Vec::as_slice)));
+        let old = node.members().iter().map(|it| Ok(it.node.value(tally)?));
+        let old = old.collect::<Result<Vec<_>>>()?;
         let deadline = Instant::now() + MATCHING_TIME;
         let deadline = tally
             .budget
             .deadline()
             .map_or(deadline, |end| end.min(deadline));
-        let mut change = Alteration::of(node);
+        let mut matches = Vec::new();
         let (mut from, mut to) = (0, 0);
-        let steps = hunks::compare(&old, &new, deadline)
-            .into_iter()
-            .map(|step| step.as_tag_tuple());
-        let matches = steps
-            .filter(|(tag, ..)| *tag == DiffTag::Equal)
-            .flat_map(|(_, old, new)| old.zip(new));
+        let equal = matching(&old, items, canonical, deadline);
+        for (old_end, new_end) in equal.into_iter().chain([(old.len(), items.len())]) {
+            let alike = matching(&old[from..old_end], &items[to..new_end], name, deadline);
+            matches.extend(alike.into_iter().map(|(old, new)| (from + old, to + new)));
+            matches.push((old_end, new_end));
+            (from, to) = (old_end + 1, new_end + 1);
+        }
+        let mut change = Alteration::of(node);
+        (from, to) = (0, 0);
         // Between two matches, old and new items pair up as far as they go.
-        for (old_end, new_end) in matches.chain([(old.len(), new.len())]) {
+        for (old_end, new_end) in matches {
             let paired = (old_end - from).min(new_end - to);
             for offset in 0..paired {
                 self.descend(trail, node.item(from + offset), &mut items[to + offset])?;
@@ -178,5 +175,37 @@ impl Editor<'_, '_> {
             (from, to) = (old_end + 1, new_end + 1);
         }
         self.alter(trail, node, change).map(|()| true)
+    }
+}
+
+/// The places of the items that two lists share, when each stands for its `mark`.
+fn matching(
+    old: &[Value],
+    new: &[Value],
+    mark: fn(&Value) -> Vec<u8>,
+    deadline: Instant,
+) -> Vec<(usize, usize)> {
+    let [old, new] = [old, new].map(|items| Vec::from_iter(items.iter().map(mark)));
+    let [old, new] = [&old, &new].map(|all| Vec::from_iter(all.iter().map(Vec::as_slice)));
+    let steps = hunks::compare(&old, &new, deadline).into_iter();
+    (steps.map(|step| step.as_tag_tuple()))
+        .filter(|(tag, ..)| *tag == DiffTag::Equal)
+        .flat_map(|(_, old, new)| old.zip(new))
+        .collect()
+}
+
+/// What an item is still known by after a change: `numpy` for `numpy>=2`, and for a dict the name of its first value.
+fn name(item: &Value) -> Vec<u8> {
+    match item {
+        Value::Str(text) => {
+            let mut parts = text.split(['<', '>', '=', '!', '~', '@', ':', '[', ';']);
+            parts
+                .find(|part| !part.is_empty())
+                .unwrap_or_default()
+                .trim()
+                .into()
+        }
+        Value::Dict(pairs) if !pairs.is_empty() => name(&pairs[0].1),
+        _ => canonical(item),
     }
 }

@@ -43,7 +43,7 @@ pub fn brackets(text: &str, node: &Node) -> Brackets {
     }
 }
 
-/// Which pairs of an inline table are among `gone`.
+/// Which pairs of a table are among `gone`.
 pub fn marked(table: &Node, gone: &[&Member]) -> Vec<bool> {
     let is_gone = |pair: &&Member| {
         gone.binary_search_by_key(&pair.start, |it| it.start)

@@ -33,12 +33,7 @@ impl Toml<'_> {
     ) -> Result<()> {
         let (table, steps) = home(trail, node);
         let (all, prefix) = (pairs(table.members()), self.path(steps)?);
-        let members = || node.members().iter().zip(&change.removed);
-        let gone = pairs(
-            members()
-                .filter(|(_, is_removed)| **is_removed)
-                .map(|it| it.0),
-        );
+        let gone = pairs(change.gone(node));
         let mut added = Vec::new();
         for (previous, run) in change.runs() {
             let end = previous.map_or(0, |index| extent(&node.members()[index].node).end);
@@ -284,9 +279,12 @@ impl Notation for Toml<'_> {
         if home(trail, node).0.form == Form::Inline {
             return self.alter_inline(sheet, trail, node, change);
         }
-        let members = node.members().iter().zip(&change.removed);
-        (members.filter(|(_, is_removed)| **is_removed))
-            .for_each(|(member, _)| erase(sheet, member, None));
+        let gone = Vec::from_iter(change.gone(node));
+        gone.iter().for_each(|member| erase(sheet, member, None));
+        if node.form == Form::Block && change.added.is_empty() {
+            let lines = Vec::from_iter(pairs(node.members()).iter().map(|pair| pair.span()));
+            sheet.close_gaps(&lines, &marked(node, &pairs(gone)));
+        }
         match node.form {
             Form::Sections => self.alter_sections(sheet, trail, node, change),
             _ => self.add(sheet, trail, node, change),

@@ -13,7 +13,7 @@ use crate::tools::data::values::{canonical, contents, double_quoted, is_collecti
 #[derive(Clone, Copy, PartialEq)]
 pub enum LongText {
     Block,
-    /// For where a block would take in the comment or the blanks after it.
+    /// For where a block would take in the comment or the blanks after it. No empty line is added either.
     Quoted,
 }
 
@@ -23,7 +23,7 @@ pub struct Yaml {
     /// The same for the dashes of a list.
     list_indent: usize,
     quote: char,
-    long_text: LongText,
+    pub(super) long_text: LongText,
     /// How the old value spelt what is not a string, by whether it is a key. If these are moved or written
     /// anew, `on` must not become `true`, nor `3.10` become `3.1`. Two spellings of one value give none.
     spellings: HashMap<(Role, Vec<u8>), Option<String>>,

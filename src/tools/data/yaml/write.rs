@@ -10,7 +10,7 @@
 //! ```
 
 use super::events::{skip_gap, skip_property};
-use super::spell::{Lead, Within, Yaml, is_block};
+use super::spell::{Lead, LongText, Within, Yaml, is_block};
 use crate::base::Value;
 use crate::base::yaml::Unquoted;
 use crate::tools::Result;
@@ -36,6 +36,28 @@ fn after_properties(sheet: &Sheet, mut at: usize) -> usize {
         at = skip_property(sheet.text, sheet.after_blanks(at)).0;
     }
     at
+}
+
+/// Whether an empty line parts most of the members, as it often does jobs and steps. One gap between two single
+/// lines shows no habit.
+fn is_spaced(sheet: &Sheet, members: &[Member]) -> bool {
+    let text = sheet.text;
+    let is_parted = |pair: &&[Member]| text[pair[0].node.span.end..pair[1].start].contains("\n\n");
+    let parted = members.windows(2).filter(is_parted).count();
+    2 * parted >= members.len()
+        && (parted > 1 || members.iter().any(|it| it.node.form == Form::Block))
+}
+
+/// The start of the line after `at`, or after the comments below it that are further in than `column`.
+/// In a Helm chart those are the rest of the value, commented out.
+fn below_inner_comments(sheet: &Sheet, at: usize, column: usize) -> usize {
+    let start = sheet.next_line(at);
+    let lines = sheet.text[start..].split_inclusive('\n');
+    let is_inner = |line: &&str| {
+        let rest = line.trim_start_matches(' ');
+        rest.starts_with('#') && line.len() - rest.len() > column
+    };
+    start + lines.take_while(is_inner).map(str::len).sum::<usize>()
 }
 
 impl Yaml {
@@ -140,12 +162,8 @@ impl Yaml {
             }
             return Ok(());
         };
-        for (index, member) in members
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| change.removed[*index])
-        {
-            if is_compact && index < first {
+        for member in change.gone(node) {
+            if is_compact && member.start < members[first].start {
                 let rest =
                     text[sheet.line_end(member.node.span.end)..].trim_start_matches([' ', '\n']);
                 sheet.delete(member.start..text.len() - rest.len());
@@ -153,9 +171,16 @@ impl Yaml {
                 sheet.delete_lines(member.span());
             }
         }
+        sheet.close_gaps(
+            &Vec::from_iter(members.iter().map(Member::span)),
+            &change.removed,
+        );
         let column = sheet.column(start);
+        let is_spaced = self.long_text == LongText::Block && is_spaced(sheet, members);
+        let space = if is_spaced { "\n" } else { "" };
         for (previous, run) in change.runs() {
             let neighbour = &members[previous.unwrap_or(first)];
+            let below = below_inner_comments(sheet, neighbour.node.span.end, column);
             for new in run {
                 let written = self.block_member(
                     sheet,
@@ -165,11 +190,8 @@ impl Yaml {
                 )?;
                 let gap = sheet.new_line(&" ".repeat(column))?;
                 match previous {
-                    Some(_) => {
-                        let line = format!("{}{written}\n", &gap[1..]);
-                        sheet.insert(sheet.next_line(neighbour.node.span.end), line);
-                    }
-                    None => sheet.insert(neighbour.start, written + &gap),
+                    Some(_) => sheet.insert(below, format!("{space}{}{written}\n", &gap[1..])),
+                    None => sheet.insert(neighbour.start, written + space + &gap),
                 }
             }
         }
