@@ -107,8 +107,11 @@ fn what_a_value_hides_is_a_warning() {
         ("get_key('a.yaml', ['a'])", "leaves out"),
         ("set_key('a.yaml', ['a'], 'y')", "went with the old value"),
         ("set_key('a.yaml', ['b'], 3)", "written more than once"),
+        ("set_key('a.yaml', ['c'], [2, 1])", "order in ['c'] changed"),
+        ("set_key('a.yaml', [], {'b': 2, 'a': 1})", "do not move"),
     ] {
-        let project = Project::new(&[("a.yaml", "a: !Ref x\nb: 1\nb: 2\n")]);
+        let text = "a: !Ref x\nb: 1\nb: 2\nc:\n- 1 # one\n- 2\n";
+        let project = Project::new(&[("a.yaml", text)]);
         project.run(program, &[]).exits(0).says(warning);
     }
 }

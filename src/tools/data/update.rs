@@ -13,7 +13,7 @@ use super::change::Editor;
 use super::lookup::Entries;
 use super::sheet::{Addition, Alteration};
 use super::tree::{Node, Shape, Step};
-use super::values::{canonical, same};
+use super::values::{canonical, same, shown_keys};
 use crate::base::{Value, hunks};
 use crate::tools::Result;
 
@@ -62,6 +62,21 @@ impl Editor<'_, '_> {
         Ok(())
     }
 
+    /// A member that moves is written anew, so comments among these may be lost or end up beside another.
+    fn warn_of_move(&mut self, trail: &[Step], node: &Node) {
+        let end = (node.members().iter()).fold(node.span.end, |end, it| end.max(it.node.span.end));
+        let text = &self.sheet.text[node.span.start..end];
+        let has_comments = [" #", "\n#", "\t#", " //", "\t//", " /*"]
+            .iter()
+            .any(|it| text.contains(it));
+        if has_comments {
+            let keys = shown_keys(trail.iter().map(|step| &step.key));
+            self.warnings.push(format!(
+                "the order in {keys} changed, and comments do not move with their members; check the diff"
+            ));
+        }
+    }
+
     /// Does nothing and gives false if the map must be written anew: if no key stays, if their order
     /// changes, or if one that a merge brings is to go.
     fn update_map<'t>(
@@ -90,9 +105,11 @@ impl Editor<'_, '_> {
                 return Ok(false);
             }
         }
-        if kept.is_empty() && !node.members().is_empty()
-            || !has_merges && !places.iter().flatten().is_sorted()
-        {
+        if !has_merges && !places.iter().flatten().is_sorted() {
+            self.warn_of_move(trail, node);
+            return Ok(false);
+        }
+        if kept.is_empty() && !node.members().is_empty() {
             return Ok(false);
         }
         let mut change = Alteration::of(node);
@@ -147,6 +164,10 @@ impl Editor<'_, '_> {
         let mut matches = Vec::new();
         let (mut from, mut to) = (0, 0);
         let equal = matching(&old, items, canonical, deadline);
+        let [had, has] = [&*old, &*items].map(|all| HashSet::from_iter(all.iter().map(canonical)));
+        if had.intersection(&has).count() > equal.len() {
+            self.warn_of_move(trail, node);
+        }
         for (old_end, new_end) in equal.into_iter().chain([(old.len(), items.len())]) {
             let alike = matching(&old[from..old_end], &items[to..new_end], name, deadline);
             matches.extend(alike.into_iter().map(|(old, new)| (from + old, to + new)));
