@@ -19,6 +19,9 @@ const TREE_BYTES: u64 = 64;
 /// How many characters of a line are shown on each side of the fault.
 const REACH: usize = 60;
 
+/// A fault that shows within this many lines of the edit needs no pointer to it.
+const NEAR: usize = 2;
+
 /// What an edit did to a file's syntax.
 pub enum Finding {
     /// The file parses, or it did not before either.
@@ -33,12 +36,16 @@ pub struct Breakage {
     line: usize,
     why: String,
     excerpt: String,
+    /// The first and the last line that changed, if the fault shows far from them.
+    edited: Option<[usize; 2]>,
 }
 
 #[derive(Clone, Copy)]
 enum Dialect {
     Code(Language),
     Data(DataFormat),
+    /// Only the brackets of C.
+    Brackets,
 }
 
 /// Whether a file's name says how to parse it.
@@ -53,22 +60,24 @@ pub fn compare(file: &Rewrite, budget: &Budget) -> Result<Finding, Stop> {
     let Some([old, new]) = &file.texts else {
         return Ok(Finding::TooLarge);
     };
-    let after = dialect.judge(new, budget)?;
-    if !matches!(after, Finding::Broken(_)) {
-        return Ok(after);
+    let mut finding = dialect.compare(old, new, budget)?;
+    if let Finding::Broken(place) = &mut finding {
+        let is_far =
+            |[first, last]: &[usize; 2]| place.line + NEAR < *first || last + NEAR < place.line;
+        place.edited = edited_lines(old, new).filter(is_far);
     }
-    Ok(match (dialect.judge(old, budget)?, dialect) {
-        (Finding::Nothing, _) => after,
-        (Finding::TooLarge, _) => Finding::TooLarge,
-        // A `.json` file that had comments is held to JSON with comments.
-        (Finding::Broken(_), Dialect::Data(format)) => {
-            match text::decode(old).and_then(|text| format.fitting(&text)) {
-                Some(looser) => Dialect::Data(looser).judge(new, budget)?,
-                None => Finding::Nothing,
-            }
-        }
-        (Finding::Broken(_), Dialect::Code(_)) => Finding::Nothing,
-    })
+    Ok(finding)
+}
+
+/// The first and the last line of the new text that differ from the old.
+fn edited_lines(old: &[u8], new: &[u8]) -> Option<[usize; 2]> {
+    let (old, new) = (text::decode(old)?, text::decode(new)?);
+    let [old, new] = [&old, &new].map(|text| Vec::from_iter(text.lines()));
+    let pairs = old.iter().zip(&new);
+    let before = pairs.take_while(|(a, b)| a == b).count();
+    let pairs = old[before..].iter().rev().zip(new[before..].iter().rev());
+    let after = pairs.take_while(|(a, b)| a == b).count();
+    Some([before + 1, (new.len() - after).max(before + 1)])
 }
 
 impl Dialect {
@@ -76,6 +85,31 @@ impl Dialect {
         let has_parser = |it: &Language| cfg!(feature = "code") || *it == Language::Python;
         let code = Language::of_path(path).filter(has_parser).map(Self::Code);
         code.or_else(|| DataFormat::of(path).map(Self::Data))
+    }
+
+    fn compare(self, old: &[u8], new: &[u8], budget: &Budget) -> Result<Finding, Stop> {
+        let after = self.judge(new, budget)?;
+        let Finding::Broken(place) = &after else {
+            return Ok(after);
+        };
+        Ok(match (self.judge(old, budget)?, self) {
+            (Finding::TooLarge, _) => Finding::TooLarge,
+            // Macros keep most of C from parsing, but leave its brackets in pairs.
+            (before, Self::Code(Language::C))
+                if matches!(before, Finding::Broken(_)) || place.may_be_a_macro() =>
+            {
+                Self::Brackets.compare(old, new, budget)?
+            }
+            (Finding::Nothing, _) => after,
+            // A `.json` file that had comments is held to JSON with comments.
+            (Finding::Broken(_), Self::Data(format)) => {
+                match text::decode(old).and_then(|text| format.fitting(&text)) {
+                    Some(looser) => Self::Data(looser).judge(new, budget)?,
+                    None => Finding::Nothing,
+                }
+            }
+            (Finding::Broken(_), _) => Finding::Nothing,
+        })
     }
 
     fn judge(self, bytes: &[u8], budget: &Budget) -> Result<Finding, Stop> {
@@ -92,8 +126,17 @@ impl Dialect {
             Self::Code(Language::Python) => python(&source, budget),
             #[cfg(feature = "code")]
             Self::Code(language) => other_code(&source, language, budget)?,
+            #[cfg(feature = "code")]
+            Self::Brackets => match super::code::c_text::lone_bracket(source.text()) {
+                Some(at) => broken(
+                    &source,
+                    at,
+                    format!("unmatched '{}'", &source.text()[at..=at]),
+                ),
+                None => Finding::Nothing,
+            },
             #[cfg(not(feature = "code"))]
-            Self::Code(_) => Finding::Nothing,
+            Self::Code(_) | Self::Brackets => Finding::Nothing,
             Self::Data(format) => match format.fault(source.text()) {
                 Some(fault) => broken(&source, fault.offset, fault.message),
                 None => Finding::Nothing,
@@ -114,11 +157,30 @@ fn python(source: &Source, budget: &Budget) -> Finding {
     }
 }
 
+/// Sound syntax that a grammar lacks, and text of the same length that it takes in its place.
+#[cfg(feature = "code")]
+fn gaps(language: Language) -> &'static [[&'static str; 2]] {
+    match language {
+        Language::JavaScript | Language::TypeScript | Language::Tsx => &[
+            // As in `<a href="?a&b">R&D</a>`. In code, `|` may stand wherever `&` may.
+            ["&", "|"],
+            ["export type *", "export      *"],
+            ["<typeof import(", "<             ("],
+        ],
+        Language::Rust => &[[" safe fn ", "      fn "]],
+        _ => &[],
+    }
+}
+
 #[cfg(feature = "code")]
 fn other_code(source: &Source, language: Language, budget: &Budget) -> Result<Finding, Stop> {
     use super::code::parse::{Unparsed, first_error, parse};
 
-    let tree = match parse(source.text(), language, budget) {
+    let mut text = source.text().to_owned();
+    for [lacking, taken] in gaps(language) {
+        text = text.replace(lacking, taken);
+    }
+    let tree = match parse(&text, language, budget) {
         Ok(tree) => tree,
         Err(Unparsed::Stopped(stop @ (Stop::Cancelled | Stop::Timeout(_)))) => return Err(stop),
         Err(_) => return Ok(Finding::TooLarge),
@@ -143,15 +205,43 @@ fn broken(source: &Source, offset: usize, why: String) -> Finding {
     let mark = |is_cut| if is_cut { "…" } else { "" };
     let (head, tail) = (mark(skipped > 0), mark(!row.ends_with(&shown)));
     let excerpt = format!("{head}{}{tail}", shown.trim());
-    Finding::Broken(Breakage { line, why, excerpt })
+    Finding::Broken(Breakage {
+        line,
+        why,
+        excerpt,
+        edited: None,
+    })
+}
+
+impl Breakage {
+    /// Whether its line of C looks like one of the preprocessor's, or like the use of a macro.
+    fn may_be_a_macro(&self) -> bool {
+        let line = &self.excerpt;
+        let is_macro = |word: &str| {
+            let is_capital = word.len() > 2
+                && word.starts_with(char::is_uppercase)
+                && !word.contains(char::is_lowercase);
+            is_capital && word != "NULL" || word.starts_with("__") || word == "va_arg"
+        };
+        line.starts_with('#')
+            || line.ends_with('\\')
+            || line.ends_with('{') && self.why == "missing ';'"
+            || line
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .any(is_macro)
+    }
 }
 
 impl fmt::Display for Breakage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.line, one_line(&self.why))?;
-        match self.excerpt.is_empty() {
-            true => Ok(()),
-            false => write!(f, ", in `{}`", one_line(&self.excerpt)),
+        if !self.excerpt.is_empty() {
+            write!(f, ", in `{}`", one_line(&self.excerpt))?;
+        }
+        match self.edited {
+            Some([first, last]) if first == last => write!(f, "; the edit is at line {first}"),
+            Some([first, last]) => write!(f, "; the edit is in lines {first} to {last}"),
+            None => Ok(()),
         }
     }
 }

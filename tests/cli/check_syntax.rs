@@ -6,7 +6,25 @@ const STRICT: &str = "name = 'k'\nextends = 'edit'\ncheck_syntax = 'error'\n";
 const BREAK: &str = "edit_file('a.py', '1)', '1')";
 
 /// A path, its text, a text with one fault, and how the warning places that.
-const FILES: [(&str, &str, &str, &str); 15] = [
+const FILES: [(&str, &str, &str, &str); 18] = [
+    (
+        "macros.c",
+        "API int f(void) {\n  each(x) { g(')'); }\n}\n",
+        "API int f(void) {\n  each(x) { g(')'; }\n}\n",
+        "macros.c:2: unmatched '(', in `each(x) { g(')'; }`",
+    ),
+    (
+        "capitals.c",
+        "int a = f(MAX);\n",
+        "int a = f(MAX;\n",
+        "capitals.c:1: unmatched '('",
+    ),
+    (
+        "far.js",
+        "if (a) {\n}\nb;\nc;\nd;\ne;\n",
+        "if (a) {\nb;\nc;\nd;\ne;\n",
+        "far.js:5: missing '}', in `e;`; the edit is at line 2",
+    ),
     (
         "a.py",
         "if a:\n    b()\n",
@@ -113,6 +131,33 @@ fn each_language_and_format_warns_with_the_line_and_its_text() {
         assert_eq!(project.read(path), broken);
         let still_broken = project.run(&write(path, &format!("{broken}\n")), &[]);
         still_broken.exits(0).omits("warning");
+    }
+}
+
+#[test]
+fn sound_code_that_a_grammar_lacks_passes() {
+    for (path, text) in [
+        ("a.tsx", "<a href=\"?a=1&b=2\">R&D</a>;\n"),
+        (
+            "a.ts",
+            "export type * from 'a';\nf<typeof import('a')>();\n",
+        ),
+        ("a.rs", "unsafe extern \"C\" { pub safe fn f(); }\n"),
+        (
+            "a.c",
+            "void f() {\n  for_each(p, all) {\n    g();\n  }\n}\n",
+        ),
+        ("b.c", "API int f(int a UNUSED);\n"),
+        (
+            "a.h",
+            "#ifdef __cplusplus\nextern \"C\" {\n#endif\nint f();\n#ifdef __cplusplus\n}\n#endif\n",
+        ),
+    ] {
+        let project = Project::new(&[(path, "\n")]);
+        project
+            .run(&write(path, text), &[])
+            .exits(0)
+            .omits("warning");
     }
 }
 

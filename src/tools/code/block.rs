@@ -4,6 +4,8 @@
 //! holds. So `f("""a⏎b""",⏎x)` has two lines here and not three, and only `x` moves with it. Offsets
 //! stay as they are, pieces can be cut and joined freely, and [`unshielded`] gives text again.
 
+use std::ops::Range;
+
 use tree_sitter::Tree;
 
 use super::Language;
@@ -67,6 +69,16 @@ pub fn margin_at(code: &[u8], at: usize) -> &[u8] {
 /// Whether nothing but blanks stands before the first line break.
 pub fn ends_line(rest: &[u8]) -> bool {
     matches!(rest.get(margin(rest).len()), None | Some(b'\r' | b'\n'))
+}
+
+/// What goes when a range is taken out: its lines, if it has them to itself.
+pub fn with_own_lines(code: &[u8], range: Range<usize>) -> Range<usize> {
+    let blanks = (code[..range.start].iter().rev()).take_while(|byte| matches!(byte, b' ' | b'\t'));
+    let first = range.start - blanks.count();
+    if first > 0 && code[first - 1] != b'\n' || !ends_line(&code[range.end..]) {
+        return range;
+    }
+    first..memchr::memchr(b'\n', &code[range.end..]).map_or(code.len(), |at| range.end + at + 1)
 }
 
 pub fn count_lines(code: &[u8]) -> usize {

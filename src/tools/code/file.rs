@@ -33,6 +33,16 @@ pub struct CodeFile {
 pub type Splice = (Range<usize>, String);
 
 impl CodeText {
+    /// Code that is in no file.
+    pub fn of(text: String, language: Language) -> Self {
+        Self {
+            name: String::new(),
+            language,
+            text,
+            has_lone_crs: false,
+        }
+    }
+
     pub fn read(cx: &mut Context, path: &ReadPath, language: Option<Language>) -> Result<Self> {
         let text = cx.workspace.read_text(path, TextOptions::default())?;
         let language = Language::of_file(path.as_str(), language)

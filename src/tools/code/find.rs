@@ -47,7 +47,7 @@ pub fn find_code(
     }
     let misread = scan.misreading()?;
     let (mut matches, mut matched, mut skipped) = (Vec::new(), 0_usize, walked.unreadable);
-    let (mut unparsed, mut flawed) = (Vec::new(), Vec::new());
+    let (mut unparsed, mut flawed, mut unsure) = (Vec::new(), Vec::new(), Vec::new());
     for (path, finding) in walked.found {
         match finding {
             Finding::Skipped => skipped.push(path),
@@ -55,7 +55,12 @@ pub fn find_code(
                 unparsed.push(format!("{path} ({why})"));
                 skipped.push(path);
             }
-            Finding::Matches { found, has_error } => {
+            Finding::Matches {
+                found,
+                has_error,
+                macros,
+            } => {
+                unsure.extend(macros.iter().map(|line| format!("{path}:{line}")));
                 matched += usize::from(!found.is_empty());
                 matches.extend(found);
                 flawed.extend(has_error.then_some(path));
@@ -71,6 +76,12 @@ pub fn find_code(
         let files = listed(&flawed);
         cx.warn(format!(
             "find_code may miss code in {files}, of which a part was not understood"
+        ));
+    }
+    if !unsure.is_empty() {
+        cx.warn(format!(
+            "find_code cannot look into macros, so check {}",
+            listed(&unsure)
         ));
     }
     if let Some(language) = misread.filter(|_| matches.is_empty()) {
@@ -100,6 +111,7 @@ enum Finding {
     Matches {
         found: Vec<Value>,
         has_error: bool,
+        macros: Vec<usize>,
     },
 }
 
@@ -183,7 +195,12 @@ impl CodeScan<'_> {
         })
         .map_err(|error| error.with_note(format!("in {}", crate::base::one_line(path))))?;
         let has_error = tree.root_node().has_error();
-        Ok(Some(Finding::Matches { found, has_error }))
+        let macros = pattern.macros_to_check(tree.root_node(), &text, language);
+        Ok(Some(Finding::Matches {
+            found,
+            has_error,
+            macros,
+        }))
     }
 }
 

@@ -79,7 +79,7 @@ impl<'t> LeadReader<'t> {
                     // It is about the file.
                     self.comment = None;
                 } else if starts_line && is_in_comment {
-                    self.comment.get_or_insert(node);
+                    self.comment = self.comment_for(node, text).or(Some(node));
                 }
             }
             _ if is_decorator && self.export.is_none() => {
@@ -89,16 +89,27 @@ impl<'t> LeadReader<'t> {
                 self.export.get_or_insert(node);
             }
             "default" if self.export.is_some() => {}
-            _ => return LeadStep::Ended(self.end(node)),
+            _ => return LeadStep::Ended(self.end(node, text)),
         }
         LeadStep::Taken
     }
 
-    fn end(&mut self, core: Node<'t>) -> Lead {
+    /// Takes the comment so far, unless it is Python's and deeper than this node: then it ends a body.
+    fn comment_for(&mut self, node: Node, text: &str) -> Option<Node<'t>> {
+        self.comment.take().filter(|it| {
+            !text_of(*it, text).starts_with('#')
+                || it.start_position().column <= node.start_position().column
+        })
+    }
+
+    fn end(&mut self, core: Node<'t>, text: &str) -> Lead {
         let export = self.export.take().unwrap_or(core);
         let decorator = self.decorator.take().unwrap_or(export);
         Lead {
-            comment: self.comment.take().unwrap_or(decorator).start_byte(),
+            comment: self
+                .comment_for(decorator, text)
+                .unwrap_or(decorator)
+                .start_byte(),
             decorators: decorator.start_byte(),
             export: export.start_byte(),
             core: core.start_byte(),

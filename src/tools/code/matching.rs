@@ -15,7 +15,7 @@ use tree_sitter::{Node, Tree};
 
 use super::Language;
 use super::file::BYTES_PER_STEP;
-use super::nodes::{Preorder, children, extent, text_of};
+use super::nodes::{Preorder, children, extent, is_token, kind_to_match, text_of};
 use super::parse::grammar;
 use super::pattern::{CodePattern, DEEPEST};
 use crate::base::{Budget, ToolError};
@@ -128,6 +128,7 @@ impl Doc for Metered {
     fn root_node(&self) -> MeteredNode<'_> {
         MeteredNode {
             node: self.tree.root_node(),
+            kind: self.tree.root_node().kind_id(),
             burnt: &self.burnt,
             depth: 0,
         }
@@ -141,6 +142,7 @@ impl Doc for Metered {
 
 struct MeteredNode<'r> {
     node: Node<'r>,
+    kind: u16,
     burnt: &'r Cell<u64>,
     /// How far below the node at which the attempt began.
     depth: usize,
@@ -151,11 +153,6 @@ impl<'r> MeteredNode<'r> {
     fn burn(&self, amount: usize) -> bool {
         self.burnt.set(self.burnt.get() + amount as u64);
         self.burnt.get() < FUEL
-    }
-
-    fn wrapper(&self, depth: usize) -> impl Fn(Node<'r>) -> Self + use<'r> {
-        let burnt = self.burnt;
-        move |node| Self { node, burnt, depth }
     }
 
     fn position(&self, point: tree_sitter::Point, offset: usize) -> Position {
@@ -179,7 +176,12 @@ impl<'r> Iterator for Rationed<'r> {
     fn next(&mut self) -> Option<Self::Item> {
         let Self(parent, rest) = self;
         let next = rest.next().filter(|_| parent.burn(0));
-        next.map(parent.wrapper(parent.depth + 1))
+        next.map(|node| MeteredNode {
+            node,
+            kind: kind_to_match(node, parent.node),
+            burnt: parent.burnt,
+            depth: parent.depth + 1,
+        })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -199,13 +201,19 @@ impl<'r> SgNode<'r> for MeteredNode<'r> {
     }
 
     fn dfs(&self) -> impl Iterator<Item = Self> {
-        Preorder::new(self.node).map(self.wrapper(0))
+        let burnt = self.burnt;
+        Preorder::new(self.node).map(move |node| Self {
+            node,
+            kind: node.kind_id(),
+            burnt,
+            depth: 0,
+        })
     }
 
     /// The two places of a repeated variable are compared by recursion, down to the leaves, which
     /// are compared as text. So whatever lies very deep passes for a leaf.
     fn is_named_leaf(&self) -> bool {
-        self.depth > 2 * DEEPEST || self.node.named_child_count() == 0
+        self.depth > 2 * DEEPEST || self.node.named_child_count() == 0 || is_token(self.node)
     }
 
     fn is_leaf(&self) -> bool {
@@ -225,7 +233,7 @@ impl<'r> SgNode<'r> for MeteredNode<'r> {
     }
 
     fn kind_id(&self) -> u16 {
-        self.node.kind_id()
+        self.kind
     }
 
     fn node_id(&self) -> usize {

@@ -3,10 +3,12 @@
 //!
 //! `parse` and `nodes` are tree-sitter, and `file` joins them to the workspace. `pattern` and `matching`
 //! are ast-grep, for `find` and `rewrite`. `outline` and `lead` find what `redefine` replaces. `block`
-//! indents new code.
+//! indents new code, and `c_text` reads C without a parser.
 
 #[cfg(feature = "code")]
 mod block;
+#[cfg(feature = "code")]
+pub mod c_text;
 #[cfg(feature = "code")]
 mod file;
 #[cfg(feature = "code")]

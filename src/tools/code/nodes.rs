@@ -74,6 +74,20 @@ pub fn is_string(node: Node) -> bool {
             || matches!(kind, "string" | "template_string" | "template_literal_type"))
 }
 
+/// The kind that a child has for a pattern. Python's `f(x for x in y)` has no list of arguments, but
+/// `f($$$ARGS)` is meant to match it.
+pub fn kind_to_match(node: Node, parent: Node) -> u16 {
+    match node.kind() == "generator_expression" && parent.kind() == "call" {
+        true => node.language().id_for_node_kind("argument_list", true),
+        false => node.kind_id(),
+    }
+}
+
+/// Whether its text is all that counts. The children of Python's `string_content` are only its escapes.
+pub fn is_token(node: Node) -> bool {
+    node.child_count() == 0 || node.kind() == "string_content"
+}
+
 /// Where a node is, without the line break that some take in, such as C's directives.
 pub fn extent(node: Node, text: &str) -> Range<usize> {
     let own = text_of(node, text);

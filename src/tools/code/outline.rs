@@ -261,7 +261,12 @@ fn in_c<'t>(node: Node<'t>, parent: Node<'t>, text: &str) -> KindAndName<'t> {
         "function_definition" => return Some(("function", declared(node)?.0)),
         "declaration" => {
             let (name, around) = declared(node)?;
-            return (around.kind() == "function_declarator").then_some((PROTOTYPE, name));
+            let is_sole = node
+                .children_by_field_name("declarator", &mut node.walk())
+                .count()
+                == 1;
+            return (is_sole && around.kind() == "function_declarator")
+                .then_some((PROTOTYPE, name));
         }
         "type_definition" => {
             // `typedef struct cart cart;` only announces the struct.

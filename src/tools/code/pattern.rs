@@ -14,7 +14,7 @@ use tree_sitter::Node;
 use super::Language;
 use super::block::{dedented, tidied, unshielded};
 use super::file::tree_of;
-use super::nodes::{children, extent, has_word, text_of};
+use super::nodes::{Preorder, children, extent, has_word, is_token, kind_to_match, text_of};
 use super::parse::grammar;
 use crate::base::{Budget, ToolError, one_line};
 use crate::syntax::with_stack;
@@ -160,6 +160,23 @@ impl CodePattern {
             && self.pieces.iter().all(|piece| text.contains(piece))
     }
 
+    /// The lines of the macros that have all its words. What is in them is not parsed as code.
+    pub fn macros_to_check(&self, root: Node, text: &str, language: Language) -> Vec<usize> {
+        let (mut lines, mut nodes) = (Vec::new(), Preorder::new(root));
+        let is_hidden = matches!(language, Language::Rust | Language::C)
+            && !self.words.is_empty()
+            && self.parts.len() > 1;
+        while let Some(node) = nodes.next().filter(|_| is_hidden) {
+            if matches!(node.kind(), "token_tree" | "preproc_arg") {
+                nodes.skip_children();
+                let line = node.start_position().row + 1;
+                lines.extend(self.may_match(text_of(node, text)).then_some(line));
+            }
+        }
+        lines.dedup();
+        lines
+    }
+
     /// The names of its variables, each once.
     pub fn variables(&self) -> Vec<&str> {
         let mut names = Vec::new();
@@ -250,8 +267,7 @@ impl Reader<'_> {
         } else if node.is_error() {
             return Err(Flaw::Unsound);
         }
-        // The only children of Python's `string_content` are its escapes, which are not all its text.
-        if node.child_count() == 0 || node.kind() == "string_content" {
+        if is_token(node) {
             return Ok(self.token(node));
         }
         let (mut read, mut follows_list) = (Vec::new(), false);
@@ -262,7 +278,11 @@ impl Reader<'_> {
                 continue;
             }
             let needed = self.pieces.len();
-            let child = self.read(child, depth + 1)?;
+            let kind = kind_to_match(child, node);
+            let mut child = self.read(child, depth + 1)?;
+            if let PatternNode::Internal { kind_id, .. } = &mut child {
+                *kind_id = kind;
+            }
             // ast-grep does not look for the keywords that follow a `$$$`.
             follows_list = is_list(&child) || follows_list && child.is_trivial();
             if follows_list {

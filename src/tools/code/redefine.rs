@@ -3,9 +3,9 @@
 use super::Language;
 use super::block::{
     count_lines, dedented, ends_line, level, line_start, margin, margin_at, push_shifted,
-    relevelled, shielded, tidied, unshielded,
+    relevelled, shielded, tidied, unshielded, with_own_lines,
 };
-use super::file::{CodeText, Splice, tree_of};
+use super::file::{CodeFile, CodeText, Splice, tree_of};
 use super::lead::{Lead, LeadReader, LeadStep};
 use super::nodes::{Preorder, ends_in_line_comment, extent, is_comment};
 use super::outline::{Defined, PROTOTYPE, definitions};
@@ -91,14 +91,8 @@ fn choose<'a, 't>(all: &'a [Defined<'t>], asked: &str, code: &CodeText) -> Resul
         }
         [] if !namesakes.is_empty() => with_lines(),
         [] => {
-            let last = |name: &'_ str| {
-                name.rsplit(['.', ':'])
-                    .next()
-                    .unwrap_or_default()
-                    .to_owned()
-            };
-            let (wanted, names) = (last(name), all.iter().map(|it| &it.name));
-            let alike = Vec::from_iter(names.clone().filter(|it| last(it) == wanted).cloned());
+            let (wanted, names) = (last_part(name), all.iter().map(|it| &it.name));
+            let alike = Vec::from_iter(names.clone().filter(|it| last_part(it) == wanted).cloned());
             match all.len() {
                 _ if !alike.is_empty() => list(alike),
                 1..=LISTED => list(names.cloned().collect()),
@@ -110,21 +104,28 @@ fn choose<'a, 't>(all: &'a [Defined<'t>], asked: &str, code: &CodeText) -> Resul
     Err(ToolError::value(message).with_code("no-match"))
 }
 
+fn last_part(name: &str) -> &str {
+    name.rsplit(['.', ':']).next().unwrap_or_default()
+}
+
+/// The least indentation of a Python definition's body, or of any other line but its first and its `):`.
+fn body_depth(code: &[u8]) -> Option<usize> {
+    (code.split(|byte| *byte == b'\n').skip(1))
+        .filter(|line| !ends_line(line) && !line.trim_ascii_start().starts_with(b")"))
+        .map(|line| margin(line).len())
+        .min()
+}
+
 /// Takes a definition out, with its `;` or `,`, and with its lines if it has them to itself.
 fn removal(old: &[u8], start: usize, mut end: usize) -> Splice {
     end += usize::from(matches!(old.get(end), Some(b';' | b',')));
-    let first = line_start(old, start);
-    if !old[first..start].trim_ascii().is_empty() || !ends_line(&old[end..]) {
-        return (start..end, String::new());
-    }
-    let last = memchr::memchr(b'\n', &old[end..]).map_or(old.len(), |at| end + at + 1);
-    (first..last, String::new())
+    (with_own_lines(old, start..end), String::new())
 }
 
 /// The text that a program gave, shielded and without indentation.
 struct NewCode {
-    /// Its comment, its decorators, its `export`, and the definition itself.
-    parts: [Vec<u8>; 4],
+    /// Other code before it, its comment, its decorators, its `export`, and the definition with the rest.
+    parts: [Vec<u8>; 5],
     ends_in_comment: bool,
 }
 
@@ -161,25 +162,47 @@ impl NewCode {
                 _ => {}
             }
         }
-        let [decorators, export, core] =
-            lead.map_or([start; 3], |it| [it.decorators, it.export, it.core]);
         let code = shielded(&file, &tree, language);
+        let parsed = CodeFile {
+            code: CodeText::of(file.clone(), language),
+            tree,
+        };
+        let first = lead.map_or(start, |it| it.core);
+        // The old decorators go to the one of the old name, and not to a helper that comes before it.
+        let mut reached = 0;
+        let namesake = (definitions(&parsed, budget)?.iter())
+            .filter(|it| it.lead.core >= first)
+            .filter(|it| {
+                let is_outermost = it.node.start_byte() >= reached;
+                reached = reached.max(it.node.end_byte());
+                is_outermost
+            })
+            .find(|it| last_part(&it.name) == last_part(&chosen.name))
+            .map(|it| it.lead);
+        let [comment, decorators, export, core] =
+            match (namesake.filter(|it| it.core > first), lead) {
+                (Some(it), _) => [it.comment, it.decorators, it.export, it.core],
+                (None, Some(it)) => [start, it.decorators, it.export, it.core],
+                (None, None) => [start; 4],
+            };
         // Text that was cut out of the file has lost only the indentation of its first line.
-        let (last_line, own) = (
-            &code[line_start(&code, end)..end],
-            margin_at(old, chosen.lead.core),
-        );
-        let from = match margin(text.as_bytes()) {
-            [] if last_line
-                .strip_prefix(own)
-                .is_some_and(|it| it.starts_with(b"}"))
-                && language != Language::Python =>
-            {
-                own
+        let own = margin_at(old, chosen.lead.core);
+        let is_cut_out = if language == Language::Python {
+            let depth = body_depth(&code[core..end]).filter(|it| *it > own.len());
+            let old_depth = body_depth(&old[chosen.lead.core..chosen.node.end_byte()]);
+            match line_start(&code, core) {
+                0 => depth.is_some() && depth == old_depth,
+                _ => margin_at(&code, core) == own,
             }
+        } else {
+            let last_line = code[line_start(&code, end)..end].strip_prefix(own);
+            last_line.is_some_and(|it| it.starts_with(b"}"))
+        };
+        let from = match margin(text.as_bytes()) {
+            [] if is_cut_out => own,
             from => from,
         };
-        let cuts = [start, decorators.max(start), export.max(start), core, end];
+        let cuts = [start, comment, decorators, export, core, end].map(|at| at.clamp(start, end));
         let parts = std::array::from_fn(|part| {
             dedented(&[from, &code[cuts[part]..cuts[part + 1]]].concat())
         });
@@ -195,7 +218,7 @@ impl NewCode {
         // Tabs become spaces, or spaces tabs, as the file has it.
         let replaced = dedented(&[to, &old[lead.core..end]].concat());
         let (theirs, ours) = (
-            level(&self.parts[3]).map(<[u8]>::to_vec),
+            level(&self.parts[4]).map(<[u8]>::to_vec),
             level(&replaced).or_else(|| level(old)),
         );
         if let (Some(theirs), Some(ours)) = (theirs, ours)
@@ -212,11 +235,12 @@ impl NewCode {
         let size = |part: &Vec<u8>| part.len() + count_lines(part) * to.len();
         budget.fits(2 * self.parts.iter().map(size).sum::<usize>() as u64)?;
         let mut out = Vec::new();
-        for (new, kept) in self
-            .parts
-            .iter()
-            .zip(lead.parts().into_iter().map(Some).chain([None]))
-        {
+        for (new, kept) in self.parts.iter().zip(
+            [None]
+                .into_iter()
+                .chain(lead.parts().map(Some))
+                .chain([None]),
+        ) {
             match kept.filter(|_| new.is_empty()) {
                 Some(kept) => out.extend(&old[kept]),
                 None => push_shifted(&mut out, new, b"", to),

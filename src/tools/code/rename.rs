@@ -5,10 +5,10 @@ use std::ops::Range;
 use tree_sitter::Node;
 use unicode_ident::{is_xid_continue, is_xid_start};
 
-use super::Language;
-use super::file::{CodeText, Splice, lines};
-use super::nodes::{Preorder, children, has_word, is_comment, text_of};
-use crate::base::{ToolError, one_line};
+use super::file::{CodeFile, CodeText, Splice, lines};
+use super::nodes::{Preorder, is_comment, text_of};
+use super::{Language, c_text};
+use crate::base::{Budget, ToolError, one_line};
 use crate::tools::{Context, Result};
 
 const SCRIPT_KEYWORDS: &str = "await break case catch class const continue debugger default delete do else enum \
@@ -91,16 +91,25 @@ pub fn rename_symbol(
     if !code.text.contains(old) {
         return Ok(0);
     }
-    let file = code.parsed(cx)?;
-    let (name, text) = (&file.code.name, &*file.code.text);
-    let places = Places::find(file.tree.root_node(), text, [old, &new], language);
+    let (places, code) = if language == Language::C {
+        (Places::in_c(&code.text, [old, &new], cx.budget)?, code)
+    } else {
+        let CodeFile { code, tree } = code.parsed(cx)?;
+        let places = Places::find(tree.root_node(), &code.text, [old, &new], language);
+        (places, code)
+    };
+    let name = &code.name;
     if is_keyword(&new, language) && places.has_variable {
         return Err(keyword());
+    } else if places.has_component && is_html_tag(&new) {
+        return Err(bad_name(format!(
+            "{name} has a component <{old}>, and <{new}> would be a tag of HTML\nchoose a name that starts with a capital"
+        )));
     }
     let count = places.ranges.len();
     (cx.budget).fits(count.saturating_mul(size_of::<Splice>() + new.len()) as u64)?;
     let splices = Vec::from_iter(places.ranges.into_iter().map(|range| (range, new.clone())));
-    file.code.write(cx, &target, &splices)?;
+    code.write(cx, &target, &splices)?;
     if let Some(line) = places.taken_at.filter(|_| count > 0) {
         cx.warn(format!(
             "{name} had a `{new}` already, at line {line}; rename_symbol knows no scopes, so check that the two do not clash"
@@ -120,6 +129,8 @@ struct Places {
     ranges: Vec<Range<usize>>,
     /// Whether one of them is no mere property, which in JavaScript may be spelt like a keyword.
     has_variable: bool,
+    /// Whether one of them is a tag of JSX.
+    has_component: bool,
     /// The first line that has the new name.
     taken_at: Option<usize>,
     /// The lines of strings that the language itself reads the old name in.
@@ -127,9 +138,31 @@ struct Places {
 }
 
 impl Places {
+    fn in_c(text: &str, [old, new]: [&str; 2], budget: &Budget) -> Result<Self> {
+        let mut places = Self::default();
+        for token in c_text::tokens(text) {
+            budget.charge_steps(1)?;
+            let word = &text[token.clone()];
+            // The `L` of `L"wide"` is a part of the string.
+            let is_prefix = matches!(word, "L" | "u" | "U" | "u8")
+                && text[token.end..].starts_with(['"', '\'']);
+            if word == old && !is_prefix && !is_keyword(word, Language::C) {
+                budget.fits((size_of::<Splice>() * places.ranges.len()) as u64)?;
+                places.ranges.push(token);
+            } else if word == new && places.taken_at.is_none() {
+                places.taken_at = Some(1 + text[..token.start].matches('\n').count());
+            }
+        }
+        Ok(places)
+    }
+
     fn find(root: Node, text: &str, [old, new]: [&str; 2], language: Language) -> Self {
         let (mut places, mut nodes) = (Self::default(), Preorder::new(root));
-        let formatted = [format!("{{{old}}}"), format!("{{{old}:")];
+        let formatted = [
+            format!("{{{old}}}"),
+            format!("{{{old}:"),
+            format!("{old}$}}"),
+        ];
         let (mut exports_end, mut macro_end) = (0, 0);
         while let Some(node) = nodes.next() {
             let (own, line) = (text_of(node, text), node.start_position().row + 1);
@@ -150,19 +183,15 @@ impl Places {
                         .in_strings
                         .extend((is_exported || is_formatted).then_some(line));
                 }
-                "preproc_arg" if has_word(own, old) && !is_message(parent, text) => {
-                    let found = words_of_c(own).filter(|word| own[word.clone()] == *old);
-                    let at = node.start_byte();
-                    (places.ranges).extend(found.map(|word| at + word.start..at + word.end));
-                }
                 _ if node.child_count() > 0 => {}
                 kind if own.strip_prefix("r#").unwrap_or(own) == old => {
-                    if is_symbol(node, parent, own, language) {
+                    if is_symbol(node, parent, text, language) {
                         places.ranges.push(node.byte_range());
+                        places.has_component |= is_tag(node, parent);
                         places.has_variable |= kind != "property_identifier";
                     }
                 }
-                _ if own == new && is_symbol(node, parent, own, language) => {
+                _ if own == new && is_symbol(node, parent, text, language) => {
                     places.taken_at.get_or_insert(line);
                 }
                 _ => {}
@@ -173,58 +202,35 @@ impl Places {
 }
 
 /// Whether a leaf that is spelt like a name is one.
-fn is_symbol(leaf: Node, parent: Node, own: &str, language: Language) -> bool {
-    // `<label>` is HTML's, whatever variables there are.
-    let is_html = leaf.kind() == "identifier"
-        && parent.kind().starts_with("jsx_")
-        && parent.kind().ends_with("_element")
-        && own.starts_with(|c: char| c.is_ascii_lowercase());
-    // The grammars take `size_t` for a keyword, and in a Rust macro's arguments `str` or `default`.
+fn is_symbol(leaf: Node, parent: Node, text: &str, language: Language) -> bool {
+    let (own, kind) = (text_of(leaf, text), leaf.kind());
+    // The grammars take some names for keywords.
     let only_looks_reserved = match language {
-        Language::C => leaf.kind() == "primitive_type",
+        // `type(x).y = 1` and `print >> f`.
+        Language::Python => match parent.kind() {
+            "type_alias_statement" => text[leaf.end_byte()..].starts_with('('),
+            other => other == "print_statement" && kind == "print",
+        },
+        Language::Go => matches!(kind, "iota" | "nil" | "true" | "false"),
+        // `str` or `default` in a macro's arguments. Older code has `gen` as a name.
         Language::Rust => {
-            parent.kind().starts_with("token_") && leaf.kind() != "fragment_specifier"
+            parent.kind().starts_with("token_")
+                && kind != "fragment_specifier"
+                && (own == "gen" || !is_keyword(own, language))
         }
         _ => false,
     };
-    let is_identifier =
-        leaf.is_named() && (leaf.kind().contains("identifier") || leaf.kind() == "label_name");
-    is_identifier && !is_html || only_looks_reserved && !is_keyword(own, language)
+    let is_identifier = leaf.is_named() && (kind.contains("identifier") || kind == "label_name");
+    is_identifier && !(is_tag(leaf, parent) && is_html_tag(own)) || only_looks_reserved
 }
 
-/// Whether a directive of C holds prose.
-fn is_message(directive: Node, text: &str) -> bool {
-    let word = children(directive).first().map(|word| text_of(*word, text));
-    word.is_some_and(|word| word.ends_with("error") || word.ends_with("warning"))
+fn is_tag(leaf: Node, parent: Node) -> bool {
+    leaf.kind() == "identifier"
+        && parent.kind().starts_with("jsx_")
+        && parent.kind().ends_with("_element")
 }
 
-/// The words outside strings and comments in the body of a C macro, which the grammar leaves as text.
-fn words_of_c(body: &str) -> impl Iterator<Item = Range<usize>> {
-    let is_letter = |c| is_xid_continue(c) || c == '$';
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let (start, rest) = (at, &body[at..]);
-            let first = rest.chars().next()?;
-            let length = match first {
-                '"' | '\'' => {
-                    let mut is_escaped = false;
-                    let closes = |c| {
-                        let closes = c == first && !is_escaped;
-                        is_escaped = c == '\\' && !is_escaped;
-                        closes
-                    };
-                    rest[1..].find(closes).map(|end| end + 2)
-                }
-                '/' if rest.starts_with("//") => None,
-                '/' if rest.starts_with("/*") => rest.find("*/").map(|end| end + 2),
-                _ if is_letter(first) => rest.find(|c| !is_letter(c)),
-                _ => Some(first.len_utf8()),
-            };
-            at += length.unwrap_or(rest.len());
-            if is_letter(first) {
-                return Some(start..at);
-            }
-        }
-    })
+/// `<label>` is HTML's, whatever variables there are.
+fn is_html_tag(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_lowercase())
 }

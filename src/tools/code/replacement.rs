@@ -11,7 +11,7 @@ use super::block::{
     count_lines, dedented, ends_line, line_start, margin, push_shifted, shielded, tidied,
 };
 use super::file::{BYTES_PER_STEP, tree_of};
-use super::nodes::ends_in_line_comment;
+use super::nodes::{children, ends_in_line_comment, is_comment};
 use crate::base::{Budget, ToolError};
 use crate::tools::Result;
 
@@ -43,6 +43,8 @@ pub struct Replacement {
     /// Each variable, with the code that follows it.
     slots: Vec<Placeholder>,
     ends_in_comment: bool,
+    /// Whether it is neither empty nor several statements.
+    pub is_one_statement: bool,
 }
 
 struct Placeholder {
@@ -57,7 +59,15 @@ impl Replacement {
         // With names for its variables it is code, in which strings and comments can be told.
         let tree = tree_of("the replacement", &text.replace('$', "_"), language, budget)?;
         let code = dedented(&shielded(&text, &tree, language));
+        let top = children(tree.root_node());
+        let statements = top
+            .iter()
+            .filter(|it| it.is_named() && !is_comment(**it))
+            .count();
         let mut made = Self {
+            // A piece of a statement may be read as several, but has no break.
+            is_one_statement: statements == 1
+                || statements > 1 && !text.trim_end_matches(';').contains(['\n', ';']),
             first: Vec::new(),
             slots: Vec::new(),
             ends_in_comment: ends_in_line_comment(tree.root_node(), &text),

@@ -4,12 +4,13 @@
 //! first, so the inner one is `g(x)` already when the outer one takes it along in `$A`. A match that
 //! lies in no capture that the replacement uses goes with the text around it, and is not counted.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use tree_sitter::Node;
 
 use super::Language;
-use super::block::{shielded, unshielded};
+use super::block::{shielded, unshielded, with_own_lines};
 use super::file::{CodeText, Splice, lines};
 use super::matching::{Hit, each_match, span};
 use super::nodes::{Preorder, ends_in_line_comment, extent, is_comment, text_of};
@@ -50,18 +51,26 @@ pub fn replace_code(
     let file = code.parsed(cx)?;
     let (name, text) = (&file.code.name, &*file.code.text);
     let (mut targets, mut surplus) = (Vec::new(), Surplus::default());
+    let root = file.tree.root_node();
+    surplus.macros = compiled.macros_to_check(root, text, language);
+    let bodies = match replacement.is_one_statement {
+        true => HashSet::new(),
+        false => bare_bodies(root, text, language),
+    };
     each_match(&compiled, (text, &file.tree, language), budget, |hit| {
         budget.fits((1 + targets.len() as u64) * (1 + names.len() as u64) * PART_BYTES)?;
         let parts = expected(&compiled.parts, &names, &hit, text);
         budget.charge_steps(parts.len() as u64)?;
-        if let Some(range) = surplus.align(&compiled, &parts, hit.node, text) {
+        if bodies.contains(&without_semicolon(hit.node, text)) {
+            surplus.bodies.push(hit.node.start_position().row + 1);
+        } else if let Some(range) = surplus.align(&compiled, &parts, hit.node, text) {
             let captures = Vec::from_iter(hit.captures.iter().map(|nodes| capture(nodes, text)));
             targets.push(Target { range, captures });
         }
         Ok(())
     })?;
     if targets.is_empty() {
-        let advice = surplus.left_alone().unwrap_or_else(|| {
+        let advice = surplus.left_alone().next().unwrap_or_else(|| {
             "$A is exactly one node and $$$A is any number; quotes count, and strings and comments hold no code".to_owned()
         });
         return Err(no_match(name, &advice));
@@ -82,13 +91,53 @@ pub fn replace_code(
     }
     let count = done.iter().map(|it| it.count).sum();
     let splices: Vec<Splice> = (done.into_iter().rev())
-        .map(|it| (it.range, unshielded(it.code)))
+        .map(|it| match it.code.is_empty() {
+            true => (with_own_lines(&old, it.range), String::new()),
+            false => (it.range, unshielded(it.code)),
+        })
         .collect();
     file.code.write(cx, &target, &splices)?;
     for warning in surplus.warnings() {
         cx.warn(format!("replace_code in {name}: {warning}"));
     }
     Ok(count)
+}
+
+/// The statements that are a body without braces, or in Python on the line of their `:`. With no
+/// statement there the next would become the body, and of two the second would leave it.
+fn bare_bodies(root: Node, text: &str, language: Language) -> HashSet<Range<usize>> {
+    let (mut bodies, mut nodes) = (HashSet::new(), Preorder::new(root));
+    let mut colon_row = None;
+    while let Some(node) = nodes.next() {
+        let (kind, row) = (node.kind(), node.start_position().row);
+        let parent = nodes.parent().unwrap_or(node);
+        let is_body = match parent.kind() {
+            outer if language == Language::Python => outer == "block" && colon_row == Some(row),
+            "if_statement"
+            | "else_clause"
+            | "while_statement"
+            | "do_statement"
+            | "for_statement"
+            | "for_in_statement"
+            | "enhanced_for_statement" => kind.ends_with("_statement"),
+            _ => false,
+        };
+        if is_body {
+            bodies.insert(without_semicolon(node, text));
+        } else if kind == ":"
+            && ["_statement", "_clause", "_definition"]
+                .iter()
+                .any(|end| parent.kind().ends_with(end))
+        {
+            colon_row = Some(row);
+        }
+    }
+    bodies
+}
+
+fn without_semicolon(node: Node, text: &str) -> Range<usize> {
+    let own = text_of(node, text).trim_end_matches(';').trim_end();
+    node.start_byte()..node.start_byte() + own.len()
 }
 
 fn capture(nodes: &[Node], text: &str) -> Capture {
@@ -157,6 +206,10 @@ struct Surplus {
     comments: Vec<usize>,
     /// More code after the pattern's end.
     after: Vec<usize>,
+    /// The whole of a bare body, which the replacement cannot be.
+    bodies: Vec<usize>,
+    /// Macros that may hide a match.
+    macros: Vec<usize>,
 }
 
 impl Surplus {
@@ -218,14 +271,27 @@ impl Surplus {
         range
     }
 
-    fn left_alone(&self) -> Option<String> {
-        (!self.inside.is_empty()).then(|| {
+    fn left_alone(&self) -> impl Iterator<Item = String> {
+        let bodies = (!self.bodies.is_empty()).then(|| {
+            format!(
+                "left {} alone, since a body that is no block of its own must stay one statement; use edit_file there",
+                lines(&self.bodies)
+            )
+        });
+        let macros = (!self.macros.is_empty()).then(|| {
+            format!(
+                "macros cannot be looked into, so check {}",
+                lines(&self.macros)
+            )
+        });
+        let inside = (!self.inside.is_empty()).then(|| {
             format!(
                 "left {} alone, where `{}` would be lost; put it in the pattern",
                 lines(&self.inside),
                 self.first_inside
             )
-        })
+        });
+        [inside, bodies, macros].into_iter().flatten()
     }
 
     fn warnings(&self) -> impl Iterator<Item = String> {
@@ -241,6 +307,6 @@ impl Surplus {
                 lines(&self.after)
             )
         });
-        [self.left_alone(), comments, after].into_iter().flatten()
+        self.left_alone().chain(comments).chain(after)
     }
 }
