@@ -126,7 +126,7 @@ impl<'a> Judge<'a> {
             found.preview = Preview::of(program, site, &text, self.deadline);
         }
         match found.preview {
-            Preview::Changes { .. } => Some(found),
+            Preview::Changes { .. } | Preview::Breaks(_) => Some(found),
             Preview::Unknown | Preview::Fails(_) => (!reach.is_in_doubt()).then_some(found),
             Preview::Refused => None,
         }

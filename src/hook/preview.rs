@@ -21,6 +21,8 @@ pub enum Preview {
     Changes { diff: String, warnings: Vec<String> },
     /// The program would fail, with this message.
     Fails(String),
+    /// The kit's `check_syntax` would refuse it. Unlike the others, that is no reason to let the real program do it.
+    Breaks(String),
     /// scantpy would deny it or stop it, where the real program would go on.
     Refused,
 }
@@ -85,6 +87,9 @@ impl From<Outcome> for Preview {
                 diff: outcome.diff,
                 warnings: outcome.warnings,
             },
+            Some(error) if error.is_breakage() => {
+                Preview::Breaks(format!("{}: {}", error.kind, error.message))
+            }
             // These say that scantpy lacks something, such as the `chmod` of a folder.
             Some(error)
                 if error.kind == "NotImplementedError"

@@ -171,7 +171,7 @@ impl Proposal {
                             diff
                         }
                 }
-                Preview::Fails(why) => {
+                Preview::Fails(why) | Preview::Breaks(why) => {
                     format!("A preview failed, so nothing would be written: {why}\n")
                 }
                 Preview::Unknown | Preview::Refused => String::new(),

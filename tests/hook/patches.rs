@@ -103,3 +103,17 @@ fn a_patch_that_is_not_sure_to_go_well_stays_with_the_shell() {
         );
     }
 }
+
+#[test]
+fn a_patch_that_the_kit_refuses_is_not_left_to_the_real_program() {
+    let kit = "name = 'k'\nextends = 'edit'\ncheck_syntax = 'error'\n";
+    let project = Project::new(&[("a.py", "f(1)\n"), ("k.toml", kit)]);
+    for program in ["patch -p1", "git apply"] {
+        let line = format!("{program} <<'E'\n--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-f(1)\n+f(1\nE");
+        let kit = project.path("k.toml");
+        let answer = crate::answer(&project, &line, &["--kit", kit.to_str().unwrap()]);
+        let ran = crate::run_in_bash(&project, &answer).exits(1);
+        ran.says("breaks the syntax of a.py:1");
+        assert_eq!(project.read("a.py"), "f(1)\n");
+    }
+}

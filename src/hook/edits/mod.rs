@@ -114,7 +114,7 @@ impl<'a> Edits<'a> {
             match self.try_out(program)? {
                 preview if first.sees_the_present => found.preview = preview,
                 // Its files are yet to be made, and may turn out to need the real program.
-                Preview::Fails(_) if chain.len() == 1 => {
+                Preview::Fails(_) | Preview::Breaks(_) if chain.len() == 1 => {
                     if let Ok(stand_in) = self.stand_in(first) {
                         return Ok(stand_in);
                     }
@@ -147,7 +147,7 @@ impl<'a> Edits<'a> {
             future => admit(kit, None, shell::translate_assuming(text, None, future))?.program,
         };
         match self.try_out(program)? {
-            preview @ Preview::Changes { .. } => Ok(preview),
+            preview @ (Preview::Changes { .. } | Preview::Breaks(_)) => Ok(preview),
             preview if self.judge.is_survey => Ok(preview),
             _ => Err(Blocker::Unforeseen),
         }

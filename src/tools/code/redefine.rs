@@ -165,7 +165,7 @@ impl NewCode {
         let code = shielded(&file, &tree, language);
         let parsed = CodeFile {
             code: CodeText::of(file.clone(), language),
-            tree,
+            tree: tree.clone(),
         };
         let first = lead.map_or(start, |it| it.core);
         // The old decorators go to the one of the old name, and not to a helper that comes before it.
