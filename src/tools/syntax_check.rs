@@ -72,7 +72,7 @@ pub fn compare(file: &Rewrite, budget: &Budget) -> Result<Finding, Stop> {
 /// The first and the last line of the new text that differ from the old.
 fn edited_lines(old: &[u8], new: &[u8]) -> Option<[usize; 2]> {
     let (old, new) = (text::decode(old)?, text::decode(new)?);
-    let [old, new] = [&old, &new].map(|text| Vec::from_iter(text.lines()));
+    let [old, new] = [&old, &new].map(|text| Vec::from_iter(text.trim_end().lines()));
     let pairs = old.iter().zip(&new);
     let before = pairs.take_while(|(a, b)| a == b).count();
     let pairs = old[before..].iter().rev().zip(new[before..].iter().rev());

@@ -7,7 +7,7 @@ use super::block::{
 };
 use super::file::{CodeFile, CodeText, Splice, tree_of};
 use super::lead::{Lead, LeadReader, LeadStep};
-use super::nodes::{Preorder, ends_in_line_comment, extent, is_comment};
+use super::nodes::{Preorder, ends_in_line_comment, extent, is_comment, text_of};
 use super::outline::{Defined, PROTOTYPE, definitions};
 use crate::base::{Budget, ToolError, one_line, suggest};
 use crate::tools::{Context, Result};
@@ -26,9 +26,11 @@ pub fn replace_definition(
     let file = CodeText::read(cx, &source, language)?.parsed(cx)?;
     let (code, all) = (&file.code, definitions(&file, cx.budget)?);
     let chosen = choose(&all, &name, code)?;
-    if chosen.node.has_error() {
+    if chosen.node.has_error()
+        || code.language == Language::C && follows_a_stray(chosen, &code.text)
+    {
         return Err(ToolError::value(format!(
-            "a part of `{}` in {} was not understood, so it is not sure where it ends\nuse edit_file",
+            "a part of `{}` in {} was not understood, so it is not sure where it starts and ends\nuse edit_file",
             one_line(&chosen.name),
             code.name
         ))
@@ -45,6 +47,15 @@ pub fn replace_definition(
     };
     code.write(cx, &target, &[splice])?;
     Ok(true)
+}
+
+/// Whether words that were not understood stand right before it, as the macros of `API INLINE int f()` do.
+fn follows_a_stray(chosen: &Defined, text: &str) -> bool {
+    chosen.node.prev_sibling().is_some_and(|before| {
+        before.has_error()
+            && !before.kind().starts_with("preproc")
+            && !text_of(before, text).ends_with([';', '}'])
+    })
 }
 
 /// The definition that `Cart.total` or `Cart.total:12` means.
@@ -187,13 +198,11 @@ impl NewCode {
             };
         // Text that was cut out of the file has lost only the indentation of its first line.
         let own = margin_at(old, chosen.lead.core);
-        let is_cut_out = if language == Language::Python {
+        let is_cut_out = if line_start(&code, core) > start {
+            margin_at(&code, core) == own
+        } else if language == Language::Python {
             let depth = body_depth(&code[core..end]).filter(|it| *it > own.len());
-            let old_depth = body_depth(&old[chosen.lead.core..chosen.node.end_byte()]);
-            match line_start(&code, core) {
-                0 => depth.is_some() && depth == old_depth,
-                _ => margin_at(&code, core) == own,
-            }
+            depth.is_some() && depth == body_depth(&old[chosen.lead.core..chosen.node.end_byte()])
         } else {
             let last_line = code[line_start(&code, end)..end].strip_prefix(own);
             last_line.is_some_and(|it| it.starts_with(b"}"))
