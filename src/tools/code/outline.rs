@@ -259,10 +259,11 @@ fn in_java(node: Node<'_>) -> KindAndName<'_> {
 fn in_c<'t>(node: Node<'t>, parent: Node<'t>, text: &str) -> KindAndName<'t> {
     let kind = match node.kind() {
         "function_definition" => {
-            // With a macro, `if likely(x) {` reads as a function whose type is `if`.
-            let given = text_of(node.child_by_field_name("type")?, text);
-            return (!matches!(given, "if" | "else" | "while"))
-                .then_some(("function", declared(node)?.0));
+            // Among statements, a macro's `likely(x) {` reads as a function `x` with no parameters.
+            let (name, around) = declared(node)?;
+            let is_macro =
+                parent.kind().ends_with("_statement") && around.kind() != "function_declarator";
+            return (!is_macro).then_some(("function", name));
         }
         "declaration" => {
             let (name, around) = declared(node)?;
