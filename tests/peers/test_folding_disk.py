@@ -104,6 +104,57 @@ def test_a_folder_is_renamed_to_another_case_by_a_plan(disk, run, tmp_path):
     assert tree(root) == {"src": None, "src/a": None, "src/a/x": "1", "src/y": "2"}
 
 
+def test_a_plan_leaves_a_later_folder_in_another_case_alone(disk, run, tmp_path):
+    root = fill(disk / tmp_path.name, {"a": ""})
+    run(root, "run", "-c", "write_file('new/a', '')", "--plan", tmp_path / "plan")
+    (root / "NEW").mkdir()
+    assert run(root, "apply", tmp_path / "plan").returncode == 6
+    assert tree(root) == {"a": "", "NEW": None}
+
+
+def test_later_work_goes_back_with_a_folder_that_changed_case(disk, run, tmp_path):
+    root = fill(disk / tmp_path.name, {"src/a/x": "1"})
+    run(root, "run", "-c", "move_file('src', 'SRC', recursive=True)")
+    later = tree(fill(root, {"SRC/a/y": "2", "SRC/b/z": "3"}))
+    undone = run(root, "undo")
+    files = {"src/a/x": "1", "src/a/y": "2", "src/b/z": "3"}
+    assert tree(root) == files | dict.fromkeys(["src", "src/a", "src/b"]), undone.stderr
+    redone = run(root, "redo")
+    assert tree(root) == later, redone.stderr
+
+
+@pytest.mark.parametrize(
+    ("program", "later"),
+    [("delete_file('a')", "A"), ("delete_file('a'); write_file('A/x', '')", "A/y")],
+)
+def test_later_work_in_another_case_stops_an_undo_unless_forced(
+    disk, run, tmp_path, program, later
+):
+    root = fill(disk / tmp_path.name, {"a": "old"})
+    run(root, "run", "-c", program)
+    before = tree(fill(root, {later: "later"}))
+    assert "--force" in run(root, "undo").stderr
+    assert tree(root) == before
+    forced = run(root, "undo", "--force")
+    assert list(tree(root).values()) == ["old"], forced.stderr
+
+
+def test_a_patch_renames_a_file_to_another_case(disk, run, tmp_path):
+    patch = "*** Begin Patch\n*** Update File: a\n*** Move to: A\n@@\n-1\n+2\n*** End Patch\n"
+    root = fill(disk / tmp_path.name, {"a": "1\n"})
+    done = run(root, "run", "-c", f"apply_patch({patch!r})")
+    assert tree(root) == {"A": "2\n"}, done.stderr
+    exact = fill(tmp_path, {"a": "1\n", "A": ""})
+    assert "A exists" in run(exact, "run", "-c", f"apply_patch({patch!r})").stderr
+
+
+@pytest.mark.parametrize("line", ["mv a A", "mv d D"])
+def test_a_move_to_another_case_is_left_to_the_real_mv(disk, run, tmp_path, line):
+    """Apple's renames, and GNU's refuses."""
+    root = fill(disk / tmp_path.name, {"a": "", "d/x": ""})
+    assert "left to the shell" in run(root, "run", "--shell", "-c", line).stderr
+
+
 def action(rng, number):
     one, other = (ascii(rng.choice(NAMES)) for _ in range(2))
     return rng.choice(

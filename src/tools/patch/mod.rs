@@ -6,7 +6,7 @@ mod mismatch;
 use indexmap::IndexSet;
 
 use super::{Context, Native, Result};
-use crate::base::{ToolError, Value, one_line, paths};
+use crate::base::{NameMatch, ToolError, Value, one_line, paths};
 use crate::kit::{Access, Condition, Reach, Signature, Type};
 use crate::patch::fit::{self, TextForm};
 use crate::patch::{BYTES_PER_LINE, FileDiff, FileOperation, HeaderStyle, PatchSet, Sign, binary};
@@ -132,7 +132,11 @@ fn apply_one(cx: &mut Context, diff: &FileDiff, source: &str, target: &str) -> R
     let name = one_line(target);
     let exists = cx.workspace.stat(source, false)?.is_some();
     let fills = matches!(&diff.hunks[..], [only] if only.starts.is_some_and(|it| it[0] == 0) && only.before().is_empty());
-    let is_taken = source != target && cx.workspace.stat(target, false)?.is_some();
+    let is_taken = source != target
+        && cx.workspace.stat(target, false)?.is_some()
+        && !(exists
+            && diff.operation == FileOperation::Rename
+            && only_respells(cx, source, target)?);
     let problem = match diff.operation {
         FileOperation::Create if exists => Some(format!("{name} exists, and the patch makes it")),
         FileOperation::Create => None,
@@ -174,6 +178,14 @@ fn apply_one(cx: &mut Context, diff: &FileDiff, source: &str, target: &str) -> R
         cx.workspace.set_mode(target, new)?;
     }
     Ok(())
+}
+
+/// Whether the disk takes the two for one entry, and its own name is spelt another way.
+fn only_respells(cx: &mut Context, source: &str, target: &str) -> Result<bool> {
+    let [old, new] = [source, target].map(|path| path.rsplit('/').next().unwrap_or(path));
+    Ok(old != new
+        && NameMatch::AnyCase.same(old, new)
+        && cx.workspace.details(source, false)?.real == cx.workspace.details(target, false)?.real)
 }
 
 fn change_text(cx: &mut Context, diff: &FileDiff, path: &str, exists: bool) -> Result<()> {

@@ -10,11 +10,11 @@
 //! | edited in line 9 | a merge: the old line 2, and the new line 9 |
 //! | edited in line 2, or deleted | a conflict, and under `force` the old file |
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::merge::merge;
 use super::past::{self, Past};
-use crate::base::paths;
+use crate::base::{NameMatch, paths};
 use crate::workspace::commit::journal::Step;
 use crate::workspace::commit::{Home, Result, Watch, at};
 use crate::workspace::node::{File, Node, State};
@@ -28,6 +28,8 @@ pub struct Reversal<'a> {
     policy: &'a Policy,
     watch: Watch,
     files: Overlay,
+    /// The key of each path that the commits made.
+    made: HashSet<String>,
     /// Where each file that goes back to its old path comes from.
     pub moves: BTreeMap<String, String>,
     /// Paths whose later state stands in the way. The edits replace it, so they must not land without `force`.
@@ -55,6 +57,10 @@ impl<'a> Reversal<'a> {
             policy,
             watch: watch.clone(),
             files: past::files_for(first.store, pasts, watch),
+            made: (pasts.iter().flat_map(|past| &past.journal.steps))
+                .filter(|step| step.before == State::Absent)
+                .map(|step| NameMatch::AnyCase.key(&step.path).into_owned())
+                .collect(),
             moves: BTreeMap::new(),
             conflicts: BTreeSet::new(),
             lost: BTreeSet::new(),
@@ -176,6 +182,7 @@ impl<'a> Reversal<'a> {
         // Where letter case is ignored, the disk answers to a deleted name with the file's new one.
         if step.after == State::Absent
             && self.files.written(path).is_none()
+            && self.made.contains(&*NameMatch::AnyCase.key(path))
             && self.files.kind(path).map_err(at(path))?.is_some()
             && matches!(self.files.disk.is_listed(path), Ok(false))
         {
@@ -255,7 +262,42 @@ impl<'a> Reversal<'a> {
                 self.put(&entry, Node::Absent)?;
             }
         }
-        self.put(path, node)
+        let is_folder = matches!(node, Node::Dir(_));
+        self.put(path, node)?;
+        if !self.made.contains(&*NameMatch::AnyCase.key(path)) {
+            return Ok(());
+        }
+        let is_twin = |other: &&String| self.policy.name_match.same(other, path);
+        match self.stayed.iter().find(is_twin).cloned() {
+            Some(twin) => self.vacate(twin, path, is_folder),
+            None => Ok(()),
+        }
+    }
+
+    /// Removes the folder `twin`, which the disk takes for `path`. Its later work moves there, if that
+    /// is a folder too.
+    fn vacate(&mut self, twin: String, path: &str, is_folder: bool) -> Result<()> {
+        if !is_folder {
+            self.conflicts.insert(twin.clone());
+        }
+        let mut pending = vec![(twin, path.to_owned())];
+        while let Some((from, to)) = pending.pop() {
+            let node = past::load(&mut self.files, &from)?;
+            if matches!(node, Node::Dir(_)) {
+                self.stayed.remove(&from);
+                for (name, _) in self.entries(&from)? {
+                    pending.push((paths::join(&from, &name), paths::join(&to, &name)));
+                }
+            } else if is_folder {
+                self.moves.insert(to.clone(), from.clone());
+            }
+            if is_folder && to != path {
+                self.files.assume_absent(&to);
+                self.put(&to, node)?;
+            }
+            self.put(&from, Node::Absent)?;
+        }
+        Ok(())
     }
 
     fn entries(&self, folder: &str) -> Result<Vec<(String, Kind)>> {

@@ -11,7 +11,7 @@ use data_encoding::BASE64;
 use serde::{Deserialize, Serialize};
 
 use super::{Edit, Plan};
-use crate::base::{Budget, ToolError, one_line, paths, text};
+use crate::base::{Budget, NameMatch, ToolError, one_line, paths, text};
 use crate::workspace::access::{Last, Place};
 use crate::workspace::commit::{Header, changed_meanwhile};
 use crate::workspace::node::{DirAttributes, File, Node, Seen, State};
@@ -275,8 +275,15 @@ impl Workspace {
     fn present(&mut self, edits: &[StoredEdit]) -> Result<BTreeMap<String, Node>, CommitError> {
         let mut nodes = BTreeMap::new();
         let mut changed = Vec::new();
+        // Where letter case is ignored, the disk answers to a new name with the entry that is to give way.
+        let key = |path| NameMatch::AnyCase.key(path);
+        let old: foldhash::HashSet<_> = (edits.iter().filter(|edit| !edit.before.is_absent()))
+            .map(|edit| key(&edit.path))
+            .collect();
         for StoredEdit { path, before, .. } in edits {
-            let is_taken = before.is_absent() && matches!(self.overlay.kind(path), Ok(Some(_)));
+            let is_taken = before.is_absent()
+                && old.contains(&key(path))
+                && matches!(self.overlay.kind(path), Ok(Some(_)));
             if is_taken && matches!(self.overlay.disk.is_listed(path), Ok(false)) {
                 self.overlay.assume_absent(path);
             }
