@@ -64,5 +64,6 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
+          test -f "scantpy-${GITHUB_REF_NAME#v}-aarch64-apple-darwin.tar.gz" # the tag is the crate's version
           sha256sum -- *.whl *.tar.gz >SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --notes "" -- *.whl *.tar.gz SHA256SUMS

@@ -184,12 +184,12 @@ impl Places {
                         .extend((is_exported || is_formatted).then_some(line));
                 }
                 _ if node.child_count() > 0 => {}
-                kind if own.strip_prefix("r#").unwrap_or(own) == old => {
-                    if is_symbol(node, parent, text, language) {
-                        places.ranges.push(node.byte_range());
-                        places.has_component |= is_tag(node, parent);
-                        places.has_variable |= kind != "property_identifier";
-                    }
+                kind if own.strip_prefix("r#").unwrap_or(own) == old
+                    && is_symbol(node, parent, text, language) =>
+                {
+                    places.ranges.push(node.byte_range());
+                    places.has_component |= is_tag(node, parent);
+                    places.has_variable |= kind != "property_identifier";
                 }
                 _ if own == new && is_symbol(node, parent, text, language) => {
                     places.taken_at.get_or_insert(line);
