@@ -8,7 +8,7 @@ use super::options::Bounds;
 use super::{Exit, code, console, input, log, progress, usage};
 use crate::base::Cancel;
 use crate::engine::{Applied, Kit, Outcome, Plan, RunError, RunOptions, UndoOptions};
-use crate::run_log::{Landing, log_apply, log_reversal, plan_id};
+use crate::run_log::{log_apply, plan_id};
 use crate::sys::Interrupt;
 
 // What the history is to say of a commit.
@@ -141,14 +141,14 @@ pub fn undo(args: &UndoArgs) -> Exit {
         (_, Some(None)) => UndoOptions::default().last_turn(),
         (None, None) => UndoOptions::default(),
     };
-    reverse(&args.how, options, Landing::Undo, ["undid", "would undo"])
+    reverse(&args.how, options, Kit::undo_with, ["undid", "would undo"])
 }
 
 pub fn redo(args: &RedoArgs) -> Exit {
     reverse(
         args,
         UndoOptions::default(),
-        Landing::Redo,
+        Kit::redo_with,
         ["redid", "would redo"],
     )
 }
@@ -156,7 +156,7 @@ pub fn redo(args: &RedoArgs) -> Exit {
 fn reverse(
     args: &RedoArgs,
     options: UndoOptions,
-    action: Landing,
+    work: fn(&Kit, UndoOptions) -> Result<Applied, RunError>,
     [did, would]: [&'static str; 2],
 ) -> Exit {
     let options = (args.conversation.iter()).fold(options, UndoOptions::conversation);
@@ -178,16 +178,7 @@ fn reverse(
         args.json,
         args.dry_run,
         &words,
-        |kit, cancel, _| {
-            let applied = match action {
-                Landing::Redo => kit.redo_with(options.cancel(cancel.clone())),
-                _ => kit.undo_with(options.cancel(cancel.clone())),
-            }?;
-            if !args.dry_run {
-                log_reversal(kit, args.conversation.as_deref(), action, &applied);
-            }
-            Ok(applied)
-        },
+        |kit, cancel, _| work(kit, options.cancel(cancel.clone())),
     )
 }
 

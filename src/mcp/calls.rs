@@ -16,7 +16,7 @@ use super::{answer, catalog, direct};
 use crate::base::Cancel;
 use crate::engine::steering::{Activity, Observation, Steering, digest};
 use crate::engine::{Commit, Kit, Program, RunError, RunOptions, Status, UndoOptions};
-use crate::run_log::{Landing, Request, log_apply, log_reversal, log_run};
+use crate::run_log::{Request, log_apply, log_run};
 
 pub struct Call<'a> {
     pub place: Place,
@@ -184,14 +184,6 @@ impl Call<'_> {
             .dry_run(args.dry_run);
         let options = args.commit.into_iter().fold(options, UndoOptions::commit);
         let undone = self.place.kit.undo_with(options)?;
-        if !args.dry_run {
-            log_reversal(
-                &self.place.kit,
-                Some(&self.conversation),
-                Landing::Undo,
-                &undone,
-            );
-        }
         Ok(Answer::of_applied(undone, args.dry_run).undoing())
     }
 

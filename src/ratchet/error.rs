@@ -80,9 +80,9 @@ pub enum Error {
         "the logs hold no successful run of scantpy; run some programs first, with SCANTPY_LOG not `off`"
     )]
     NoRuns,
-    /// Each successful run was only a preview, or was taken back.
+    /// Each successful run was only a preview.
     #[error(
-        "each successful run was a dry run whose plan was never applied, or was undone; run a program without --dry-run, or apply a plan"
+        "each successful run was a dry run whose plan was never applied; run a program without --dry-run, or apply a plan"
     )]
     OnlyPreviews,
     /// One kit cannot keep to the modes of several.

@@ -57,7 +57,7 @@ pub(super) fn add_to(tables: &mut Tables) {
         let task_id = tables.names.get(task);
         tables.rows.queries.extend(run.query(task_id));
         tables.rows.checks.extend(run.check(task_id));
-        // A user's `undo` is no call of an agent, and a dry run has already stood for its `apply`.
+        // A dry run has already stood for its `apply`.
         if starter.is_none() && run.action.is_none() {
             let call = run.call(index, task, tables);
             tables.calls.push(call);

@@ -14,10 +14,6 @@ use crate::engine::{Applied, Kit, Plan};
 pub enum Landing {
     /// A plan was applied.
     Apply,
-    /// Commits were taken back.
-    Undo,
-    /// They were brought back.
-    Redo,
 }
 
 /// The name of a stored plan. It is a hash, so that it cannot mean other changes later.
@@ -36,41 +32,21 @@ pub fn log_apply(
     applied: &Applied,
 ) {
     let Some(log) = current() else { return };
-    let mut line = Run::of_landing(kit, conversation, Landing::Apply, applied);
-    line.paths.reads = fold(plan.paths_read().map(glob::escape));
-    line.plan = Some(id);
+    let changed = applied.changes.iter().map(|it| glob::escape(&it.path));
+    let line = Run {
+        action: Some(Landing::Apply),
+        plan: Some(id),
+        status: "ok".to_owned(),
+        direct: true,
+        level: Some(3),
+        paths: Paths {
+            reads: fold(plan.paths_read().map(glob::escape)),
+            writes: fold(changed),
+        },
+        changes: applied.changes.len() as u64,
+        committed: !applied.changes.is_empty(),
+        ..Run::under(kit, conversation)
+    };
     // As for a run, a log that cannot be written changes nothing.
     let _ = line.append_to(&log);
-}
-
-/// Adds an undo or a redo that succeeded to the log.
-pub fn log_reversal(kit: &Kit, conversation: Option<&str>, action: Landing, applied: &Applied) {
-    if let Some(log) = current() {
-        let _ = Run::of_landing(kit, conversation, action, applied).append_to(&log);
-    }
-}
-
-impl Run {
-    fn of_landing(
-        kit: &Kit,
-        conversation: Option<&str>,
-        action: Landing,
-        applied: &Applied,
-    ) -> Run {
-        let changed = applied.changes.iter().map(|it| glob::escape(&it.path));
-        Run {
-            action: Some(action),
-            commits: applied.commits.clone(),
-            status: "ok".to_owned(),
-            direct: true,
-            level: Some(3),
-            paths: Paths {
-                reads: Vec::new(),
-                writes: fold(changed),
-            },
-            changes: applied.changes.len() as u64,
-            committed: !applied.changes.is_empty(),
-            ..Run::under(kit, conversation)
-        }
-    }
 }

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::steering::{Event, TestRun};
 use crate::engine::{CommandUse, Kit, Outcome, Program};
 use crate::sys;
-pub use landing::{Landing, log_apply, log_reversal, plan_id};
+pub use landing::{Landing, log_apply, plan_id};
 
 /// The version of every record that scantpy writes.
 pub const VERSION: u32 = 1;
@@ -96,9 +96,6 @@ pub struct Run {
     /// What it was, if not a program.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub action: Option<Landing>,
-    /// The commits that it made, undid or redid.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub commits: Vec<u64>,
 }
 
 /// Globs, by access.
@@ -164,7 +161,6 @@ impl Run {
             commands: outcome.commands.clone(),
             dry_run: outcome.plan().is_some(),
             plan: outcome.plan_id.clone(),
-            commits: Vec::from_iter(outcome.commit),
             ..Run::under(kit, outcome.conversation.as_deref())
         }
     }

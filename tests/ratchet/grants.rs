@@ -90,23 +90,6 @@ fn an_older_log_shows_a_preview_by_its_uncommitted_changes() {
 }
 
 #[test]
-fn a_commit_counts_unless_it_stays_undone() {
-    let project = Project::new(&[]);
-    write(&project, &["a"], &[]);
-    write(&project, &["b"], &["--plan", "../plan.json"]);
-    for (words, writes) in [
-        (&["apply", "../plan.json"][..], json!(["a", "b"])),
-        (&["undo", "--dry-run"], json!(["a", "b"])),
-        (&["undo"], json!(["a"])),
-        (&["redo"], json!(["a", "b"])),
-        (&["undo", "1"], json!(["b"])),
-    ] {
-        project.scantpy(words).exits(0);
-        assert_eq!(tightened(&project)["write"], writes, "{words:?}");
-    }
-}
-
-#[test]
 fn what_git_is_asked_about_stays_readable() {
     for (program, read) in [
         ("git_log()", "**"),

@@ -137,7 +137,7 @@ fn concurrent_runs_each_add_a_whole_line() {
 }
 
 #[test]
-fn an_apply_an_undo_and_a_redo_are_no_calls() {
+fn an_apply_is_no_call_and_an_undo_and_a_redo_are_not_logged() {
     let project = Project::new(&[]);
     let plan = "../plan.json";
     project
@@ -146,7 +146,7 @@ fn an_apply_an_undo_and_a_redo_are_no_calls() {
     for words in [&["apply", plan][..], &["undo"], &["redo"]] {
         project.scantpy(words).exits(0);
     }
-    assert_eq!(lines(&project).len(), 4);
+    assert_eq!(lines(&project).len(), 2);
     let report = step(&project, "report", &[project.log().to_str().unwrap()]);
     assert_eq!(report["totals"]["calls"], 1);
 }

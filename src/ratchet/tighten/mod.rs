@@ -83,14 +83,8 @@ impl Tightening<'_> {
                 .filter(|(run, standing)| *standing == wanted && self.chooses(run));
             Vec::from_iter(runs.map(|(run, _)| *run))
         };
-        let left_out = [
-            (Standing::Previewed, "only previewed"),
-            (Standing::Undone, "undone"),
-        ];
-        for (standing, why) in left_out {
-            if let number @ 1.. = with(standing).len() as u64 {
-                tight.note(format!("left out {}: {why}", count(number, "run")));
-            }
+        if let number @ 1.. = with(Standing::Previewed).len() as u64 {
+            tight.note(format!("left out {}: only previewed", count(number, "run")));
         }
         match (with(Standing::Counts), all.len() as u64) {
             (runs, _) if !runs.is_empty() => Ok(runs),

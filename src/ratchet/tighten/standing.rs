@@ -1,7 +1,6 @@
 //! [`Standing`]: what became of a successful run, as the later lines of the log tell.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use crate::run_log::{Landing, Run};
 
@@ -11,8 +10,6 @@ pub(super) enum Standing {
     Counts,
     /// It could write, but was a dry run, and nobody applied its plan.
     Previewed,
-    /// Its commit was taken back, and not brought back.
-    Undone,
 }
 
 impl Standing {
@@ -21,36 +18,14 @@ impl Standing {
     pub(super) fn of_each(lines: &[Run]) -> Vec<(&Run, Standing)> {
         let mut runs: Vec<(&Run, Standing)> = Vec::new();
         let mut plans = HashMap::<&str, usize>::new();
-        // Each project numbers its own commits.
-        let mut makers = HashMap::<u64, Vec<(&Path, usize)>>::new();
         for line in lines.iter().filter(|line| line.status == "ok") {
-            let root = Path::new(&line.root);
-            if let Some(action @ (Landing::Undo | Landing::Redo)) = line.action {
-                let is_near =
-                    |made: &&(&Path, usize)| made.0.starts_with(root) || root.starts_with(made.0);
-                let maker = |commit| makers.get(commit)?.iter().rfind(is_near);
-                for (_, at) in line.commits.iter().filter_map(maker) {
-                    runs[*at].1 = match action {
-                        Landing::Undo => Standing::Undone,
-                        _ => Standing::Counts,
-                    };
-                }
-                continue;
-            }
             let plan = line.plan.as_deref();
-            let at = match plan.and_then(|plan| plans.get(plan)) {
-                Some(&at) if line.action == Some(Landing::Apply) => {
-                    runs[at].1 = Standing::Counts;
-                    at
-                }
+            match plan.and_then(|plan| plans.get(plan)) {
+                Some(&at) if line.action == Some(Landing::Apply) => runs[at].1 = Standing::Counts,
                 _ => {
                     plans.extend(plan.map(|plan| (plan, runs.len())));
                     runs.push((line, Standing::at_first(line)));
-                    runs.len() - 1
                 }
-            };
-            for commit in &line.commits {
-                makers.entry(*commit).or_default().push((root, at));
             }
         }
         runs
