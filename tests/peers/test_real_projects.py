@@ -1,5 +1,6 @@
 """The main job, on source distributions from PyPI."""
 
+import ast
 import json
 import re
 import subprocess
@@ -113,6 +114,11 @@ def test_a_package_passes_its_tests_after_rename_symbol(scantpy, tmp_path):
     assert {p: (c.replace(b"read_sql_text", b"parse"), m) for p, (c, m) in after.items()} == before
 
 
+def has_a_lone_generator(call):
+    arguments = ast.parse(f"({call})", mode="eval").body.args
+    return [type(argument) for argument in arguments] == [ast.GeneratorExp]
+
+
 @pytest.mark.parametrize(
     "pattern",
     ["isinstance($A, $B)", "$A.$B($$$C)", "if $A is None: $$$B", "self.$A = $A", "ttype"],
@@ -125,4 +131,6 @@ def test_find_code_has_the_matches_of_ast_grep(scantpy, tmp_path, pattern):
     command = [peer, "run", "-l", "python", "-p", pattern, "--json", "."]
     found = json.loads(subprocess.run(command, cwd=root, capture_output=True, check=True).stdout)
     theirs = [[m["file"], m["range"]["start"]["line"] + 1, m["text"]] for m in found]
-    assert ours and sorted(ours) == sorted(theirs)
+    # ast-grep takes a lone generator for no argument, and so misses `f(x for x in y)`.
+    missed = [match for match in ours if match not in theirs and has_a_lone_generator(match[2])]
+    assert theirs and sorted(ours) == sorted(theirs + missed)
