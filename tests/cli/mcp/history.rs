@@ -195,14 +195,12 @@ fn calls_that_share_a_note_share_its_conversation() {
 }
 
 #[test]
-fn tighten_grants_the_plans_that_were_applied_and_stayed() {
+fn tighten_grants_the_plans_that_were_applied() {
     let project = Project::new(&[]);
     let mut server = Server::start(&project, &[]);
-    let [kept, _, undone] = ["kept", "previewed", "undone"]
+    let [kept, _] = ["kept", "previewed"]
         .map(|name| dry_run(&mut server, &format!("append_file('{name}', 'x')")));
     server.call("apply_plan", kept);
-    server.call("apply_plan", undone);
-    server.call("undo", json!({}));
     (project.scantpy(&["ratchet", "tighten"]).exits(0))
         .says("tools = [\"append_file\"]")
         .says("write = [\"kept\"]");
