@@ -74,6 +74,24 @@ pub fn unsigned(text: &str) -> &str {
     text.strip_prefix(['+', '-']).unwrap_or(text)
 }
 
+/// The value of a float such as `-1.5`, `.inf` or `1:30.5`. `parse` reads each part between colons.
+pub fn real<E>(text: &str, mut parse: impl FnMut(&str) -> Result<f64, E>) -> Result<f64, E> {
+    let size = match unsigned(text) {
+        ".inf" => f64::INFINITY,
+        ".nan" => f64::NAN,
+        digits => {
+            // The smallest part is added first, which decides the last bit.
+            let (mut sum, mut weight) = (0.0, 1.0);
+            for part in digits.rsplit(':') {
+                sum += parse(part)? * weight;
+                weight *= 60.0;
+            }
+            sum
+        }
+    };
+    Ok(if text.starts_with('-') { -size } else { size })
+}
+
 /// Digits and underscores, or nothing.
 fn is_digits(text: &str, radix: u32) -> bool {
     text.chars().all(|c| c == '_' || c.is_digit(radix))

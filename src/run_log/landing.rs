@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Paths, Run, current, fold};
+use super::{Paths, Run, append, current, fold};
 use crate::base::glob;
 use crate::engine::{Applied, Kit, Plan};
 
@@ -48,5 +48,5 @@ pub fn log_apply(
         ..Run::under(kit, conversation)
     };
     // As for a run, a log that cannot be written changes nothing.
-    let _ = line.append_to(&log);
+    let _ = append(&line, &log);
 }

@@ -121,7 +121,7 @@ pub enum Request {
 pub fn log_run(program: &Program, outcome: &Outcome, request: Request) {
     if let Some(log) = current() {
         // The run has ended, and a log that cannot be written must not change its result.
-        let _ = Run::of(program, outcome, request).append_to(&log);
+        let _ = append(&Run::of(program, outcome, request), &log);
     }
 }
 
@@ -189,11 +189,6 @@ impl Run {
     /// Reads a line of the log. A key that it lacks has its default.
     pub fn parse(line: &str) -> serde_json::Result<Run> {
         serde_json::from_str(line)
-    }
-
-    /// Adds the run to a log.
-    fn append_to(&self, log: &Path) -> io::Result<()> {
-        append(self, log)
     }
 }
 
@@ -321,7 +316,7 @@ mod tests {
             ..Run::default()
         };
         for _ in 0..25 {
-            run.append_to(&log).unwrap();
+            append(&run, &log).unwrap();
         }
         let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
         assert_eq!(

@@ -174,10 +174,7 @@ impl Workspace {
         if self.notes.meant_unchanged.contains(&source.real) {
             self.notes.meant_unchanged.insert(target.real.clone());
         }
-        let tree = self.tree(&source, |this, place| {
-            this.admit_read(place)
-                .and_then(|()| this.admit_write(place))
-        })?;
+        let tree = self.tree(&source, Self::admit_move)?;
         self.batch(|this| {
             for from in &tree {
                 let to = this.as_spelt(counterpart(from, &source, &target))?;
@@ -187,6 +184,11 @@ impl Workspace {
             }
             tree.iter().rev().try_for_each(|place| this.remove(place))
         })
+    }
+
+    fn admit_move(&mut self, source: &Place) -> Result<()> {
+        self.admit_read(source)?;
+        self.admit_write(source)
     }
 
     /// The real path of `target`, if the disk takes that for `source` and only the spelling changes.
@@ -208,10 +210,7 @@ impl Workspace {
     /// Moves a tree to another spelling of its own name. The old one goes first, since the disk answers
     /// to both with it.
     fn respell(&mut self, source: &Place, target: &Place) -> Result<()> {
-        let tree = self.tree(source, |this, place| {
-            this.admit_read(place)
-                .and_then(|()| this.admit_write(place))
-        })?;
+        let tree = self.tree(source, Self::admit_move)?;
         self.batch(|this| {
             let mut moved = Vec::new();
             for from in tree.iter().rev() {

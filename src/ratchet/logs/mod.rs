@@ -170,9 +170,9 @@ fn for_each_in_parallel<T: Sync>(items: &[T], work: impl Fn(&T) + Sync) {
             work(item);
         }
     };
-    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let threads = crate::base::shares::threads_for(items.len().min(MAX_THREADS));
     thread::scope(|scope| {
-        for _ in 1..cores.min(MAX_THREADS).min(items.len()) {
+        for _ in 1..threads {
             // If no thread can start, this one does the work.
             let _ = thread::Builder::new()
                 .stack_size(STACK_BYTES)

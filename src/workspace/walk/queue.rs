@@ -71,9 +71,7 @@ impl<J: Send> Queue<J> {
             let own = work(&mut || {
                 taken += 1;
                 if taken == ALONE {
-                    let threads = std::thread::available_parallelism()
-                        .map_or(1, usize::from)
-                        .min(MAX_THREADS);
+                    let threads = crate::base::shares::threads_for(MAX_THREADS);
                     // If the system refuses a thread, the others do its share.
                     let spawn = |_| {
                         std::thread::Builder::new()

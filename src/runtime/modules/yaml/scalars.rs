@@ -129,19 +129,7 @@ fn integer(vm: &mut Vm, text: &str) -> Result<Value> {
 }
 
 fn real(vm: &mut Vm, text: &str) -> Result<f64> {
-    let size = match unsigned(text) {
-        ".inf" => f64::INFINITY,
-        ".nan" => f64::NAN,
-        digits => {
-            // The smallest part is added first, which decides the last bit.
-            let (mut sum, mut weight) = (0.0, 1.0);
-            for part in digits.rsplit(':') {
-                let part = vm.call(&(&float::FLOAT).into(), &[part.into()])?;
-                sum += part.to_float()? * weight;
-                weight *= 60.0;
-            }
-            sum
-        }
-    };
-    Ok(if text.starts_with('-') { -size } else { size })
+    crate::base::yaml::real(text, |part| {
+        vm.call(&(&float::FLOAT).into(), &[part.into()])?.to_float()
+    })
 }

@@ -279,14 +279,5 @@ fn integer(text: &str) -> Option<BigInt> {
 }
 
 fn real(text: &str) -> Option<f64> {
-    let (size, _) = match unsigned(text) {
-        ".inf" => (f64::INFINITY, 1.0),
-        ".nan" => (f64::NAN, 1.0),
-        digits => digits
-            .rsplit(':')
-            .try_fold((0.0, 1.0), |(sum, weight), part| {
-                Some((sum + part.parse::<f64>().ok()? * weight, weight * 60.0))
-            })?,
-    };
-    Some(if text.starts_with('-') { -size } else { size })
+    crate::base::yaml::real(text, str::parse).ok()
 }
