@@ -21,6 +21,8 @@ mod kits;
 mod manual;
 mod mcp;
 mod modes;
+#[cfg(feature = "code")]
+mod partial_parse;
 mod queries;
 mod run;
 mod saved;

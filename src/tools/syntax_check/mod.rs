@@ -1,6 +1,10 @@
 //! [`compare`]: whether a file's new text has a syntax error where its old text had none.
 //!
-//! The old text is parsed only if the new one fails, so a sound edit costs one parse.
+//! Most edits are sound, and are cleared by parsing only what they touched. Whatever is reported comes
+//! from the whole of both texts.
+
+mod items;
+mod renaming;
 
 use std::fmt;
 
@@ -60,6 +64,9 @@ pub fn compare(file: &Rewrite, budget: &Budget) -> Result<Finding, Stop> {
     let Some([old, new]) = &file.texts else {
         return Ok(Finding::TooLarge);
     };
+    if dialect.clears(old, new, budget)? {
+        return Ok(Finding::Nothing);
+    }
     let mut finding = dialect.compare(old, new, budget)?;
     if let Finding::Broken(place) = &mut finding {
         let is_far =
@@ -85,6 +92,30 @@ impl Dialect {
         let has_parser = |it: &Language| cfg!(feature = "code") || *it == Language::Python;
         let code = Language::of_path(path).filter(has_parser).map(Self::Code);
         code.or_else(|| DataFormat::of(path).map(Self::Data))
+    }
+
+    /// Whether a quick look shows that the new text parses if the old one did.
+    fn clears(self, old: &[u8], new: &[u8], budget: &Budget) -> Result<bool, Stop> {
+        budget.check()?;
+        let Self::Code(language) = self else {
+            return Ok(false);
+        };
+        let source = |bytes| match is_too_large(bytes, budget) {
+            true => None,
+            false => Some(Source::new("", &text::decode(bytes)?)),
+        };
+        let (Some(old), Some(new)) = (source(old), source(new)) else {
+            return Ok(false);
+        };
+        if language == Language::Python && renaming::is_renaming(old.text(), new.text()) {
+            return Ok(true);
+        }
+        let Some(changed) = items::changed(old.text(), new.text(), language) else {
+            return Ok(false);
+        };
+        // A `Source` drops one BOM, and a second one in the file is an error.
+        let changed = Source::new("", &format!("\u{feff}{changed}"));
+        Ok(matches!(self.parse(&changed, budget)?, Finding::Nothing))
     }
 
     fn compare(self, old: &[u8], new: &[u8], budget: &Budget) -> Result<Finding, Stop> {
@@ -114,22 +145,25 @@ impl Dialect {
 
     fn judge(self, bytes: &[u8], budget: &Budget) -> Result<Finding, Stop> {
         budget.check()?;
-        if bytes.len() > LARGEST || budget.fits(bytes.len() as u64 * TREE_BYTES).is_err() {
+        if is_too_large(bytes, budget) {
             return Ok(Finding::TooLarge);
         }
         let Some(text) = text::decode(bytes) else {
             let source = Source::new("", "");
             return Ok(broken(&source, 0, "it is no longer text".to_owned()));
         };
-        let source = Source::new("", &text);
+        self.parse(&Source::new("", &text), budget)
+    }
+
+    fn parse(self, source: &Source, budget: &Budget) -> Result<Finding, Stop> {
         Ok(match self {
-            Self::Code(Language::Python) => python(&source, budget),
+            Self::Code(Language::Python) => python(source, budget),
             #[cfg(feature = "code")]
-            Self::Code(language) => other_code(&source, language, budget)?,
+            Self::Code(language) => other_code(source, language, budget)?,
             #[cfg(feature = "code")]
             Self::Brackets => match super::code::c_text::lone_bracket(source.text()) {
                 Some(at) => broken(
-                    &source,
+                    source,
                     at,
                     format!("unmatched '{}'", &source.text()[at..=at]),
                 ),
@@ -138,11 +172,15 @@ impl Dialect {
             #[cfg(not(feature = "code"))]
             Self::Code(_) | Self::Brackets => Finding::Nothing,
             Self::Data(format) => match format.fault(source.text()) {
-                Some(fault) => broken(&source, fault.offset, fault.message),
+                Some(fault) => broken(source, fault.offset, fault.message),
                 None => Finding::Nothing,
             },
         })
     }
+}
+
+fn is_too_large(bytes: &[u8], budget: &Budget) -> bool {
+    bytes.len() > LARGEST || budget.fits(bytes.len() as u64 * TREE_BYTES).is_err()
 }
 
 /// tree-sitter takes wrong indentation, the commonest way to break Python, so our own parser reads it.
