@@ -11,6 +11,7 @@ mod edits;
 mod error;
 mod export;
 mod logs;
+mod names;
 mod pattern;
 mod promote;
 mod report;

@@ -3,7 +3,7 @@
 //! A line holds names and counts, never a program's text, its output or a file's content. It is
 //! written by one `write` to a file in append mode, so lines of concurrent runs do not mix.
 
-mod landing;
+mod apply;
 
 use std::collections::BTreeSet;
 use std::env;
@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::steering::{Event, TestRun};
 use crate::engine::{CommandUse, Kit, Outcome, Program};
 use crate::sys;
-pub use landing::{Landing, log_apply, plan_id};
+pub use apply::{log_apply, plan_id};
 
 /// The version of every record that scantpy writes.
 pub const VERSION: u32 = 1;
@@ -95,7 +95,7 @@ pub struct Run {
     pub plan: Option<String>,
     /// What it was, if not a program.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub action: Option<Landing>,
+    pub action: Option<String>,
 }
 
 /// Globs, by access.

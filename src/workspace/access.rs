@@ -27,9 +27,9 @@ impl ReadPath {
         &self.0.named
     }
 
-    /// Whether it is a link, or has one on its way.
-    pub fn crosses_link(&self) -> bool {
-        self.0.real != self.0.named
+    /// The same with its links followed, and its names as the disk spells them.
+    pub fn real(&self) -> &str {
+        &self.0.real
     }
 }
 

@@ -155,6 +155,19 @@ def test_a_move_to_another_case_is_left_to_the_real_mv(disk, run, tmp_path, line
     assert "left to the shell" in run(root, "run", "--shell", "-c", line).stderr
 
 
+@pytest.mark.parametrize(
+    ("name", "cause"), [("A", "A is a on this disk"), ("link", "link is read-only, linked")]
+)
+def test_a_patch_tells_another_spelling_from_a_link(disk, run, tmp_path, name, cause):
+    root = fill(disk / tmp_path.name, {"a": "1\n"})
+    (root / "link").symlink_to("a")
+    line = f"patch -p0 <<'E'\n--- {name}\n+++ {name}\n@@ -1 +1 @@\n-1\n+2\nE"
+    said = run(root, "run", "--shell", "-c", line).stderr
+    assert "left to the shell" in said
+    assert cause in said
+    assert (root / "a").read_text() == "1\n"
+
+
 def action(rng, number):
     one, other = (ascii(rng.choice(NAMES)) for _ in range(2))
     return rng.choice(

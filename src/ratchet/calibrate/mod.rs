@@ -14,6 +14,7 @@ use toml::Table;
 
 use super::Error;
 use super::logs::Input;
+use super::names::numbered;
 use super::tables::{Call, RUN_LOG_HOST, Tables};
 use super::terminal::{SHOWN_CHARS, count, one_line};
 use crate::engine::Kit;
@@ -135,13 +136,8 @@ fn free_name(model: &str, taken: &mut BTreeSet<String>) -> String {
     if stem.is_empty() || kit::is_built_in(&stem) {
         stem = format!("model-{stem}").trim_end_matches('-').to_owned();
     }
-    let mut name = stem.clone();
-    for number in 2.. {
-        if taken.insert(name.clone()) {
-            break;
-        }
-        name = format!("{stem}-{number}");
-    }
+    let name = numbered(&stem, '-', |name| taken.contains(name));
+    taken.insert(name.clone());
     name
 }
 

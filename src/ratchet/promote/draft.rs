@@ -3,6 +3,7 @@
 use std::fmt::Write as _;
 
 use super::values::Domain;
+use crate::ratchet::names::numbered;
 use crate::syntax::is_usable_name;
 
 /// A longer value is left out of a saved program's example call.
@@ -41,14 +42,7 @@ pub(super) fn free_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String
     if !is_usable_name(&stem) {
         stem = "value".to_owned();
     }
-    let mut name = stem.clone();
-    for number in 2.. {
-        if !is_taken(&name) {
-            break;
-        }
-        name = format!("{stem}_{number}");
-    }
-    name
+    numbered(&stem, '_', is_taken)
 }
 
 impl Draft {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::run_log::{Landing, Run};
+use crate::run_log::Run;
 
 /// Whether a kit should go on allowing a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ impl Standing {
         for line in lines.iter().filter(|line| line.status == "ok") {
             let plan = line.plan.as_deref();
             match plan.and_then(|plan| plans.get(plan)) {
-                Some(&at) if line.action == Some(Landing::Apply) => runs[at].1 = Standing::Counts,
+                Some(&at) if line.is_apply() => runs[at].1 = Standing::Counts,
                 _ => {
                     plans.extend(plan.map(|plan| (plan, runs.len())));
                     runs.push((line, Standing::at_first(line)));

@@ -7,7 +7,7 @@ use toml::{Table, Value};
 use super::Tightened;
 use super::source::{Source, lay_over};
 use crate::kit::{Action, Definition, LACKPY_PREFIX, Sandbox};
-use crate::run_log::{Landing, Run};
+use crate::run_log::Run;
 use crate::tools::{self, COMPANIONS};
 
 /// The keys of `[sandbox]` that no tool can have for itself.
@@ -50,7 +50,7 @@ pub(super) fn fit_built_in(sources: &[Source], tight: &mut Tightened) {
         .iter()
         .any(|source| source.runs.iter().any(is_writer))
     {
-        let applies = |it: &&Source| it.runs.iter().any(|run| run.action == Some(Landing::Apply));
+        let applies = |it: &&Source| it.runs.iter().any(|run| run.is_apply());
         let writes = |entry: &&String| tools::named(entry).iter().any(|it| it.signature.d == 3);
         let offered = sources
             .iter()

@@ -163,8 +163,13 @@ fn like_program(
 fn state_of(cx: &mut Context, path: &str) -> Result<Option<FileState>> {
     let source = cx.workspace.readable(path)?;
     let odd = || ToolError::value(format!("{path} is read-only, linked, or no plain file"));
-    if source.crosses_link() {
-        return Err(odd());
+    let (named, real) = (source.as_str(), source.real());
+    if named != real {
+        return Err(match cx.workspace.policy().name_match.same(named, real) {
+            // The real programs make the file anew, and so give it the patch's spelling.
+            true => ToolError::value(format!("{named} is {real} on this disk")),
+            false => odd(),
+        });
     }
     let found = match cx.workspace.details(path, false) {
         Err(ToolError::Raise(raise)) if raise.class == "FileNotFoundError" => return Ok(None),

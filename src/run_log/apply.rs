@@ -1,19 +1,19 @@
-//! [`Landing`]: a commit that no program makes. Its line says what became of an earlier run.
+//! The line for an applied plan, which no program makes. It says what became of an earlier run.
 
 use std::path::Path;
-
-use serde::{Deserialize, Serialize};
 
 use super::{Paths, Run, append, current, fold};
 use crate::base::glob;
 use crate::engine::{Applied, Kit, Plan};
 
-/// What a line of the log stands for, if not for a program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Landing {
-    /// A plan was applied.
-    Apply,
+/// The `action` of such a line.
+const APPLY: &str = "apply";
+
+impl Run {
+    /// Whether the line stands for an applied plan.
+    pub fn is_apply(&self) -> bool {
+        self.action.as_deref() == Some(APPLY)
+    }
 }
 
 /// The name of a stored plan. It is a hash, so that it cannot mean other changes later.
@@ -34,7 +34,7 @@ pub fn log_apply(
     let Some(log) = current() else { return };
     let changed = applied.changes.iter().map(|it| glob::escape(&it.path));
     let line = Run {
-        action: Some(Landing::Apply),
+        action: Some(APPLY.to_owned()),
         plan: Some(id),
         status: "ok".to_owned(),
         direct: true,
