@@ -84,6 +84,11 @@ pub use workspace::{Change, ChangeKind};
 #[doc(hidden)]
 pub use {cli::main, sys::Allocator};
 
+// For the fuzzer of shell lines.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use {hook::Hook, shell::translate as translate_shell};
+
 // For the Python package, whose keywords and declarations are read as the command line's are.
 #[doc(hidden)]
 pub use {base::parse_size, kit::Param, kit::seconds};

@@ -1,11 +1,11 @@
 //! From source to result: no input may panic, overflow the stack, or outrun its limits.
 //!
 //! ```text
-//! mkdir -p .fuzz/corpus/run
-//! cargo fuzz run --fuzz-dir .fuzz -s none run .fuzz/corpus/run tests/language/programs -- -dict=.fuzz/python.dict -timeout=10
+//! python3 .fuzz/prepare.py
+//! cargo fuzz run --fuzz-dir .fuzz -a -s none run -- -dict=.fuzz/corpus/python.dict -timeout=20
 //! ```
 //!
-//! `-s none` is for a stable toolchain.
+//! `-s none` is for a stable toolchain, and `-a` keeps the checks for overflow.
 
 #![no_main]
 
