@@ -6,6 +6,9 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+/// The bytes of the longest path, as on Linux.
+pub const MAX_PATH: usize = 4095;
+
 /// The name of the folder that a program's paths are relative to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Root {

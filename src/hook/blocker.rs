@@ -42,6 +42,9 @@ pub enum Blocker {
     /// The history would have to keep all of it.
     #[error("it moves, copies or removes a huge tree")]
     Huge,
+    /// It would hold up the prompt.
+    #[error("the line has too many commands, or takes too long to judge")]
+    Long,
     /// By the gate, or in a trial.
     #[error("the kit denies it, or it cannot be done the same on these files")]
     Denied,
@@ -70,6 +73,7 @@ impl Blocker {
             Blocker::InUse => "in-use",
             Blocker::Ignored => "ignored",
             Blocker::Huge => "huge",
+            Blocker::Long => "long-line",
             Blocker::Denied => "denied",
             Blocker::Unforeseen => "untried-patch",
             Blocker::Rule => "host-rule",

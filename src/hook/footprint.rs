@@ -39,6 +39,10 @@ impl<'a> Footprint<'a> {
         if (self.writes.iter()).any(|glob| self.kit.protects(&glob.prefix())) {
             return Err(Blocker::Protected);
         }
+        let mut globs = self.reads.iter().chain(&self.writes);
+        if globs.any(|glob| glob.prefix().len() > paths::MAX_PATH) {
+            return Err(Blocker::Denied);
+        }
         if self.crosses_link() {
             return Err(Blocker::Link);
         }

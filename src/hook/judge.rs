@@ -1,7 +1,7 @@
 //! [`Judge`]: decides whether one program of a line moves, and in which root and with which flags.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::footprint::Footprint;
 use super::line::{self, Site};
@@ -9,10 +9,13 @@ use super::preview::{PATIENCE, Preview};
 use super::proposal::shorten;
 use super::reach::Reach;
 use super::source::{Source, may_watch_the_clock, probes_for_yaml};
-use super::{Fault, Hook, ShellCall};
+use super::{Blocker, Fault, Hook, ShellCall};
 use crate::engine::{self, Grade, Kit, KitError, Program};
 use crate::hosts::{Host, Rules};
 use crate::shell::Script;
+
+/// Half of what `init` has a host wait. What is not judged by then stays with the shell.
+const MOST_JUDGING: Duration = Duration::from_secs(5);
 
 /// What scantpy takes the place of.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,6 +48,7 @@ pub struct Judge<'a> {
     home: Kit,
     changes_folder: bool,
     pub rules: Rules,
+    started: Instant,
     /// When previews are given up.
     pub deadline: Instant,
     /// Whether the line is from a log, so that nothing is tried out.
@@ -69,11 +73,19 @@ impl<'a> Judge<'a> {
             changes_folder: script.commands.iter().any(line::moves),
             rules: rules.transpose()?.unwrap_or_default(),
             is_survey: false,
+            started: Instant::now(),
             deadline: Instant::now() + PATIENCE,
         })
     }
 
+    /// Fails once the line has had its time.
+    pub fn ensure_time(&self) -> Result<(), Blocker> {
+        let has_time = self.started.elapsed() < MOST_JUDGING;
+        has_time.then_some(()).ok_or(Blocker::Long)
+    }
+
     pub fn judge(&self, site: &Site, source: Source) -> Option<Move> {
+        self.ensure_time().ok()?;
         let Source {
             bytes,
             text,

@@ -16,6 +16,9 @@ use crate::shell::{
 /// A line that holds this comment is left as it is.
 pub const OPT_OUT: &str = "# scantpy: off";
 
+/// Each command is held against those before it, so a longer line would hold up the prompt.
+const MOST_COMMANDS: usize = 1_000;
+
 /// Python's variables that change nothing for a program without imports of its own.
 const HARMLESS_VARIABLES: [&str; 4] = [
     "PYTHONPATH",
@@ -63,6 +66,12 @@ pub type Replacement = (Range<usize>, String);
 pub fn parse(line: &str) -> Option<Script> {
     ((line.contains("python") || may_edit(line)) && !line.contains(OPT_OUT))
         .then(|| Script::parse(line))?
+        .filter(is_short)
+}
+
+/// Whether a line has few enough commands to be looked into.
+pub fn is_short(script: &Script) -> bool {
+    script.commands.len() <= MOST_COMMANDS
 }
 
 /// The programs of a line that starts in `cwd`. It looks at no file, so the list is the same later.

@@ -111,6 +111,9 @@ impl Hook<'_> {
         let Some(script) = shell::may_edit(line).then(|| Script::parse(line)).flatten() else {
             return Ok(None);
         };
+        if !line::is_short(&script) {
+            return Ok(Some(vec![Blocker::Long]));
+        }
         let sites = edits::sites(line, &script, cwd);
         if sites.is_empty() || line.contains(line::OPT_OUT) {
             return Ok((!sites.is_empty()).then(|| vec![Blocker::OptedOut]));

@@ -19,6 +19,8 @@ const HOSTS_PATCHER: &str = "apply_patch";
 const OTHER_FILTERS: [&str; 9] = [
     "awk", "cut", "grep", "head", "jq", "perl", "sort", "tail", "tr",
 ];
+/// How far behind `sudo` or the like an edit is looked for.
+const MOST_WRAPPING_WORDS: usize = 100;
 
 /// One edit in a command.
 #[derive(Debug)]
@@ -60,11 +62,12 @@ pub fn may_edit(line: &str) -> bool {
         FILE_PROGRAMS.contains(&word)
             || OTHER_PROGRAMS.contains(&word)
             || matches!(word, "tee" | "patch" | "apply" | "delete" | HOSTS_PATCHER)
-            || (matches!(word, "sed" | "perl") && line.split_whitespace().any(may_be_in_place))
     };
+    let mut words = line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let has_an_editor = words.clone().any(|word| matches!(word, "sed" | "perl"));
     let is_a_file = |rest: &str| !rest.starts_with(['&', '>']) && !is_a_device(rest.trim_start());
-    line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-        .any(is_an_edit)
+    words.any(is_an_edit)
+        || (has_an_editor && line.split_whitespace().any(may_be_in_place))
         || line
             .match_indices('>')
             .any(|(at, _)| is_a_file(&line[at + 1..]))
@@ -147,6 +150,7 @@ impl<'a> EditCall<'a> {
             "find" => return Self::in_find(words),
             "xargs" => Self::in_xargs(words, start + 1),
             "sudo" | "env" | "parallel" => (start + 1..words.len())
+                .take(MOST_WRAPPING_WORDS)
                 .any(|at| edits(&words[at..]))
                 .then(|| Self::Other(name.to_owned())),
             "patch" => Some(Self::Patch),

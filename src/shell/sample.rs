@@ -8,6 +8,9 @@ use std::collections::HashMap;
 
 use super::{Script, Word, literal, quote};
 
+/// Each `a=$a$a` doubles a value. Past this many bytes of values in a line, the rest are guesses.
+const MOST_FILLED: usize = 1 << 20;
+
 /// How near a sample is to what the shell will make of the word, nearest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Nearness {
@@ -25,6 +28,7 @@ pub enum Nearness {
 pub struct Sampler {
     values: HashMap<String, String>,
     guesses: usize,
+    filled: usize,
 }
 
 impl Sampler {
@@ -36,6 +40,7 @@ impl Sampler {
                 .map(|(name, value)| (name.into(), value.into()))
                 .into(),
             guesses: 0,
+            filled: 0,
         };
         let setters = script.commands.iter().flat_map(|command| {
             let exports = command
@@ -99,11 +104,9 @@ impl Sampler {
 
     /// A value that means the same inside quotes and out.
     fn value_of(&mut self, name: &str) -> (String, Nearness) {
-        match self
-            .values
-            .get(name)
-            .filter(|value| quote(value) == **value)
-        {
+        let value = self.values.get(name).filter(|_| self.filled < MOST_FILLED);
+        self.filled += value.map_or(0, String::len);
+        match value.filter(|value| quote(value) == **value) {
             Some(value) if name == "HOME" => (value.clone(), Nearness::Home),
             Some(value) => (value.clone(), Nearness::Guess),
             None if name.contains("mktemp") || name.starts_with("TMP") => {

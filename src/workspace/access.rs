@@ -11,7 +11,6 @@ use crate::sys::OsError;
 /// How many links one path may pass through, as on Linux.
 const MAX_LINKS: usize = 40;
 const MAX_NAME: usize = 255;
-const MAX_PATH: usize = 4095;
 
 /// A path that may be read.
 #[derive(Clone, Debug)]
@@ -257,7 +256,7 @@ impl Workspace {
             return Err(ToolError::os(OsError::BadName, path));
         }
         let too_long = |name: &str| name.len() > MAX_NAME && names::to_os(name).len() > MAX_NAME;
-        if path.len() > MAX_PATH || paths::parts(path).any(too_long) {
+        if path.len() > paths::MAX_PATH || paths::parts(path).any(too_long) {
             return Err(ToolError::os(OsError::NameTooLong, path));
         }
         Ok(self.policy.root.normalize(path).into_owned())

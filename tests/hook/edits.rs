@@ -54,6 +54,25 @@ fn words_that_the_shell_fills_in_may_be_any_path() {
 }
 
 #[test]
+fn a_line_that_multiplies_gets_its_answer() {
+    let project = project();
+    let doubled = format!("a=xx; {} rm $a", "a=$a$a; ".repeat(60));
+    assert_eq!(
+        proposal(&project, &doubled)["grades"][0]["writes"],
+        json!(["**"])
+    );
+    assert!(proposal(&project, &("x; ".repeat(999) + SED)).is_object());
+    for line in [
+        "x; ".repeat(1_000) + SED,
+        format!("sudo {}", "sed ".repeat(30_000)),
+        format!("mkdir -p {}", "a/".repeat(60_000)),
+        format!("python3 -c 'open(\"{}a\", \"w\")'", "a/".repeat(3_000)),
+    ] {
+        assert_eq!(proposal(&project, &line), Value::Null, "{line:.40}");
+    }
+}
+
+#[test]
 fn some_edits_stay_with_the_shell() {
     let project = project();
     project.write(".gitignore", "target/\n*.o\n");

@@ -200,6 +200,22 @@ fn what_cannot_be_exact_is_refused_by_name() {
 }
 
 #[test]
+fn a_line_that_would_take_huge_code_is_refused() {
+    let project = plant(&awkward());
+    let deep = "d/".repeat(2_000);
+    let cases = [
+        (format!("{}rm a", "cd d && ".repeat(3_000)), "4 KiB"),
+        (format!("rm {}", "*/".repeat(50_000)), "4 KiB"),
+        (format!("rm {}a", "d/../".repeat(20_000)), "4 KiB"),
+        (format!("rm {{1..200}}/{}a", "d/../".repeat(800)), "8 MiB"),
+        (format!("cd {deep} && rm {{1..9999}}"), "4 MiB"),
+    ];
+    for (line, reason) in cases {
+        run(&project, &line).exits(3).says(reason);
+    }
+}
+
+#[test]
 fn the_agent_sees_what_the_shell_would_show() {
     let project = plant(&awkward());
     let said = |line, status| run(&project, line).exits(status).stderr;

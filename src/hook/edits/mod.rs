@@ -67,6 +67,7 @@ impl<'a> Edits<'a> {
 
     /// Whether an edit can be part of a run. If not, a stand-in may still take it.
     fn can_be_run(&self, site: &EditSite) -> Result<bool, Blocker> {
+        self.judge.ensure_time()?;
         let folder = site.folder.as_deref().filter(|folder| folder.is_dir());
         if let (Some(folder), [name, arguments @ ..]) = (folder, site.words) {
             let arguments: Vec<_> = arguments.iter().map(Word::value).collect();
@@ -251,6 +252,7 @@ impl<'a> Edits<'a> {
         moved: Moved,
     ) -> Result<(Move, Program, Kit), Blocker> {
         let judge = self.judge;
+        judge.ensure_time()?;
         let folder = folder.canonicalize().map_err(|_| Blocker::Outside)?;
         let (root, mut scopes) = (judge.root_for(&folder), Vec::new());
         let kit = judge.kit_in(&root, Some(&folder), &mut scopes).ok();

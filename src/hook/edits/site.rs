@@ -179,10 +179,11 @@ fn is_fed_at_once(commands: &[Command]) -> bool {
 /// its place, and what they write after that would be lost.
 fn may_be_open(line: &str, layout: &Layout) -> bool {
     let opens = |row: &str, file: &str| {
-        row.match_indices(file).any(|(at, _)| {
-            let (before, after) = (row[..at].trim_end(), &row[at..]);
-            let is_a_job = after.replace("&&", "").replace(">&", "").contains('&');
-            before.ends_with('>') && (is_a_job || before.contains("exec "))
+        let starts = row.match_indices(file).map(|(at, _)| at);
+        let mut outputs = starts.filter(|&at| row[..at].trim_end().ends_with('>'));
+        outputs.next().is_some_and(|first| {
+            let (before, after) = (&row[..outputs.last().unwrap_or(first)], &row[first..]);
+            before.contains("exec ") || after.replace("&&", "").replace(">&", "").contains('&')
         })
     };
     let mut rows = line[..layout.head.start].lines();

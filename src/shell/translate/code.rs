@@ -19,6 +19,8 @@ pub struct Code {
     lines: Vec<Line>,
     definitions: IndexSet<String>,
     names: usize,
+    /// Of its lines and definitions.
+    pub bytes: usize,
 }
 
 impl Code {
@@ -32,6 +34,7 @@ impl Code {
     }
 
     fn push(&mut self, text: String, is_quoted: bool) {
+        self.bytes += text.len();
         self.lines.push(Line {
             depth: 0,
             text,
@@ -67,7 +70,9 @@ impl Code {
 
     /// Adds statements to the top of the program, unless they are there.
     pub fn define(&mut self, text: &str) {
-        self.definitions.insert(text.to_owned());
+        if self.definitions.insert(text.to_owned()) {
+            self.bytes += text.len();
+        }
     }
 
     /// A name that nothing else in the program has.

@@ -84,7 +84,7 @@ impl Translator<'_> {
         {
             return Err(odd());
         }
-        self.guard_dots(&format!("{here}{word}"));
+        self.guard_path(&format!("{here}{word}"))?;
         // A walk enters no link that a wildcard matches, and the shell does.
         for (slash, _) in whole.match_indices('/').filter(|(at, _)| *at > first_wild) {
             let folders = self.code.call("sh_glob", python::string(&whole[..slash]));

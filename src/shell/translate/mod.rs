@@ -51,6 +51,8 @@ type Result<T> = std::result::Result<T, Refusal>;
 
 /// Loops, braces and variables multiply a line. Past this many bytes of words, it is refused.
 const MOST_WORK: usize = 4 << 20;
+/// A word can take much more code than it has bytes, as does each `..` of a path.
+const MOST_CODE: usize = 8 << 20;
 /// How much of its line a translation quotes.
 const QUOTED_CHARACTERS: usize = 200;
 
@@ -174,6 +176,9 @@ impl Translator<'_> {
         if self.work > MOST_WORK {
             return Err(Refusal::of("a line that expands to over 4 MiB"));
         }
+        if self.code.bytes > MOST_CODE {
+            return Err(Refusal::of("a line that takes over 8 MiB of Python"));
+        }
         Ok(())
     }
 
@@ -184,6 +189,7 @@ impl Translator<'_> {
     /// The start of the line is the program's docstring, since `log` tells programs apart by how they start.
     fn finish(mut self, line: &str) -> Result<Translation> {
         self.code.line("sys.exit(status)");
+        self.charge(0)?;
         self.ensure_python_is_apart()?;
         let mut heading = match line.char_indices().nth(QUOTED_CHARACTERS) {
             Some((end, _)) => python::string(&format!("{}...", &line[..end])),

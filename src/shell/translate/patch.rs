@@ -31,7 +31,7 @@ impl Translator<'_> {
             _ => path.to_owned(),
         };
         if command.has("directory=") {
-            self.guard_dots(&self.rooted(&inside(".")));
+            self.guard_path(&self.rooted(&inside(".")))?;
         }
         let mut file = match (&command.input, &stage.input) {
             (None, Some(Input::File(path))) => Some(path.clone()),

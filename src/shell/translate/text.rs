@@ -1,6 +1,7 @@
 //! [`Text`] and [`Arg`]: what words expand to, and how a program spells them as paths.
 
 use super::{Refusal, Result, Translator, python};
+use crate::base::paths::MAX_PATH;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Part {
@@ -141,6 +142,7 @@ impl Translator<'_> {
     /// An expression for the path that this text names.
     pub(super) fn path(&mut self, text: &Text) -> Result<String> {
         let Some(known) = text.known() else {
+            self.charge(self.shell.here.len())?;
             self.code.run("sh_plain", text.python());
             return Ok(match &*self.shell.here {
                 "" => text.python(),
@@ -157,12 +159,17 @@ impl Translator<'_> {
             return Err(Refusal::of("a path in /dev, /proc or /sys"));
         }
         let path = self.rooted(known);
-        self.guard_dots(&path);
+        self.guard_path(&path)?;
         Ok(python::string(&path))
     }
 
-    /// The tools take `a/..` and `a/.` by their spelling, which is right if `a` is a folder and no link.
-    pub(super) fn guard_dots(&mut self, path: &str) {
+    /// Refuses a path that is too long for the tools. They take `a/..` and `a/.` by their spelling, which
+    /// is right if `a` is a folder and no link, so the run makes sure of that.
+    pub(super) fn guard_path(&mut self, path: &str) -> Result<()> {
+        if path.len() > MAX_PATH {
+            return Err(Refusal::of("a path of 4 KiB or more"));
+        }
+        self.charge(self.shell.here.len())?;
         let path = path.trim_end_matches('/');
         for (slash, _) in path.match_indices('/') {
             let (mut folder, rest) = (&path[..slash], &path[slash + 1..]);
@@ -175,6 +182,7 @@ impl Translator<'_> {
                 }
             }
         }
+        Ok(())
     }
 
     /// The one word that an argument must be.
