@@ -204,7 +204,7 @@ fn a_line_that_would_take_huge_code_is_refused() {
     let project = plant(&awkward());
     let deep = "d/".repeat(2_000);
     let cases = [
-        (format!("{}rm a", "cd d && ".repeat(3_000)), "4 KiB"),
+        (format!("{}rm a", "cd d && ".repeat(3_000)), "4 MiB"),
         (format!("rm {}", "*/".repeat(50_000)), "4 KiB"),
         (format!("rm {}a", "d/../".repeat(20_000)), "4 KiB"),
         (format!("rm {{1..200}}/{}a", "d/../".repeat(800)), "8 MiB"),
