@@ -85,7 +85,7 @@ impl Kit {
         Ok(kit)
     }
 
-    /// Adds a tool of the host's own.
+    /// Adds a tool of your own.
     pub fn with_tool(mut self, tool: impl Tool + 'static) -> Result<Self, KitError> {
         let native = Native::of_host(tool)?;
         let name = native.signature.name();

@@ -93,7 +93,7 @@ pub struct Outcome {
     /// The calls of deferred tools, in order, with what became of each.
     #[serde(skip_serializing_if = "Vec::is_empty", default)]
     pub deferred: Vec<DeferredCall>,
-    /// The host's tool that ended the run and gave its result, if one did.
+    /// The harness's tool that ended the run and gave its result, if one did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub finished_by: Option<String>,
     /// In a session, the change of mode that this run has caused.

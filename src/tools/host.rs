@@ -10,7 +10,7 @@ use crate::base::{ErrorClass, Reply, ToolError, Value};
 use crate::kit::{Access, Effect, KitError, KitErrorKind, Origin, Reach, Signature, Type};
 use crate::workspace::{Workspace, WritePath};
 
-/// A tool that the host carries out in Rust. Add it with [`crate::Kit::with_tool`].
+/// A tool that a harness carries out in Rust. Add it with [`crate::Kit::with_tool`].
 ///
 /// scantpy grades it by what its [`Signature`] declares. What it writes through its [`Context`] joins
 /// the run: it is in the diff, and lands with the program's writes or not at all. Anything else that it
