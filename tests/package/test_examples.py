@@ -1,5 +1,6 @@
 """The example harness, the manual's examples, and the installed command line."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -45,9 +46,31 @@ def test_a_program_cannot_hide_its_diff_from_the_harness(root, tmp_path):
     assert b"\x1b" not in done.stdout and b"+x\\r\\x1b[2K" in done.stdout
 
 
+def blocks(page, language):
+    """test_frameworks.py runs those that need a model."""
+    text = (REPOSITORY / "docs" / page).read_text().partition("\n## Frameworks")[0]
+    found = re.findall(f"```{language}\n(.*?)```", text, re.DOTALL)
+    assert found
+    return found
+
+
 def test_the_manuals_examples_run(root):
-    """Each goes on from the one before. test_frameworks.py runs those that need a model."""
-    page = (REPOSITORY / "docs/python.md").read_text().partition("\n## Frameworks")[0]
-    blocks = re.findall(r"```py\n(.*?)```", page, re.DOTALL)
-    assert len(blocks) >= 4
-    subprocess.run([sys.executable, "-c", "\n".join(blocks)], check=True)
+    """Each goes on from the one before."""
+    program = "\n".join(blocks("python.md", "py") + blocks("library.md", "py"))
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_the_guides_steps_print_what_is_shown(tmp_path):
+    """The file grows by a step and is run again, as a reader does. `...` stands for any lines."""
+    # test_wheel.py has done the first.
+    _install, copy = blocks("guide-python.md", "sh")
+    steps, outputs = blocks("guide-python.md", "py"), blocks("guide-python.md", "text")
+    assert len(steps) == len(outputs)
+    env = dict(os.environ, HOME=str(tmp_path))
+    folder = subprocess.check_output(["sh", "-ec", f"{copy}pwd"], cwd=REPOSITORY, env=env)
+    harness = Path(os.fsdecode(folder.strip()), "harness.py")
+    for count in range(1, len(steps) + 1):
+        harness.write_text("\n".join(steps[:count]))
+        printed = subprocess.check_output([sys.executable, harness], cwd=harness.parent, text=True)
+        shown = "(.*\n)*".join(map(re.escape, "".join(outputs[:count]).split("...\n")))
+        assert re.fullmatch(shown, re.sub(" +\n", "\n", printed)), printed
