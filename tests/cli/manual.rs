@@ -85,7 +85,11 @@ fn agrees(expected: &[&str], actual: &[&str]) -> bool {
 fn commands_print_what_is_shown() {
     let folder = Path::new(env!("CARGO_BIN_EXE_scantpy")).parent().unwrap();
     let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
-    for (page, block) in blocks("console") {
+    // The steps of that guide need a real agent, so tests/hosts/test_guide.py runs them.
+    for (page, block) in blocks("console")
+        .into_iter()
+        .filter(|(page, _)| page != "guide-agent.md")
+    {
         let project = shop();
         for step in format!("\n{block}").split("\n$ ").skip(1) {
             let (line, expected) = step.split_once('\n').unwrap_or((step, ""));
@@ -105,24 +109,46 @@ fn commands_print_what_is_shown() {
     }
 }
 
+/// The anchors that GitHub gives a page's headings.
+fn anchors(page: &Path) -> Vec<String> {
+    let text = std::fs::read_to_string(page).unwrap();
+    let lines = text.split("\n```").step_by(2).flat_map(str::lines);
+    lines
+        .filter_map(|line| line.strip_prefix('#'))
+        .map(|heading| {
+            let words = heading.trim_start_matches('#').trim().to_lowercase();
+            words
+                .replace(|c: char| !c.is_alphanumeric() && !"-_ ".contains(c), "")
+                .replace(' ', "-")
+        })
+        .collect()
+}
+
 #[test]
 fn links_lead_somewhere() {
+    let mut broken = Vec::new();
     for page in pages() {
         let text = std::fs::read_to_string(&page).unwrap();
         let prose: String = text.split('`').step_by(2).collect();
-        for target in prose
+        for link in prose
             .split("](")
             .skip(1)
-            .filter_map(|rest| rest.split([')', '#']).next())
-            .filter(|target| !target.contains("://"))
+            .filter_map(|rest| rest.split(')').next())
+            .filter(|link| !link.contains("://"))
         {
-            assert!(
-                page.parent().unwrap().join(target).exists(),
-                "{} links to {target}",
-                page.display()
-            );
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = match file {
+                "" => page.clone(),
+                _ => page.with_file_name(file),
+            };
+            let is_there = target.exists()
+                && (anchor.is_empty() || anchors(&target).iter().any(|it| it == anchor));
+            if !is_there {
+                broken.push(format!("{} links to {link}", page.display()));
+            }
         }
     }
+    assert!(broken.is_empty(), "{}", broken.join("\n"));
 }
 
 /// Asserts that a file ends with `text`, after this heading.
