@@ -1,18 +1,64 @@
-//! Reads the standard grammar at build time, since start-up is most of the time of a small edit.
+//! Start-up is most of the time of a small edit. So the standard grammar is read at build time, and
+//! on Linux the binary is linked to touch few pages.
 
 use std::error::Error;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 const GRAMMAR: &str = "grammar/standard.toml";
 
+/// Groups of function names, which `link/record.py` writes.
+const START_UP: &str = "link/start-up.txt";
+
+/// Puts the unwinder in the binary, so that a start need not load `libgcc_s`.
+const OWN_UNWINDER: &str = "-Wl,--whole-archive,-lgcc_eh,--no-whole-archive";
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={GRAMMAR}");
-    fs::write(
-        Path::new(&env::var("OUT_DIR")?).join("standard_grammar.rs"),
-        grammar_as_rust()?,
-    )?;
+    println!("cargo::rerun-if-changed={START_UP}");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("standard_grammar.rs"), grammar_as_rust()?)?;
+
+    if env::var("TARGET")?.ends_with("-linux-gnu") && env::var("CARGO_FEATURE_CLI").is_ok() {
+        let mut flags = vec![OWN_UNWINDER.to_owned()];
+        if env::var("OPT_LEVEL")? != "0" {
+            let script = out.join("start-up.ld");
+            fs::write(&script, linker_script()?)?;
+            flags.push(format!("-Wl,-T,{}", script.display()));
+        }
+        for flag in flags {
+            if links_with(&flag, &out)? {
+                println!("cargo::rustc-link-arg-bins={flag}");
+            }
+        }
+    }
     Ok(())
+}
+
+/// Gathers the functions of a short run. Strewn over the binary, they cost a hundred page faults.
+fn linker_script() -> Result<String, Box<dyn Error>> {
+    let mut script = "SECTIONS { .text.start : {\n".to_owned();
+    for group in fs::read_to_string(START_UP)?.split("\n\n") {
+        let names = group.split_whitespace();
+        let sections = names.map(|name| format!(".text.{name}* .text.unlikely.{name}*\n"));
+        script += &format!("*({})\n", String::from_iter(sections));
+    }
+    Ok(script + "} } INSERT BEFORE .text;\n")
+}
+
+/// Whether this build's linker takes a flag. Some, such as gold and mold, do not take them all.
+fn links_with(flag: &str, out: &Path) -> Result<bool, Box<dyn Error>> {
+    fs::write(out.join("probe.rs"), "fn main() {}\n")?;
+    let own_flags = env::var("CARGO_ENCODED_RUSTFLAGS")?;
+    let probe = Command::new(env::var("RUSTC")?)
+        .args([out.join("probe.rs"), "-o".into(), out.join("probe")])
+        .args(["--target", &env::var("TARGET")?])
+        .args(env::var("RUSTC_LINKER").map(|it| format!("-Clinker={it}")))
+        .args(own_flags.split('\x1f').filter(|it| !it.is_empty()))
+        .arg(format!("-Clink-arg={flag}"))
+        .output();
+    Ok(probe.is_ok_and(|probe| probe.status.success()))
 }
 
 /// The grammar's four lists, as constants for `src/kit/grammar.rs`.

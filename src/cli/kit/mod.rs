@@ -14,6 +14,7 @@ use crate::engine::{Kit, prompt};
 use crate::kit;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// List the built-in kits and the project's
     List(Shared),
