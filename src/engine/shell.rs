@@ -29,7 +29,13 @@ impl ProgramBuilder {
                     builder.kit = (builder.kit.with_cwd(start.join(folder)))
                         .map_err(|why| why.to_string())?;
                 }
-                Ok(builder.build(&translation.text))
+                let program = builder.build(&translation.text);
+                // The checker's advice would be about a program that nobody wrote.
+                let mut codes = program.grade().diagnostics.iter().map(|it| &*it.code);
+                match codes.any(|code| matches!(code, "too-complex" | "too-large")) {
+                    true => Err(Refusal::of("a line with so many parts").message),
+                    false => Ok(program),
+                }
             });
         built.unwrap_or_else(|message| {
             let problem = Diagnostic::error("not-translated", Span::default(), message);

@@ -209,9 +209,17 @@ fn a_line_that_would_take_huge_code_is_refused() {
         (format!("rm {}a", "d/../".repeat(20_000)), "4 KiB"),
         (format!("rm {{1..200}}/{}a", "d/../".repeat(800)), "8 MiB"),
         (format!("cd {deep} && rm {{1..9999}}"), "4 MiB"),
+        (format!("echo {}", "*.txt ".repeat(600)), "so many parts"),
+        (
+            format!("sed -i '{}' a", "/a/d;".repeat(1_100)),
+            "so many parts",
+        ),
     ];
     for (line, reason) in cases {
-        run(&project, &line).exits(3).says(reason);
+        run(&project, &line)
+            .exits(3)
+            .says("not-translated")
+            .says(reason);
     }
 }
 
