@@ -14,6 +14,7 @@ pub(super) type Pc = usize;
 pub(super) type Slot = usize;
 
 #[derive(Debug)]
+#[repr(u8)]
 pub(super) enum Inst {
     Match,
     Byte(u8),

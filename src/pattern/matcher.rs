@@ -117,24 +117,24 @@ impl Matcher {
 
     pub(super) fn attempt(&mut self, attempt: &Attempt, budget: &Budget) -> Result<Outcome, Stop> {
         self.reset(attempt.program);
-        let (mut pc, mut at) = (0, attempt.start);
+        let (code, mut pc, mut at) = (&attempt.program.code[..], 0, attempt.start);
         loop {
             self.work += INSTRUCTION;
             if !self.settle(budget)? {
                 return Ok(Outcome::TooSlow);
             }
-            let inst = &attempt.program.code[pc];
+            let inst = &code[pc];
             if matches!(inst, Inst::Match) && at >= attempt.least_end {
                 self.slots[0] = attempt.start;
                 self.slots[1] = at;
                 return Ok(Outcome::Matched);
             }
-            match self
-                .execute(inst, attempt, pc, at)
-                .or_else(|| self.backtrack(attempt))
-            {
-                Some(next) => (pc, at) = next,
-                None => return Ok(Outcome::Failed),
+            if let Some(next) = self.execute(inst, attempt, pc, at) {
+                (pc, at) = next;
+            } else if let Some(next) = self.backtrack(attempt) {
+                (pc, at) = next;
+            } else {
+                return Ok(Outcome::Failed);
             }
         }
     }
@@ -253,7 +253,7 @@ impl Matcher {
         });
     }
 
-    #[inline]
+    #[inline(never)]
     fn backtrack(&mut self, attempt: &Attempt) -> Next {
         loop {
             let Choice {

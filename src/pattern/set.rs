@@ -152,12 +152,10 @@ impl RunSet {
             return memchr::memchr(stop, &text[at..]).map_or(text.len(), |found| at + found);
         }
         loop {
-            let is_stop = |&byte: &u8| !self.table[usize::from(byte)];
-            let Some(length) = text[at..].iter().position(is_stop) else {
-                return text.len();
-            };
-            at += length;
-            if text[at].is_ascii() {
+            while at < text.len() && self.table[usize::from(text[at])] {
+                at += 1;
+            }
+            if text.get(at).is_none_or(u8::is_ascii) {
                 return at;
             }
             match self.set.step(text, at) {

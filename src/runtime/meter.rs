@@ -128,7 +128,7 @@ impl Meter {
     #[inline(always)]
     fn spend(&self, steps: usize) -> i64 {
         // The cap keeps sums of absurd charges from wrapping. It is still years of work.
-        let fuel = self.fuel.get().wrapping_sub(steps.min(1 << 56) as i64);
+        let fuel = self.fuel.get().wrapping_sub(steps.min(1 << 58) as i64);
         self.fuel.set(fuel);
         fuel
     }

@@ -12,12 +12,10 @@ pub fn any(vm: &mut Vm, items: Iter) -> Result<bool> {
 }
 
 fn has_truth(vm: &mut Vm, items: &Iter, wanted: bool) -> Result<bool> {
-    while let Some(item) = items.next(vm)? {
-        if item.truth() == wanted {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+    let found = items.next_unabsorbed(vm, |item| {
+        (item.into_truth() == wanted).then(|| wanted.into())
+    })?;
+    Ok(found.is_some())
 }
 
 #[inline]
@@ -82,11 +80,11 @@ fn extreme_of_any(
     {
         // No comparison here runs the program's code, so the items are read in place.
         let better = |best, item| {
-            Ok::<_, Error>(if Value::compare(item, beats, best)? {
-                item
-            } else {
-                best
-            })
+            let is_better = match (item, best) {
+                (&Value::Int(item), &Value::Int(best)) => beats.holds(item.cmp(&best)),
+                _ => Value::compare(item, beats, best)?,
+            };
+            Ok::<_, Error>(if is_better { item } else { best })
         };
         meter::charge(rest.len())?;
         return rest.iter().try_fold(first, better).cloned();
@@ -97,12 +95,24 @@ fn extreme_of_any(
         let Some(mut best) = items.next(vm)? else {
             return default.cloned().ok_or_else(empty);
         };
-        while let Some(item) = items.next(vm)? {
+        loop {
+            let among_integers = |item| match (&mut best, &item) {
+                (Value::Int(best), &Value::Int(number)) => {
+                    if beats.holds(number.cmp(best)) {
+                        *best = number;
+                    }
+                    item.discard();
+                    None
+                }
+                _ => Some(item),
+            };
+            let Some(item) = items.next_unabsorbed(vm, among_integers)? else {
+                return Ok(best);
+            };
             if sort::compare(vm, &item, beats, &best)? {
                 best = item;
             }
         }
-        return Ok(best);
     }
     let mut best: Option<(Value, Value)> = None;
     let mut consider = |vm: &mut Vm, item: Value| -> Result<()> {
@@ -179,15 +189,18 @@ pub fn sum(vm: &mut Vm, iterable: &Value, mut total: Value) -> Result<Value> {
         _ => {}
     }
     if let Value::Int(mut small) = total {
-        total = loop {
-            let Some(item) = items.next(vm)? else {
-                return Ok(Value::Int(small));
+        let add = |item: Value| {
+            let Some(sum) = item.as_int().and_then(|item| small.checked_add(item)) else {
+                return Some(item);
             };
-            match item.as_int().and_then(|item| small.checked_add(item)) {
-                Some(next) => small = next,
-                None => break vm.binary(BinaryOp::Add, &Value::Int(small), &item)?,
-            }
+            small = sum;
+            item.discard();
+            None
         };
+        let Some(item) = items.next_unabsorbed(vm, add)? else {
+            return Ok(Value::Int(small));
+        };
+        total = vm.binary(BinaryOp::Add, &Value::Int(small), &item)?;
     }
     if let Value::Float(rounded) = total {
         let mut floats = FloatSum {

@@ -68,8 +68,10 @@ pub struct Code {
     pub first_captured: usize,
     pub first_temporary: usize,
     pub registers: usize,
-    /// Whether it is a generator that can pause in a `try`, a `with` or a `yield from`.
+    /// Whether it is a generator that must be closed when it is dropped.
     pub needs_closing: bool,
+    /// Whether it has a `yield from`.
+    pub delegates: bool,
     /// Whether it can pause in a `try` or a `with`.
     pub pauses_in_block: bool,
 }

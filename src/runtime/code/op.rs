@@ -89,6 +89,8 @@ pub enum Op {
 
     /// No temporary from `unused` on is needed any more.
     Add { in_place: bool, to: Register, left: Source, right: Source, unused: Register },
+    /// `Add` or `Sub` of the literal `right`. For an integer it adds `amount`.
+    Offset { op: BinaryOp, in_place: bool, to: Register, left: Source, right: Source, amount: i32 },
     Sub { in_place: bool, to: Register, left: Source, right: Source },
     Binary { op: BinaryOp, in_place: bool, to: Register, left: Source, right: Source },
     Unary { op: UnaryOp, to: Register, operand: Source },
@@ -101,6 +103,10 @@ pub enum Op {
     Jump { target: u32 },
     JumpIf { when: bool, test: Source, target: u32 },
     JumpIfCompare { when: bool, op: Comparison, left: Source, right: Source, target: u32 },
+    /// `JumpIfCompare` whose `right` is the literal `number`. An integer jumps if `jumps` holds.
+    JumpIfNumber { when: bool, op: Comparison, jumps: Comparison, left: Source, right: Source, number: i32, target: u32 },
+    /// `JumpIfCompare` for `==`.
+    JumpIfEqual { when: bool, left: Source, right: Source, target: u32 },
     JumpIfIs { when: bool, left: Source, right: Source, target: u32 },
     JumpIfIn { when: bool, item: Source, container: Source, target: u32 },
     Iterate { to: Register, iterable: Source },
@@ -208,6 +214,8 @@ impl Op {
             Op::Jump { target }
             | Op::JumpIf { target, .. }
             | Op::JumpIfCompare { target, .. }
+            | Op::JumpIfNumber { target, .. }
+            | Op::JumpIfEqual { target, .. }
             | Op::JumpIfShortcut { target, .. }
             | Op::JumpIfIs { target, .. }
             | Op::JumpIfIn { target, .. }

@@ -9,7 +9,7 @@
 //!                             Job = DEFINE(offset, "Job", (Base,), ("path", Plain), body())
 //! ```
 
-use super::Builder;
+use super::{Binder, Builder};
 use crate::check::{Class, Expr, Name};
 use crate::runtime::code::{Call, Op, Register, Source};
 use crate::runtime::types::classes::{DEFINE, lookup};
@@ -19,7 +19,7 @@ impl Builder<'_, '_> {
     pub fn decorated(
         &mut self,
         decorators: &[Expr],
-        name: Name,
+        (binder, name): (Binder, Name),
         define: impl FnOnce(&mut Self, Register),
     ) {
         let callees: Vec<Register> = decorators.iter().map(|it| self.computed(it)).collect();
@@ -30,7 +30,12 @@ impl Builder<'_, '_> {
                 this.call_plainly(Source(callee), [Source(to)], to)
             });
         }
-        self.bind(name, Source(to));
+        let binder = if decorators.is_empty() {
+            binder
+        } else {
+            Binder::Other
+        };
+        self.bind_by(binder, name, Source(to));
     }
 
     /// `binding` is the variable that the statement binds.
@@ -39,6 +44,7 @@ impl Builder<'_, '_> {
         let bases = self.tuple_of(bases.into_iter().map(Source).collect());
         let qualified = self.qualified(&class.name, Some(binding));
 
+        self.enclose(class.scope);
         let mut body = self.inner(class.scope, &class.name, format!("{qualified}."));
         body.code.start = class.span.start;
         body.statements(&class.body);

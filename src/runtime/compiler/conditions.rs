@@ -53,6 +53,24 @@ impl Builder<'_, '_> {
             ExprKind::Compare { left, rest } if let [(op, right)] = &rest[..] => {
                 let (left, right) = (this.operand(left), this.right_side(*op, right));
                 this.emit(match Test::from(*op) {
+                    Test::Compare(op) if let Some(number) = this.pass.literals.small(right) => {
+                        let jumps = if when { op } else { op.negated() };
+                        Op::JumpIfNumber {
+                            when,
+                            op,
+                            jumps,
+                            left,
+                            right,
+                            number,
+                            target,
+                        }
+                    }
+                    Test::Compare(Comparison::Eq) => Op::JumpIfEqual {
+                        when,
+                        left,
+                        right,
+                        target,
+                    },
                     Test::Compare(op) => Op::JumpIfCompare {
                         when,
                         op,

@@ -176,7 +176,20 @@ impl Builder<'_, '_> {
         left: Source,
         right: Source,
     ) {
+        let amount = self.pass.literals.small(right).and_then(|number| match op {
+            BinaryOp::Add => Some(number),
+            BinaryOp::Sub => number.checked_neg(),
+            _ => None,
+        });
         self.emit(match op {
+            op if let Some(amount) = amount => Op::Offset {
+                op,
+                in_place,
+                to,
+                left,
+                right,
+                amount,
+            },
             BinaryOp::Add => Op::Add {
                 in_place,
                 to,

@@ -1,6 +1,6 @@
 //! Functions and generator expressions, each of which has a frame of its own.
 
-use super::Builder;
+use super::{Binder, Builder};
 use crate::check::{Comprehension, Function, Name, Param, ParamKind, ScopeId, Slot};
 use crate::runtime::code::{Op, Parameters, Register, Source};
 
@@ -20,6 +20,13 @@ impl<'a> Builder<'_, 'a> {
         inner
     }
 
+    /// Notes the variables that a function or a class takes from around it.
+    pub fn enclose(&mut self, scope: ScopeId) {
+        for &name in &self.pass.checked.scope(scope).free {
+            self.usage(name).enclosed = true;
+        }
+    }
+
     /// The qualified name of a function or a class, whose statement binds `binding`.
     pub fn qualified(&self, name: &str, binding: Option<Name>) -> String {
         let is_global = binding.is_some_and(|name| matches!(name.slot, Slot::Global(_)));
@@ -36,6 +43,7 @@ impl<'a> Builder<'_, 'a> {
         );
         let qualified = self.qualified(&function.name, binding);
 
+        self.enclose(function.scope);
         let mut inner = self.inner(
             function.scope,
             &function.name,
@@ -78,8 +86,16 @@ impl<'a> Builder<'_, 'a> {
             match param.binding.slot {
                 // The code starts by making each cell.
                 slot @ Slot::Cell(cell) => {
-                    let to = self.register(slot);
-                    self.code.ops[cell as usize] = Op::MakeCell { to, from: register };
+                    let (to, usage) = (self.register(slot), self.usage(param.binding));
+                    usage.note_binder(Binder::Parameter);
+                    self.code.ops[cell as usize] = match usage.needs_cell() {
+                        true => Op::MakeCell { to, from: register },
+                        false => Op::Copy {
+                            to,
+                            from: Source(register),
+                        },
+                    };
+                    self.mark_bound(param.binding.variable);
                 }
                 _ => self.bind(param.binding, Source(register)),
             }

@@ -12,7 +12,7 @@
 //! statement. Any other program pays nothing.
 
 use super::Builder;
-use crate::check::Expr;
+use crate::check::{Expr, ExprKind};
 use crate::runtime::code::{Op, Register, Source};
 
 impl Builder<'_, '_> {
@@ -44,7 +44,14 @@ impl Builder<'_, '_> {
     pub fn yield_from(&mut self, iterable: &Expr, to: Register) {
         let iterator = self.iterator(iterable);
         self.code.pauses_in_block |= self.handler.is_some();
-        self.code.needs_closing = true;
+        self.code.delegates = true;
+        self.code.needs_closing |= self.pass.tidies;
+        self.pass.delegates.push(match &iterable.kind {
+            ExprKind::Call { callee, .. } if let ExprKind::Name(name) = callee.kind => {
+                Some(name.variable)
+            }
+            _ => None,
+        });
         self.emit(Op::Delegate { iterator });
         self.emit(Op::Receive { to });
     }

@@ -53,6 +53,14 @@ impl Literals {
         self.add(key, || Literal::Constant(constant.clone()))
     }
 
+    /// The integer that an operand is, if it is a literal that fits in an instruction.
+    pub fn small(&self, source: Source) -> Option<i32> {
+        match self.all[source.literal()? as usize] {
+            Literal::Constant(Constant::Int(number)) => number.try_into().ok(),
+            _ => None,
+        }
+    }
+
     pub fn none(&mut self) -> Source {
         self.constant(&Constant::None)
     }

@@ -3,7 +3,7 @@
 //! An instruction reads a variable straight from its register, which is only right if the variable
 //! stays put: no other frame reaches it, nothing rebinds it in the middle of an expression, and
 //! nothing unbinds it. The first pass assumes so and notes each exception to it in [`VariableUse`]. If it
-//! noted any, a second pass compiles with that knowledge.
+//! noted anything, a second pass compiles with that knowledge.
 
 mod builder;
 mod calls;
@@ -23,7 +23,7 @@ use builder::Builder;
 use literals::Literals;
 
 use super::code::{Code, Compiled};
-use crate::check::{Checked, ScopeId};
+use crate::check::{Checked, ScopeId, VarId};
 
 /// What the program does with a variable, beyond binding and reading it.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -34,6 +34,31 @@ struct VariableUse {
     volatile: bool,
     /// `del` or the end of an `except` unbinds it.
     deleted: bool,
+    /// A function or a class inside its own uses it.
+    enclosed: bool,
+    /// What binds it, if anything does.
+    binder: Option<Binder>,
+}
+
+/// What gives a variable all of its values.
+#[derive(Clone, Copy, PartialEq)]
+enum Binder {
+    Parameter,
+    /// The `def` of a generator function, with no decorator.
+    Generator,
+    Other,
+}
+
+impl VariableUse {
+    fn note_binder(&mut self, binder: Binder) {
+        let agrees = self.binder.is_none_or(|earlier| earlier == binder);
+        self.binder = Some(if agrees { binder } else { Binder::Other });
+    }
+
+    /// A parameter that never changes can be copied into the generator expressions that use it.
+    fn needs_cell(&self) -> bool {
+        self.binder != Some(Binder::Parameter) || self.deleted || self.enclosed
+    }
 }
 
 /// One pass over a program.
@@ -46,6 +71,18 @@ struct Pass<'a> {
     bound: Vec<bool>,
     /// Whether to emit [`Builder::tidy`], which only the second pass can know.
     tidies: bool,
+    /// For each `yield from`, the variable whose call it draws on, if it is a call.
+    delegates: Vec<Option<VarId>>,
+}
+
+impl Pass<'_> {
+    /// Whether a program could tell that a generator was dropped without being closed: one can pause
+    /// in a `try` or a `with`, or would close something that may be no generator, such as a file.
+    fn closing_shows(&self) -> bool {
+        let is_generator = |it: VarId| self.usage[it.0 as usize].binder == Some(Binder::Generator);
+        self.compiled.codes.iter().any(|code| code.pauses_in_block)
+            || !self.delegates.iter().all(|it| it.is_some_and(is_generator))
+    }
 }
 
 /// Compiles a checked program. It cannot fail.
@@ -62,21 +99,25 @@ pub fn compile_keeping(checked: &Checked) -> Compiled {
 fn compile_sharing(checked: &Checked, shared: usize) -> Compiled {
     let mut assumed = vec![VariableUse::default(); checked.variables().len()];
     for (position, global) in checked.globals().iter().enumerate() {
-        assumed[global.0 as usize].shared =
-            position < shared || checked.fallback(*global).is_some();
+        if position < shared || checked.fallback(*global).is_some() {
+            assumed[global.0 as usize].shared = true;
+            assumed[global.0 as usize].note_binder(Binder::Other);
+        }
     }
     checked.with_stack(|| {
-        let (compiled, usage) = pass(checked, assumed.clone(), false);
-        let tidies = compiled.codes.iter().any(|code| code.needs_closing);
-        if usage == assumed && !tidies {
-            compiled
+        let first = pass(checked, assumed.clone(), false);
+        let tidies = first.closing_shows();
+        let mut last = if first.usage == assumed && !tidies {
+            first
         } else {
-            pass(checked, usage, tidies).0
-        }
+            pass(checked, first.usage, tidies)
+        };
+        last.compiled.literals = last.literals.into_vec();
+        last.compiled
     })
 }
 
-fn pass(checked: &Checked, usage: Vec<VariableUse>, tidies: bool) -> (Compiled, Vec<VariableUse>) {
+fn pass(checked: &Checked, usage: Vec<VariableUse>, tidies: bool) -> Pass<'_> {
     let compiled = Compiled {
         codes: checked.scopes().iter().map(|_| Code::default()).collect(),
         variables: checked
@@ -94,6 +135,7 @@ fn pass(checked: &Checked, usage: Vec<VariableUse>, tidies: bool) -> (Compiled, 
         bound: vec![false; usage.len()],
         usage,
         tidies,
+        delegates: Vec::new(),
     };
     let mut module = Builder::new(&mut pass, ScopeId::MODULE, "<module>", String::new());
     module.module(checked.body());
@@ -104,6 +146,5 @@ fn pass(checked: &Checked, usage: Vec<VariableUse>, tidies: bool) -> (Compiled, 
             .and_then(|predefined| pass.literals.predefined(predefined));
         pass.compiled.fallbacks.push(fallback);
     }
-    pass.compiled.literals = pass.literals.into_vec();
-    (pass.compiled, pass.usage)
+    pass
 }

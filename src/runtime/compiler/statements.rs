@@ -1,8 +1,8 @@
 //! Statements. Those that guard a body (`try`, `with`) and the jumps out of them are in `guards`.
 
-use super::Builder;
 use super::builder::Label;
 use super::guards::{BlockKind, Leaving};
+use super::{Binder, Builder};
 use crate::check::{BinaryOp, Branch, Expr, ExprKind, Stmt, StmtKind, Target, TargetKind};
 use crate::runtime::code::{Call, Op, Register, Source};
 use crate::runtime::exc;
@@ -83,14 +83,23 @@ impl Builder<'_, '_> {
                 decorators,
                 function,
                 name,
-            } => self.decorated(decorators, *name, |this, to| {
-                this.function(function, to, Some(*name))
-            }),
+            } => {
+                let binder = if function.is_generator {
+                    Binder::Generator
+                } else {
+                    Binder::Other
+                };
+                self.decorated(decorators, (binder, *name), |this, to| {
+                    this.function(function, to, Some(*name))
+                })
+            }
             StmtKind::Class {
                 decorators,
                 class,
                 name,
-            } => self.decorated(decorators, *name, |this, to| this.class(class, to, *name)),
+            } => self.decorated(decorators, (Binder::Other, *name), |this, to| {
+                this.class(class, to, *name)
+            }),
             StmtKind::Return(value) => self.return_statement(value.as_ref()),
             StmtKind::Try {
                 body,

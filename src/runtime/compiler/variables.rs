@@ -1,6 +1,6 @@
 //! Reading, binding and deleting variables and other targets.
 
-use super::{Builder, VariableUse};
+use super::{Binder, Builder, VariableUse};
 use crate::check::{self, Constant, Expr, ExprKind, Name, ScopeId, Slot, Target, TargetKind};
 use crate::runtime::code::{Op, Register, Shared, Source};
 
@@ -21,8 +21,10 @@ impl Builder<'_, '_> {
                 self.usage(name).shared = true;
                 Home::Shared(Shared::Global(index))
             }
-            Slot::Local(_) | Slot::Global(_) => Home::Register(self.register(name.slot)),
-            Slot::Cell(_) | Slot::Free(_) => Home::Shared(Shared::Cell(self.register(name.slot))),
+            Slot::Cell(_) | Slot::Free(_) if self.usage(name).needs_cell() => {
+                Home::Shared(Shared::Cell(self.register(name.slot)))
+            }
+            _ => Home::Register(self.register(name.slot)),
         }
     }
 
@@ -71,6 +73,11 @@ impl Builder<'_, '_> {
     }
 
     pub fn bind(&mut self, name: Name, from: Source) {
+        self.bind_by(Binder::Other, name, from);
+    }
+
+    pub fn bind_by(&mut self, binder: Binder, name: Name, from: Source) {
+        self.usage(name).note_binder(binder);
         match self.home(name) {
             Home::Register(to) => {
                 if Source(to) != from {

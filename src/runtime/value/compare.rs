@@ -40,6 +40,18 @@ impl Comparison {
         }
     }
 
+    /// The comparison that holds of two integers when this one does not.
+    pub fn negated(self) -> Comparison {
+        match self {
+            Comparison::Lt => Comparison::Ge,
+            Comparison::Le => Comparison::Gt,
+            Comparison::Gt => Comparison::Le,
+            Comparison::Ge => Comparison::Lt,
+            Comparison::Eq => Comparison::Ne,
+            Comparison::Ne => Comparison::Eq,
+        }
+    }
+
     pub fn symbol(self) -> &'static str {
         ["<", "==", "<=", ">", "!=", ">="][self as usize - 1]
     }

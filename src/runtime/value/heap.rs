@@ -11,6 +11,8 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
+use super::text_data::Reuse;
+
 const MAX_DROP_DEPTH: u32 = 48;
 const FIRST_SWEEP: usize = 256;
 
@@ -93,12 +95,14 @@ pub(super) fn track_once<T: Clear + 'static>(container: &Rc<T>, tracked: &Cell<b
 /// outside.
 pub struct Scope {
     outer: Tracked,
+    _reuse: Reuse,
 }
 
 impl Scope {
     pub fn enter() -> Scope {
         Scope {
             outer: TRACKED.take(),
+            _reuse: Reuse::begin(),
         }
     }
 }
@@ -108,7 +112,6 @@ impl Drop for Scope {
         for container in TRACKED.take().containers.iter().filter_map(Weak::upgrade) {
             container.clear();
         }
-        super::text_data::free_spare();
         TRACKED.set(std::mem::take(&mut self.outer));
     }
 }

@@ -51,7 +51,7 @@ pub use range::{Range, Slice};
 pub use repr::Repr;
 pub use set::Set;
 pub use table::Table;
-pub use text::{Str, push_text};
+pub use text::{Str, push_text, same_bytes};
 pub use tuple::{NamedTupleClass, Tuple};
 pub use word::{Counted, Real, Truth};
 
@@ -79,23 +79,23 @@ pub enum Value {
     Module(&'static Module),
     /// An integer that does not fit `Int`.
     Big(Big),
-    Str(Str),
     Bytes(Bytes),
+    Str(Str),
     List(List),
     Tuple(Tuple),
     Dict(Dict),
     /// A `set` or a `frozenset`.
     Set(Set),
+    Function(Rc<Function>),
+    /// An instance of any other native type.
+    Object(Obj),
     Range(Counted<Range>),
     Slice(Counted<Slice>),
-    Function(Rc<Function>),
     Method(Counted<Method>),
     Exception(Exception),
     Iter(Iter),
     /// A variable that an inner function shares. A program never sees it.
     Variable(Variable),
-    /// An instance of any other native type.
-    Object(Obj),
 }
 
 const _: () = assert!(size_of::<Value>() == 16 && size_of::<Result<Option<Value>>>() == 16);
@@ -181,9 +181,12 @@ impl Value {
             Value::List(it) if it.is_shared() => drop(it),
             Value::Tuple(it) if it.is_shared() => drop(it),
             Value::Dict(it) if it.is_shared() => drop(it),
+            Value::Set(it) if it.is_shared() => drop(it),
             Value::Function(it) if Rc::strong_count(&it) > 1 => drop(it),
             Value::Variable(it) if it.is_widely_shared() => drop(it),
             Value::Object(it) if it.is_shared() => drop(it),
+            Value::Tuple(it) => drop_last(it),
+            Value::List(it) => drop_last(it),
             _ => drop_last(self),
         }
     }
@@ -295,11 +298,12 @@ impl Value {
     }
 
     /// `bool(value)`.
-    #[inline]
+    #[inline(always)]
     pub fn truth(&self) -> bool {
         match self {
             Value::Bool(truth) => truth.get(),
             Value::Str(text) => !text.is_empty(),
+            Value::Int(number) => *number != 0,
             _ => self.truth_of_other(),
         }
     }
@@ -322,7 +326,7 @@ impl Value {
     fn truth_of_other(&self) -> bool {
         match self {
             Value::None => false,
-            Value::Int(number) => *number != 0,
+            Value::List(list) => !list.is_empty(),
             Value::Float(number) => number.get() != 0.0,
             _ => self.object().truth(),
         }

@@ -62,6 +62,11 @@ impl Set {
         self.0.table.try_borrow().is_err()
     }
 
+    #[inline(always)]
+    pub(super) fn is_shared(&self) -> bool {
+        Rc::strong_count(&self.0) > 1
+    }
+
     /// The set's identity.
     pub fn id(&self) -> usize {
         Rc::as_ptr(&self.0).addr()

@@ -107,13 +107,13 @@ impl<V: Default + Clone> Table<V> {
                 return Some(position);
             }
         }
-        self.find_equal_text(text)
+        self.find_equal_text(text, text.hash_code())
     }
 
     /// A key with the same hash is nearly always the one, so the loop compares nothing else.
     #[inline(never)]
-    fn find_equal_text(&self, text: &Str) -> Option<usize> {
-        let (hash, recent) = (text.hash_code(), self.recent.get() as usize);
+    fn find_equal_text(&self, text: &Str, hash: i64) -> Option<usize> {
+        let recent = self.recent.get() as usize;
         let position = match self.entries.get(recent) {
             _ if self.entries.len() <= MAX_UNINDEXED => {
                 self.entries.iter().position(|entry| entry.hash == hash)?
@@ -409,7 +409,10 @@ impl Table<Value> {
     /// [`Table::insert`] that copies the key only if it is new.
     #[inline]
     pub fn set(&mut self, key: &Value, value: Value) -> Result<()> {
-        match self.find(key)? {
+        if let Value::Str(key) = key {
+            return self.set_text(key, value);
+        }
+        match self.find_other(key)? {
             (_, Some(position)) => self.entries[position].value.assign(value),
             (hash, None) => self.push(Entry {
                 hash,

@@ -40,6 +40,7 @@ impl Str {
     }
 
     /// A copy of text whose length in characters is already known.
+    #[inline(never)]
     pub fn with_char_len(text: &str, chars: usize) -> Str {
         Str(TextData::filled(text.len(), chars, |buffer| {
             buffer.push_str(text)
@@ -342,17 +343,34 @@ impl From<char> for Str {
 impl PartialEq for Str {
     #[inline(always)]
     fn eq(&self, other: &Str) -> bool {
-        let (left, right) = (self.as_bytes(), other.as_bytes());
-        self.is(other)
-            || left.len() == right.len()
-                && match (left, right) {
-                    ([left], [right]) => left == right,
-                    _ => {
-                        meter::charge_later(left.len());
-                        left == right
-                    }
-                }
+        self.is(other) || same_bytes(self.as_bytes(), other.as_bytes())
     }
+}
+
+/// `left == right`, charged, and with no call of `memcmp` for a word or a key.
+#[inline(always)]
+pub fn same_bytes(left: &[u8], right: &[u8]) -> bool {
+    /// Two pieces of `N` bytes, which may overlap, cover up to twice that many.
+    #[inline(always)]
+    fn same_ends<const N: usize>(left: &[u8], right: &[u8]) -> bool {
+        left.first_chunk::<N>() == right.first_chunk()
+            && left.last_chunk::<N>() == right.last_chunk()
+    }
+
+    #[inline(never)]
+    fn same_long(left: &[u8], right: &[u8]) -> bool {
+        meter::charge_later(left.len());
+        left == right
+    }
+
+    left.len() == right.len()
+        && match left.len() {
+            ..2 => left.first() == right.first(),
+            ..4 => same_ends::<2>(left, right),
+            ..8 => same_ends::<4>(left, right),
+            ..=16 => same_ends::<8>(left, right),
+            _ => same_long(left, right),
+        }
 }
 
 impl Eq for Str {}

@@ -5,6 +5,7 @@
 //! dropped it waits here for the next.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use super::positions::Positions;
@@ -16,7 +17,6 @@ pub const HEADER: usize = 96;
 const SIZES: [usize; 3] = [24, 56, 120];
 /// How many strings of each size may wait. They are not charged, and come to under 32 MiB.
 const MAX_SPARE: usize = 1 << 16;
-const SPARE_BETWEEN_RUNS: usize = 256;
 
 pub struct TextData {
     pub text: String,
@@ -26,8 +26,21 @@ pub struct TextData {
     pub positions: OnceCell<Box<Positions>>,
 }
 
+/// The strings that wait, by size.
+struct Spare {
+    strings: RefCell<[Vec<Rc<TextData>>; SIZES.len()]>,
+    /// How many of each size may. Outside a run it is none.
+    most: Cell<usize>,
+}
+
 thread_local! {
-    static SPARE: RefCell<[Vec<Rc<TextData>>; SIZES.len()]> = const { RefCell::new([const { Vec::new() }; SIZES.len()]) };
+    // With a `Drop`, each use would first ask whether the thread is ending. It is empty by then.
+    static SPARE: ManuallyDrop<Spare> = const {
+        ManuallyDrop::new(Spare {
+            strings: RefCell::new([const { Vec::new() }; SIZES.len()]),
+            most: Cell::new(0),
+        })
+    };
 }
 
 impl TextData {
@@ -55,14 +68,21 @@ impl TextData {
 
     #[inline(always)]
     fn empty(capacity: usize) -> Rc<TextData> {
-        let class = size_class(capacity);
-        let Some(&size) = SIZES.get(class) else {
-            return TextData::fresh(capacity);
+        let [small, medium, large] = SIZES;
+        match capacity {
+            _ if capacity <= small => TextData::reused(0),
+            _ if capacity <= medium => TextData::reused(1),
+            _ if capacity <= large => TextData::reused(2),
+            _ => TextData::fresh(capacity),
+        }
+    }
+
+    #[inline(always)]
+    fn reused(class: usize) -> Rc<TextData> {
+        let Some(spare) = SPARE.with(|spare| spare.strings.borrow_mut()[class].pop()) else {
+            return TextData::fresh(SIZES[class]);
         };
-        let Ok(Some(spare)) = SPARE.try_with(|spare| spare.borrow_mut()[class].pop()) else {
-            return TextData::fresh(size);
-        };
-        meter::allocate(HEADER + size);
+        meter::allocate(HEADER + SIZES[class]);
         spare
     }
 
@@ -76,34 +96,39 @@ impl TextData {
     pub fn retire(data: &Rc<TextData>) {
         let capacity = data.text.capacity();
         meter::refund(HEADER + capacity);
-        let class = size_class(capacity);
-        if SIZES.get(class) == Some(&capacity) {
-            // While the thread ends there is nowhere to wait.
-            let _ = SPARE.try_with(|spare| {
-                let spare = &mut spare.borrow_mut()[class];
-                if spare.len() < MAX_SPARE {
-                    spare.push(data.clone());
-                }
-            });
-        }
+        let Some(class) = SIZES.iter().position(|&size| size == capacity) else {
+            return;
+        };
+        SPARE.with(|spare| {
+            let strings = &mut spare.strings.borrow_mut()[class];
+            if strings.len() < spare.most.get() {
+                strings.push(data.clone());
+            }
+        });
     }
 }
 
 // A string that waits keeps its `positions`, so it must be too short to have any.
 const _: () = assert!(SIZES[SIZES.len() - 1] < super::positions::BLOCK);
 
-#[inline(always)]
-fn size_class(capacity: usize) -> usize {
-    let [small, medium, large] = SIZES;
-    usize::from(capacity > small) + usize::from(capacity > medium) + usize::from(capacity > large)
+/// Lets strings wait on this thread until it is dropped, and then frees them.
+pub struct Reuse {
+    outer_most: usize,
 }
 
-/// Frees the strings that are waiting, but for a few that serve the thread's next run.
-pub fn free_spare() {
-    SPARE.with_borrow_mut(|spare| {
-        for strings in spare {
-            strings.truncate(SPARE_BETWEEN_RUNS);
-            strings.shrink_to(SPARE_BETWEEN_RUNS);
+impl Reuse {
+    pub fn begin() -> Reuse {
+        Reuse {
+            outer_most: SPARE.with(|spare| spare.most.replace(MAX_SPARE)),
         }
-    });
+    }
+}
+
+impl Drop for Reuse {
+    fn drop(&mut self) {
+        SPARE.with(|spare| {
+            spare.most.set(self.outer_most);
+            spare.strings.take();
+        });
+    }
 }

@@ -4,8 +4,6 @@ use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use smallvec::SmallVec;
-
 use super::{Class, Obj, Str, Type, Value, heap};
 use crate::runtime::meter;
 
@@ -18,8 +16,44 @@ const INLINE: usize = 3;
 pub struct Tuple(Rc<TupleData>);
 
 struct TupleData {
-    items: SmallVec<[Value; INLINE]>,
+    items: Items,
     class: Option<Obj>,
+}
+
+enum Items {
+    /// With their count. The places after them are unbound.
+    Few(u8, ManuallyDrop<[Value; INLINE]>),
+    Many(Box<[Value]>),
+}
+
+impl Items {
+    /// Takes all of at most [`INLINE`] items.
+    #[inline(always)]
+    fn few(items: &mut [Value]) -> Items {
+        let mut few = ManuallyDrop::new([const { Value::Unbound }; INLINE]);
+        for (place, item) in few.iter_mut().zip(&mut *items) {
+            std::mem::swap(place, item);
+        }
+        Items::Few(items.len() as u8, few)
+    }
+
+    #[inline(always)]
+    fn bytes(&self) -> usize {
+        let places = match self {
+            Items::Few(..) => INLINE,
+            Items::Many(items) => items.len(),
+        };
+        HEADER + places * size_of::<Value>()
+    }
+}
+
+impl From<Vec<Value>> for Items {
+    fn from(mut items: Vec<Value>) -> Items {
+        match items.len() {
+            ..=INLINE => Items::few(&mut items),
+            _ => Items::Many(items.into()),
+        }
+    }
 }
 
 /// A class that `collections.namedtuple` made.
@@ -54,13 +88,13 @@ impl NamedTupleClass {
 
 impl Tuple {
     #[inline(always)]
-    fn build(items: SmallVec<[Value; INLINE]>, class: Option<Obj>) -> Tuple {
-        meter::allocate(HEADER + items.capacity() * size_of::<Value>());
+    fn build(items: Items, class: Option<Obj>) -> Tuple {
+        meter::allocate(items.bytes());
         Tuple(Rc::new(TupleData { items, class }))
     }
 
     pub fn empty() -> Tuple {
-        Tuple::build(SmallVec::new(), None)
+        Tuple::build(Items::few(&mut []), None)
     }
 
     /// An instance of `class`, which holds a [`NamedTupleClass`] or a [`Class`] that extends one.
@@ -83,6 +117,15 @@ impl Tuple {
         Rc::strong_count(&self.0) > 1
     }
 
+    /// The places of a short tuple that nothing else holds, to move its items out of.
+    #[inline(always)]
+    pub fn spent_items(&mut self) -> Option<&mut [Value; INLINE]> {
+        match &mut Rc::get_mut(&mut self.0)?.items {
+            Items::Few(_, items) => Some(items),
+            Items::Many(_) => None,
+        }
+    }
+
     /// The tuple's identity.
     pub fn id(&self) -> usize {
         Rc::as_ptr(&self.0).addr()
@@ -94,7 +137,10 @@ impl Deref for Tuple {
 
     #[inline]
     fn deref(&self) -> &[Value] {
-        &self.0.items
+        match &self.0.items {
+            Items::Few(count, items) => &items[..usize::from(*count).min(INLINE)],
+            Items::Many(items) => items,
+        }
     }
 }
 
@@ -113,32 +159,39 @@ impl From<&[Value]> for Tuple {
 impl<const N: usize> From<[Value; N]> for Tuple {
     #[inline(always)]
     fn from(items: [Value; N]) -> Tuple {
-        if N > INLINE {
-            return items.into_iter().collect();
+        match N {
+            ..=INLINE => Tuple::build(Items::few(&mut *ManuallyDrop::new(items)), None),
+            _ => Tuple::build(Items::Many(items.into()), None),
         }
-        let (mut items, mut inline) =
-            (ManuallyDrop::new(items), [const { Value::Unbound }; INLINE]);
-        for (place, item) in inline.iter_mut().zip(items.iter_mut()) {
-            std::mem::swap(place, item);
-        }
-        Tuple::build(SmallVec::from_buf_and_len(inline, N), None)
     }
 }
 
 impl FromIterator<Value> for Tuple {
     fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Tuple {
-        Tuple::build(items.into_iter().collect(), None)
+        let (mut items, mut few) = (items.into_iter(), [const { Value::Unbound }; INLINE]);
+        for count in 0..INLINE {
+            match items.next() {
+                Some(item) => few[count].fill(item),
+                None => return Tuple::build(Items::few(&mut few[..count]), None),
+            }
+        }
+        match items.next() {
+            Some(item) => Vec::from_iter(few.into_iter().chain([item]).chain(items)).into(),
+            None => few.into(),
+        }
     }
 }
 
 impl Drop for TupleData {
+    #[inline]
     fn drop(&mut self) {
-        meter::refund(HEADER + self.items.capacity() * size_of::<Value>());
-        if self.items.iter().any(Value::holds_values) {
-            return heap::release(std::mem::take(&mut self.items));
-        }
-        while let Some(item) = self.items.pop() {
-            item.discard();
+        meter::refund(self.items.bytes());
+        match &mut self.items {
+            Items::Few(_, items) if items.iter().any(Value::holds_values) => {
+                heap::release(std::mem::take(&mut **items))
+            }
+            Items::Few(_, items) => items.iter_mut().for_each(|it| it.assign(Value::Unbound)),
+            Items::Many(items) => heap::release(std::mem::take(items)),
         }
     }
 }

@@ -32,7 +32,7 @@ pub(super) fn compare(frame: &Frame, op: Comparison, left: Source, right: Source
 }
 
 #[inline(never)]
-fn compare_others(left: &Value, op: Comparison, right: &Value) -> Result<bool> {
+pub(super) fn compare_others(left: &Value, op: Comparison, right: &Value) -> Result<bool> {
     match (left, right) {
         (Value::Float(left), Value::Float(right))
             if let Some(order) = left.get().partial_cmp(&right.get()) =>

@@ -1,6 +1,8 @@
 //! Matches a call's arguments to the parameters of a function of the program, with CPython's
 //! errors.
 
+use std::borrow::Cow;
+
 use crate::runtime::code::Parameters;
 use crate::runtime::native::unexpected_keyword;
 use crate::runtime::prelude::*;
@@ -27,17 +29,24 @@ impl Vm<'_> {
         keywords: &[Str],
     ) -> Result<()> {
         let given = values.len();
-        if given != parameters.count || given != parameters.positional || !keywords.is_empty() {
+        let names = || &self.program.names[parameters.names as usize][..];
+        if !are_in_place(parameters, names, given, keywords) {
             return self.bind_by_name(function, parameters, registers, values, keywords);
         }
         for register in &mut registers[..given] {
             let Some(value) = values.next() else { break };
             register.fill(value);
         }
+        if let omitted @ 1.. = parameters.count - given {
+            let defaults = &function.defaults[function.defaults.len() - omitted..];
+            for (register, default) in registers[given..].iter_mut().zip(defaults) {
+                register.fill(default.clone());
+            }
+        }
         Ok(())
     }
 
-    /// [`Vm::bind`], unless each parameter has an argument in its own position.
+    /// [`Vm::bind`], unless the arguments [`are_in_place`].
     #[inline(never)]
     fn bind_by_name(
         &self,
@@ -79,9 +88,35 @@ impl Vm<'_> {
     }
 }
 
+/// Whether each of the `given` arguments, by keyword or not, stands in its parameter's position, and
+/// the parameters after them have defaults. That is so of most calls.
+#[inline(always)]
+fn are_in_place<'a>(
+    parameters: &Parameters,
+    names: impl FnOnce() -> &'a [Str],
+    given: usize,
+    keywords: &[Str],
+) -> bool {
+    let first = given - keywords.len();
+    parameters.count == parameters.positional
+        && parameters.count.wrapping_sub(given) <= parameters.defaulted.len()
+        && (keywords.is_empty()
+            || first >= parameters.positional_only
+                && keywords.iter().zip(&names()[first..]).all(|(a, b)| a.is(b)))
+}
+
 impl Binding<'_> {
-    /// A value for each parameter, for a function that has no frame.
-    pub fn arguments(&self, args: Args) -> Result<Vec<Value>> {
+    /// A value for each parameter, for a function that has no frame. The last may be left to their
+    /// defaults.
+    pub fn arguments<'v>(&self, args: Args<'v>) -> Result<Cow<'v, [Value]>> {
+        if are_in_place(
+            self.parameters,
+            || self.names,
+            args.values.len(),
+            args.names,
+        ) {
+            return Ok(args.values.into());
+        }
         let given = args.positional().len();
         let (first, rest) = args.values.split_at(given.min(self.parameters.positional));
         let mut values = super::frame::unbound(self.names.len());
@@ -89,7 +124,7 @@ impl Binding<'_> {
             value.fill(argument.clone());
         }
         self.bind_others(&mut values, given, rest.iter().cloned(), args.names)?;
-        Ok(values)
+        Ok(values.into())
     }
 
     /// The positions of the parameters that can only be given by name.

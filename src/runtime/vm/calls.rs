@@ -3,10 +3,8 @@
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
-use smallvec::SmallVec;
-
-use super::Frame;
 use super::attributes::{Member, find_member, has_own_names};
+use super::{Frame, lending};
 use crate::runtime::code::{Call, Callee, Register, Source};
 use crate::runtime::prelude::*;
 use crate::runtime::session;
@@ -119,20 +117,13 @@ impl<'a> Vm<'a> {
         call: &Call,
         skip: usize,
     ) -> Result<()> {
-        let mut values = SmallVec::<[Value; 8]>::new();
-        for value in frame.take_all(call.args) {
-            values.push(value);
-        }
-        frame.store(
-            call.to,
-            self.call_with(
-                &callee,
-                Args {
-                    values: &values[skip..],
-                    names: self.keywords(call),
-                },
-            ),
-        )
+        let (values, names) = (frame.take_all(call.args), self.keywords(call));
+        let result = lending(values, |values| {
+            let values = &values[skip..];
+            self.call_with(&callee, Args { values, names })
+        });
+        callee.discard();
+        frame.store(call.to, result)
     }
 
     /// The native that this place last called, if it is the receiver's too.

@@ -145,7 +145,17 @@ impl Vm<'_> {
         from: Source,
         targets: Operands,
     ) -> Result<()> {
-        let (whole, targets) = (frame.take(from), frame.sources(targets));
+        let (mut whole, targets) = (frame.take(from), frame.sources(targets));
+        if let Value::Tuple(tuple) = &mut whole
+            && tuple.len() == targets.len()
+            && let Some(items) = tuple.spent_items()
+        {
+            for (target, item) in targets.iter().zip(items) {
+                frame.set(target.0, std::mem::replace(item, Value::Unbound));
+            }
+            whole.discard();
+            return Ok(());
+        }
         match &whole {
             Value::Tuple(items) if items.len() == targets.len() => spread(frame, targets, items),
             Value::List(items) if items.len() == targets.len() => {

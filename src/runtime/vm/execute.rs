@@ -1,7 +1,9 @@
 //! The interpreter's loop. The common instructions are in [`Vm::execute`] itself, and the rest in
 //! [`Vm::perform`].
 
-use super::{Frame, arithmetic, collections, shortcuts, text};
+use std::hint::cold_path;
+
+use super::{Absorber, Frame, arithmetic, collections, shortcuts, text};
 use crate::runtime::code::{Code, Op, Source, steps_of};
 use crate::runtime::prelude::*;
 
@@ -18,6 +20,7 @@ impl Vm<'_> {
         code: &Code,
         registers: &mut [Value],
         position: &mut usize,
+        absorber: Option<&mut Absorber>,
     ) -> Result<Value> {
         if self.depth > 8 && (self.depth >= MAX_DEPTH || meter::stack_is_low()) {
             return Err(meter::too_deep(""));
@@ -29,7 +32,7 @@ impl Vm<'_> {
             literals: &self.program.literals,
         };
         self.depth += 1;
-        let result = match self.execute(frame, position) {
+        let result = match self.execute(frame, position, absorber) {
             Ok(value) => Ok(value),
             Err(error) => self.recover(frame, number, position, error),
         };
@@ -49,7 +52,7 @@ impl Vm<'_> {
     ) -> Result<Value> {
         loop {
             *position = self.catch(frame, number, *position - 1, error)?;
-            error = match self.execute(frame, position) {
+            error = match self.execute(frame, position, None) {
                 Ok(value) => return Ok(value),
                 Err(error) => error,
             };
@@ -59,14 +62,22 @@ impl Vm<'_> {
     /// Runs until the code ends, yields or fails. After the last two, `position` is just past the
     /// instruction that did.
     #[inline(never)]
-    fn execute(&mut self, frame: &mut Frame, position: &mut usize) -> Result<Value> {
+    fn execute(
+        &mut self,
+        frame: &mut Frame,
+        position: &mut usize,
+        mut absorber: Option<&mut Absorber>,
+    ) -> Result<Value> {
         let ops = &frame.code.ops[..];
         let mut rest = ops[*position..].iter();
         macro_rules! attempt {
             ($result:expr) => {
                 match $result {
                     Ok(value) => value,
-                    Err(error) => break error,
+                    Err(error) => {
+                        cold_path();
+                        break error;
+                    }
                 }
             };
         }
@@ -111,6 +122,11 @@ impl Vm<'_> {
                     let value = frame.take(from);
                     self.replace(frame, to, value).discard();
                 }
+                Op::Release {
+                    shared,
+                    left,
+                    right,
+                } => self.release(frame, shared, left, right),
 
                 Op::Add {
                     in_place,
@@ -121,6 +137,22 @@ impl Vm<'_> {
                 } => match arithmetic::of_ints(frame, left, right, i64::checked_add) {
                     Some(sum) => frame.set(to, Value::Int(sum)),
                     None => attempt!(self.add(frame, in_place, to, left, right, unused)),
+                },
+                Op::Offset {
+                    op,
+                    in_place,
+                    to,
+                    left,
+                    right,
+                    amount,
+                } => match *frame.get(left) {
+                    Value::Int(number) if let Some(sum) = number.checked_add(amount.into()) => {
+                        frame.set(to, Value::Int(sum))
+                    }
+                    _ => {
+                        cold_path();
+                        attempt!(self.calculate(frame, op, in_place, to, left, right))
+                    }
                 },
                 Op::Sub {
                     in_place,
@@ -174,6 +206,31 @@ impl Vm<'_> {
                         attempt!(arithmetic::compare(frame, op, left, right)) == when,
                         target
                     );
+                }
+                Op::JumpIfNumber {
+                    when,
+                    op,
+                    jumps,
+                    left,
+                    right,
+                    number,
+                    target,
+                } => match frame.get(left) {
+                    Value::Int(left) => jump_if!(jumps.holds(left.cmp(&number.into())), target),
+                    left => {
+                        cold_path();
+                        let holds = arithmetic::compare_others(left, op, frame.get(right));
+                        jump_if!(attempt!(holds) == when, target)
+                    }
+                },
+                Op::JumpIfEqual {
+                    when,
+                    left,
+                    right,
+                    target,
+                } => {
+                    let equal = arithmetic::compare(frame, Comparison::Eq, left, right);
+                    jump_if!(attempt!(equal) == when, target)
                 }
                 Op::JumpIfIs {
                     when,
@@ -322,8 +379,14 @@ impl Vm<'_> {
                 }
                 Op::Return { value } => return Ok(frame.take(value)),
                 Op::Yield { value } => {
-                    *position = ops.len() - rest.len();
-                    return Ok(frame.take(value));
+                    let item = match &mut absorber {
+                        Some(absorb) => absorb(frame.take(value)),
+                        None => Some(frame.take(value)),
+                    };
+                    if let Some(item) = item {
+                        *position = ops.len() - rest.len();
+                        return Ok(item);
+                    }
                 }
                 Op::Finish { .. } | Op::Delegate { .. } => {
                     *position = ops.len() - rest.len();
@@ -332,7 +395,6 @@ impl Vm<'_> {
                 Op::Tidy { from, to } => attempt!(self.tidy(frame, from, to)),
                 // With a `_` here, each instruction would first be checked against the table's end.
                 Op::Delete { .. }
-                | Op::Release { .. }
                 | Op::ReleaseItem { .. }
                 | Op::Unary { .. }
                 | Op::Is { .. }

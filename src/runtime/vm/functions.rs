@@ -89,7 +89,8 @@ impl Vm<'_> {
         for (position, cell) in (code.first_captured..).zip(&function.captured) {
             registers[position].fill(Value::Variable(cell.clone()));
         }
-        let result = ManuallyDrop::new(self.run_frame(function.code, code, registers, &mut 0)?);
+        let result =
+            ManuallyDrop::new(self.run_frame(function.code, code, registers, &mut 0, None)?);
         // Temporaries go before cells, so that a cell can tell whether it is the last to hold a
         // function.
         for register in registers.iter_mut().rev() {

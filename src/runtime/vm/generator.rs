@@ -21,6 +21,8 @@ pub struct Resumable {
     frame: RefCell<Option<Suspended>>,
     /// That of its [`Code`].
     needs_closing: bool,
+    /// Whether it can pause in neither a `try`, a `with` nor a `yield from`.
+    is_simple: bool,
     /// Whether it may hold a share of the VM's state while it is paused.
     has_state: Cell<bool>,
     /// Where it waits to be closed once nothing holds it.
@@ -38,6 +40,9 @@ struct Suspended {
     savepoints: usize,
     _held: Held,
 }
+
+/// Takes a generator's items without its frame pausing, and gives back the first that needs more.
+pub type Absorber<'a> = &'a mut dyn FnMut(Value) -> Option<Value>;
 
 /// What the `yield` that a generator stands at gives or raises.
 pub enum Signal {
@@ -88,12 +93,14 @@ impl Vm<'_> {
         let &Code {
             needs_closing,
             pauses_in_block,
+            delegates,
             ..
         } = frame.code(self);
         let generator = Rc::new(Resumable {
             name,
             frame: RefCell::new(Some(frame)),
             needs_closing,
+            is_simple: !pauses_in_block && !delegates,
             has_state: Cell::new(pauses_in_block),
             dropped: self.abandoned.queue(),
         });
@@ -105,12 +112,12 @@ impl Vm<'_> {
 }
 
 impl Resumable {
-    /// The next item, for a loop.
+    /// The next item, for a loop. It may first offer some to `absorber`.
     #[inline(never)]
-    pub fn advance(&self, vm: &mut Vm) -> Result<Option<Value>> {
-        let pause = match self.needs_closing {
-            true => self.step(vm),
-            false => self.enter(vm, Suspended::run),
+    pub fn advance(&self, vm: &mut Vm, absorber: Option<&mut Absorber>) -> Result<Option<Value>> {
+        let pause = match self.is_simple {
+            true => self.enter(vm, |frame, vm| frame.run(vm, absorber)),
+            false => self.step(vm),
         };
         Ok(match pause? {
             Pause::Yielded(item) => Some(item),
@@ -250,10 +257,16 @@ impl Suspended {
 
     /// Runs to the next stop. At a `Delegate` it returns `Unbound`.
     #[inline(always)]
-    fn run(&mut self, vm: &mut Vm) -> Result<Pause> {
+    fn run(&mut self, vm: &mut Vm, absorber: Option<&mut Absorber>) -> Result<Pause> {
         let code = self.code(vm);
         Ok(
-            match vm.run_frame(self.code, code, &mut self.registers, &mut self.position)? {
+            match vm.run_frame(
+                self.code,
+                code,
+                &mut self.registers,
+                &mut self.position,
+                absorber,
+            )? {
                 Value::Unbound => Pause::Returned(match code.ops[self.position - 1] {
                     Op::Finish { value } => self.frame(vm).take(value),
                     _ => Value::Unbound,
@@ -268,7 +281,7 @@ impl Suspended {
     fn step(&mut self, vm: &mut Vm) -> Result<Pause> {
         loop {
             let pause = match self.delegate(vm) {
-                None => self.run(vm)?,
+                None => self.run(vm, None)?,
                 Some(inner) => match draw(vm, inner) {
                     Ok(Pause::Yielded(item)) => return Ok(Pause::Yielded(item)),
                     Ok(Pause::Returned(value)) => self.go_on(vm, Signal::Send(value))?,
@@ -344,7 +357,7 @@ impl Suspended {
                 self.position = vm.catch(frame, number, position - 1, error)?;
             }
         }
-        self.run(vm)
+        self.run(vm, None)
     }
 }
 

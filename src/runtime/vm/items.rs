@@ -50,7 +50,18 @@ impl Vm<'_> {
         key: Source,
     ) -> Result<()> {
         let item = match (frame.get(object), frame.get(key)) {
-            (Value::List(list), &Value::Int(index)) => copy_at(&list.borrow(), index),
+            (Value::List(list), &Value::Int(index)) => {
+                // With no call while the list is borrowed, the borrow costs one comparison.
+                let items = list.borrow();
+                match items.get(index as usize) {
+                    Some(&Value::Int(number)) => {
+                        drop(items);
+                        frame.set(to, Value::Int(number));
+                        return Ok(());
+                    }
+                    _ => copy_at(&items, index),
+                }
+            }
             (Value::Dict(dict), Value::Str(key)) => dict.get_text(key),
             (object, &Value::Int(index)) => item_at(object, index),
             _ => None,

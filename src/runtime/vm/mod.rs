@@ -15,6 +15,7 @@ mod frame;
 mod functions;
 mod generator;
 mod items;
+mod lending;
 mod operators;
 mod patterns;
 mod perform;
@@ -25,7 +26,8 @@ mod variables;
 pub use attributes::{Member, find_member};
 pub use binding::Binding;
 pub use exceptions::is_exception_class;
-pub use generator::{Driver, Pause, Resumable, Signal};
+pub use generator::{Absorber, Driver, Pause, Resumable, Signal};
+pub use lending::{FEW_ARGUMENTS, after_receiver, lending};
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
@@ -159,7 +161,7 @@ impl<'a> Vm<'a> {
             .resize(self.program.compiled.fallbacks.len(), Value::Unbound);
         let code = &self.program.compiled.codes[0];
         let registers = &mut frame::unbound(code.registers);
-        let result = self.run_frame(0, code, registers, &mut 0);
+        let result = self.run_frame(0, code, registers, &mut 0, None);
         if result
             .as_ref()
             .err()
@@ -225,10 +227,6 @@ impl<'a> Vm<'a> {
         receiver: &Value,
         args: Args,
     ) -> Result<Value> {
-        let value = |position: usize| match position.checked_sub(1) {
-            Some(position) => args.values[position].clone(),
-            None => receiver.clone(),
-        };
-        self.run_function(function, (0..args.values.len() + 1).map(value), args.names)
+        self.run_function(function, after_receiver(receiver, args.values), args.names)
     }
 }

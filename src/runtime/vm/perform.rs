@@ -87,11 +87,6 @@ impl Vm<'_> {
     fn perform_effect(&mut self, frame: &mut Frame, op: &Op, next: usize) -> Result<Option<u32>> {
         match *op {
             Op::Delete { shared, variable } => self.delete(frame, shared, variable)?,
-            Op::Release {
-                shared,
-                left,
-                right,
-            } => self.release(frame, shared, left, right),
             Op::ReleaseItem {
                 object,
                 key,

@@ -20,7 +20,7 @@ pub struct Initializer {
     names: Vec<Str>,
     /// That of a field with a factory is `marker`.
     defaults: Vec<Value>,
-    marker: Value,
+    marker: List,
     has_post_init: bool,
     _held: meter::Held,
 }
@@ -37,7 +37,8 @@ impl Initializer {
         let is_set = |it: &Field| it.factory.is_some() || has_slots && it.default.is_some();
         let used = each(all).filter(|it| it.is_parameter() || it.is_stored() && is_set(it));
         let mut fields: Vec<_> = used.map(|field| (field.clone(), None)).collect();
-        let marker = Value::from(List::new());
+        let marker = List::new();
+        let unset = Value::from(marker.clone());
         let (mut names, mut defaults) = (vec![Str::from("self")], Vec::new());
         let mut parameters = Parameters::default();
         for kw_only in [false, true] {
@@ -46,7 +47,7 @@ impl Initializer {
                 if !field.is_parameter() || field.kw_only != Some(kw_only) {
                     continue;
                 }
-                let factory = field.factory.as_ref().map(|_| &marker);
+                let factory = field.factory.as_ref().map(|_| &unset);
                 if let Some(default) = field.default.as_ref().or(factory) {
                     parameters.defaulted.push(names.len());
                     defaults.push(default.clone());
@@ -112,8 +113,8 @@ impl Object for Initializer {
         let instance = this.downcast::<ClassInstance>();
         for (field, position) in &self.fields {
             let argument = position
-                .map(|at| &given[at])
-                .filter(|it| !it.is(&self.marker));
+                .and_then(|at| given.get(at))
+                .filter(|it| !matches!(it, Value::List(list) if list.id() == self.marker.id()));
             let value = match (argument, &field.factory) {
                 (None, Some(factory)) => vm.call(factory, &[])?,
                 _ => argument.or(field.default.as_ref()).into(),
@@ -131,7 +132,6 @@ impl Object for Initializer {
         if self.has_post_init {
             vm.call_method(this, POST_INIT, &passed_on)?;
         }
-        discard_all(given);
         Ok(Value::None)
     }
 }

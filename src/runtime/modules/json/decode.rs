@@ -295,7 +295,7 @@ impl<'a> JsonParser<'a> {
         }
         let place = Str::hash_of(text) as usize & (self.recent.len() - 1);
         Ok(match &mut self.recent[place] {
-            Some(known) if known.as_str() == text => known.clone(),
+            Some(known) if same_bytes(known.as_bytes(), text.as_bytes()) => known.clone(),
             place => place.insert(self.text.part(text)).clone(),
         })
     }

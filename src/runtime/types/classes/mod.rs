@@ -12,21 +12,16 @@ pub mod generated;
 mod instance;
 pub mod lookup;
 
-use smallvec::SmallVec;
-
 use super::class::{TYPE, Union};
 use super::dict::DICT;
 use super::singleton::OBJECT;
 use super::tuple::TUPLE;
 use crate::runtime::modules::{enums, typing};
 use crate::runtime::prelude::*;
-use crate::runtime::vm::{Member, find_member};
+use crate::runtime::vm::{FEW_ARGUMENTS, Member, after_receiver, find_member, lending};
 
 /// The member that maps each annotated name to its `FieldKind`, as a number.
 pub const ANNOTATIONS: &str = "__annotations__";
-
-/// So many fit on the stack, with the receiver among them.
-const FEW_ARGUMENTS: usize = 6;
 
 /// What a `class` statement calls, once its body has run. See `compiler::classes`.
 pub static DEFINE: Native =
@@ -115,18 +110,10 @@ pub fn call_with_receiver(
     if let Value::Function(function) = callee {
         return vm.call_bound(function, receiver, args);
     }
-    let mut values = SmallVec::<[Value; FEW_ARGUMENTS]>::new();
-    values.push(receiver.clone());
-    for value in args.values {
-        values.push(value.clone());
-    }
-    vm.call_with(
-        callee,
-        Args {
-            values: &values,
-            names: args.names,
-        },
-    )
+    let names = args.names;
+    lending(after_receiver(receiver, args.values), |values| {
+        vm.call_with(callee, Args { values, names })
+    })
 }
 
 /// Runs `__init__` on a new instance, and returns the instance.

@@ -204,12 +204,8 @@ pub fn is_affix<const AT_END: bool>(text: &[u8], affix: &[u8]) -> bool {
     } else {
         &text[..affix.len()]
     };
-    // Most tests fail at the first byte, and then `memcmp` is never called.
-    if part.first() != affix.first() {
-        return false;
-    }
-    meter::charge_later(affix.len());
-    part == affix
+    // Most tests fail at the first byte.
+    part.first() == affix.first() && same_bytes(part, affix)
 }
 
 /// `removeprefix`, or `removesuffix` if `AT_END`.

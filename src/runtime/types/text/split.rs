@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::{Same, StrOrBytes, charge_characters_later, scan, search};
 use crate::runtime::prelude::*;
 
+/// Room for the words of a short line.
+const FEW: usize = 8;
+
 /// A list of parts of one text, charged as it grows.
 struct Pieces<'a, T> {
     text: &'a T,
@@ -17,7 +20,7 @@ impl<'a, T: StrOrBytes> Pieces<'a, T> {
         meter::reserve(text.size())?;
         Ok(Pieces {
             text,
-            items: Vec::new(),
+            items: Vec::with_capacity(FEW),
         })
     }
 

@@ -18,7 +18,7 @@ use crate::runtime::builtins::{ENUMERATE, ZIP};
 use crate::runtime::error::{Error, Result};
 use crate::runtime::meter::{self, Held};
 use crate::runtime::types::iterator as classes;
-use crate::runtime::vm::{Resumable, Vm};
+use crate::runtime::vm::{Absorber, Resumable, Vm};
 
 /// A shared iterator. As a native's parameter it takes any iterable.
 #[derive(Clone)]
@@ -155,6 +155,26 @@ impl Iter {
         self.advance(vm)
     }
 
+    /// Offers items to `absorb`, up to the first that it gives back. It may be asked twice for that one.
+    #[inline]
+    pub fn next_unabsorbed(
+        &self,
+        vm: &mut Vm,
+        mut absorb: impl FnMut(Value) -> Option<Value>,
+    ) -> Result<Option<Value>> {
+        loop {
+            meter::charge(1)?;
+            let item = match self.resumable() {
+                Some(generator) => generator.advance(vm, Some(&mut (&mut absorb as Absorber)))?,
+                None => self.advance(vm)?,
+            };
+            match item.map(&mut absorb) {
+                Some(None) => {}
+                last => return Ok(last.flatten()),
+            }
+        }
+    }
+
     /// [`Iter::next`], for a caller that has charged the step.
     #[inline(always)]
     pub fn advance(&self, vm: &mut Vm) -> Result<Option<Value>> {
@@ -188,7 +208,7 @@ impl Iter {
     #[inline(always)]
     pub fn next_of_other(&self, vm: &mut Vm) -> Result<Option<Value>> {
         match &self.0.source {
-            Source::Program(generator) => generator.advance(vm),
+            Source::Program(generator) => generator.advance(vm, None),
             _ => self.0.next_of_other(vm),
         }
     }
@@ -213,13 +233,20 @@ impl Iter {
     pub fn collect(&self, vm: &mut Vm) -> Result<Vec<Value>> {
         meter::reserve_values(self.size_hint())?;
         let mut items = Vec::with_capacity(self.size_hint());
-        while let Some(item) = self.next(vm)? {
-            if items.len() == items.capacity() {
-                meter::reserve_values(items.len() * 2)?;
-            }
+        loop {
+            let keep = |item| {
+                if items.len() == items.capacity() {
+                    return Some(item);
+                }
+                items.push(item);
+                None
+            };
+            let Some(item) = self.next_unabsorbed(vm, keep)? else {
+                return Ok(items);
+            };
+            meter::reserve_values(items.len() * 2)?;
             items.push(item);
         }
-        Ok(items)
     }
 
     /// Ends a computed iterator early.
@@ -308,7 +335,7 @@ impl Cursor {
             Source::Object(object) => return self.next_of_object(object, vm),
             Source::Computed { class, generator } => return computed::resume(class, generator, vm),
             Source::Drawing { next, stops, .. } => return self.draw(next, *stops, vm),
-            Source::Program(generator) => return generator.advance(vm),
+            Source::Program(generator) => return generator.advance(vm, None),
         };
         self.step_to(found)
     }
