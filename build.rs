@@ -41,7 +41,8 @@ fn linker_script() -> Result<String, Box<dyn Error>> {
     let mut script = "SECTIONS { .text.start : {\n".to_owned();
     for group in fs::read_to_string(START_UP)?.split("\n\n") {
         let names = group.split_whitespace();
-        let sections = names.map(|name| format!(".text.{name}* .text.unlikely.{name}*\n"));
+        let sections =
+            names.map(|name| format!(".text.{name}* .text.hot.{name}* .text.unlikely.{name}*\n"));
         script += &format!("*({})\n", String::from_iter(sections));
     }
     Ok(script + "} } INSERT BEFORE .text;\n")

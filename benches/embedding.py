@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
-from harness import CACHE, PYTHON, REPOSITORY, SCANTPY, Row, agree, duration
+from harness import CACHE, PYTHON, REPOSITORY, Row, agree, duration
 
 ROUNDS, RUNS_PER_ROUND = 21, 100
 NOTES = "".join(f"- note {number}\n" for number in range(50))
@@ -25,15 +25,10 @@ def ticket(number: int) -> dict[str, object]:
 
 
 def package() -> ModuleType:
-    """Installs $SCANTPY_WHEEL, or else a wheel that is built now, and imports it."""
+    """Installs $SCANTPY_WHEEL, or else the wheel that `.ci/package` built, and imports it."""
     site = CACHE / "site"
-    with tempfile.TemporaryDirectory() as folder:
-        if "SCANTPY_WHEEL" not in os.environ:
-            env = os.environ | {"SCANTPY_WHEEL_BINARY": SCANTPY}
-            build = [PYTHON, "-m", "maturin", "build", "--out", folder]
-            subprocess.run(build, cwd=REPOSITORY, env=env, check=True)
-        wheel = os.environ.get("SCANTPY_WHEEL") or next(Path(folder).glob("*.whl"))
-        subprocess.run([PYTHON, "-m", "pip", "install", "-qUt", site, wheel], check=True)
+    wheel = os.environ.get("SCANTPY_WHEEL") or next(REPOSITORY.glob("target/packages/*.whl"))
+    subprocess.run([PYTHON, "-m", "pip", "install", "-qUt", site, wheel], check=True)
     sys.path.insert(0, str(site))
     return import_module("scantpy")
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 CACHE = REPOSITORY / "target/bench"
-SCANTPY = os.environ.get("SCANTPY", str(REPOSITORY / "target/dist/scantpy"))
+SCANTPY = os.environ.get("SCANTPY", str(REPOSITORY / "target/packaging/scantpy"))
 PYTHON = sys.executable
 DJANGO = "django==5.2.20"
 

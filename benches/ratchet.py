@@ -101,6 +101,6 @@ def measure() -> Iterator[Row]:
         found = json.loads(timing.stdout)
         totals = found.get("totals", found)
         agree(work, counts, [totals["calls"], totals["shell_calls"]])
-        result = f"{timing.seconds / duck.seconds:.1f} times DuckDB's time; target under 200 MB"
+        result = f"{timing.seconds / duck.seconds:.1f} times DuckDB's time"
         met = timing.peak_bytes < MEMORY_TARGET
         yield Row(work, str(timing), f"DuckDB, only counting: {duck}", result, met)

@@ -1,5 +1,6 @@
 """Runs scantpy beside its peers, checks that the results agree, and prints a Markdown table.
 
+Each topic holds its own targets, and the rows that miss one are then named on standard error.
 Usage: python benches/run.py [TOPIC...]. docs/performance.md has the set-up and the method.
 """
 
@@ -37,8 +38,6 @@ TOPICS: dict[str, Callable[[], Iterator[Row]]] = {
     "ratchet": ratchet.measure,
 }
 
-VERDICTS = {True: "met", False: "**missed**", None: ""}
-
 
 def main() -> None:
     chosen = sys.argv[1:] or list(TOPICS)
@@ -47,12 +46,16 @@ def main() -> None:
     if sys.version_info[:2] != (3, 13):
         sys.exit("run this on CPython 3.13, which is also the peer")
     if "SCANTPY" not in os.environ:
-        subprocess.run(["cargo", "build", "--profile=dist", "--locked"], cwd=REPOSITORY, check=True)
-    print("| work | scantpy | peers | result | target |\n|---|---|---|---|---|")
+        subprocess.run([REPOSITORY / ".ci/package"], stdout=sys.stderr, check=True)
+    print("| work | scantpy | peers | result |\n|---|---|---|---|")
+    missed = []
     for topic in chosen:
         for row in TOPICS[topic]():
-            cells = [row.work, row.scantpy, row.peer, row.result, VERDICTS[row.met]]
+            cells = [row.work, row.scantpy, row.peer, row.result]
             print("|", " | ".join(cell.replace("|", r"\|") for cell in cells), "|", flush=True)
+            if row.met is False:
+                missed.append(f"misses its target: {row.work}: {row.result}\n")
+    sys.stderr.writelines(missed)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import editing
-from harness import CACHE, PYTHON, SCANTPY, Job, Row, agree, compare, django, duration, peer
+from harness import CACHE, SCANTPY, Job, Row, agree, compare, django, duration, peer
 
 PATTERNS = ["force_str($$$ARGS)", "isinstance($A, str)", "$A.objects.filter($$$B).count()"]
 
@@ -62,15 +61,6 @@ def check_syntax(name: str, sample: str) -> Row:
     )
 
 
-def checked_rename() -> Row:
-    work = "rename a symbol in Django, with `check_syntax`"
-    commands = [[SCANTPY, "run", "-c", editing.RENAME], [PYTHON, "-c", editing.RENAME_IN_PYTHON]]
-    paths = [path for path, text in editing.contents(django()).items() if b"force_str" in text]
-    (ours, python), (_, ratio) = editing.race(work, commands, paths)
-    return Row(work, ours, f"CPython {python}", f"{ratio:.2f}× CPython", ratio >= 2)
-
-
 def measure() -> Iterator[Row]:
     yield from map(find_code, PATTERNS)
     yield from (check_syntax(name, sample) for name, sample in SAMPLES.items())
-    yield checked_rename()

@@ -12,12 +12,13 @@ use std::{env, fs};
 const IS_FOR_WHEEL: &str = "PYO3_BUILD_EXTENSION_MODULE";
 /// Names a binary that is built already.
 const READY_MADE: &str = "SCANTPY_WHEEL_BINARY";
-const SOURCES: [&str; 6] = [
+const SOURCES: [&str; 7] = [
     "Cargo.lock",
     "Cargo.toml",
     "build.rs",
     "grammar",
     "kits",
+    "link",
     "src",
 ];
 

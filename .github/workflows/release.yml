@@ -26,7 +26,7 @@ jobs:
           python-version: "3.13"
       - name: Install Rust
         run: |
-          rustup toolchain install 1.95 --profile minimal
+          rustup toolchain install 1.95 --profile minimal --component llvm-tools
           rustup default 1.95
       - name: Install bubblewrap
         if: runner.os == 'Linux'
