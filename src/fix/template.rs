@@ -9,6 +9,7 @@ use super::helpers::Helper;
 use super::rewriter::Rewriter;
 use crate::base::Span;
 use crate::kit::Grammar;
+use crate::syntax::Constant;
 use crate::syntax::ast::{self, ComprehensionKind, Expr, ExprKind};
 
 /// The parameters that are paths, which a tool must be given from the run's folder.
@@ -221,6 +222,10 @@ impl<'t> Rewriter<'t> {
             let assignment = vec![format!("{variable} = ").into(), EditPiece::Copy(span)];
             self.edits.replace(span, assignment);
         }
+        // A keyword may follow the call's bracket with no space.
+        if self.text[span.end as usize..].starts_with(is_word) {
+            pieces.push(" ".into());
+        }
         self.does_io |= template.does_io;
         self.replace_expr(span, pieces);
     }
@@ -246,7 +251,14 @@ impl<'t> Rewriter<'t> {
         let is_tight = match &expr.kind {
             ExprKind::Walrus(..) | ExprKind::Foreign(..) => false,
             ExprKind::Yield(_) | ExprKind::YieldFrom(_) => false,
-            ExprKind::Comprehension(it) => !matches!(it.kind, ComprehensionKind::Generator),
+            // Its lines may be joined only by the brackets of the call that is replaced.
+            _ if is_operand && self.source(expr.span).contains(['\n', '\r']) => false,
+            // In an f-string's field, a leading `{` would read as `{{`.
+            ExprKind::Comprehension(it) => {
+                !is_operand && !matches!(it.kind, ComprehensionKind::Generator)
+            }
+            // `1.real` would start with the float `1.`.
+            ExprKind::Constant(Constant::Int(_) | Constant::BigInt(_)) => !is_operand,
             ExprKind::Name(_) | ExprKind::Constant(_) | ExprKind::FString(_) => true,
             ExprKind::Call(_) | ExprKind::Attribute(..) | ExprKind::Subscript(..) => true,
             _ => !is_operand,

@@ -159,7 +159,10 @@ impl Workspace {
         let source = self.place_to_write(source, Last::Keep)?;
         self.admit_read(&source)?;
         let target = self.place_to_write(target, Last::Keep)?;
-        let kind = self.check_transfer(&source, &target, how)?;
+        // A fixed program's move is taken to be of a file if either path ends like a file's name.
+        let way_out =
+            "with `shutil.move` or `os.rename`, pass both paths as strings that end in `/`";
+        let kind = self.check_transfer(&source, &target, how, way_out)?;
         if let Some(real) = self.new_spelling(&source, &target) {
             return self.respell(&source, &Place { real, ..target });
         }
@@ -230,7 +233,7 @@ impl Workspace {
     pub fn copy_path(&mut self, source: &str, target: &str, how: Transfer) -> Result<()> {
         let source = self.place_to_read(source, Last::Follow)?;
         let target = self.place_to_write(target, Last::Follow)?;
-        self.check_transfer(&source, &target, how)?;
+        self.check_transfer(&source, &target, how, "so does `shutil.copytree`")?;
         if source.real == target.real && how.overwrite {
             let message = format!(
                 "'{}' and '{}' are the same file",
@@ -279,12 +282,19 @@ impl Workspace {
     }
 
     /// The checks that a move and a copy share. Returns the source's kind.
-    fn check_transfer(&mut self, source: &Place, target: &Place, how: Transfer) -> Result<Kind> {
+    /// `way_out` is how ordinary Python, which has no `recursive`, takes a folder.
+    fn check_transfer(
+        &mut self,
+        source: &Place,
+        target: &Place,
+        how: Transfer,
+        way_out: &str,
+    ) -> Result<Kind> {
         match self.kind(source)? {
             None => Err(self.missing(source)),
-            Some(Kind::Dir) if !how.recursive => Err(source
-                .error(OsError::IsAFolder)
-                .with_note("recursive=True takes a folder with all that is in it")),
+            Some(Kind::Dir) if !how.recursive => Err(source.error(OsError::IsAFolder).with_note(
+                format!("recursive=True takes a folder with all that is in it; {way_out}"),
+            )),
             Some(Kind::Dir)
                 if paths::strip_folder(&target.real, &source.real)
                     .is_some_and(|rest| rest != ".") =>

@@ -32,6 +32,42 @@ fn the_corpus_is_rewritten_for_good_with_its_comments_and_a_tight_footprint() {
 }
 
 #[test]
+fn a_receiver_gets_the_brackets_that_it_needs() {
+    let project = Project::new(&[]);
+    for (program, output) in [
+        ("print(getattr(1, 'real'))", "1\n"),
+        ("print(getattr(10000000000000000000, 'imag', 2))", "0\n"),
+        ("x = getattr('a'\n  'b', 'upper')()\nprint(x)", "AB\n"),
+        ("x = getattr('a'\n  .upper(), 'lower')()\nprint(x)", "a\n"),
+        ("print(f\"{getattr({n for n in [3]}, 'pop')()}\")", "3\n"),
+        ("print(getattr(2, 'real')if 1 else 0)", "2\n"),
+    ] {
+        project.run(program, &["--fix"]).prints(output);
+    }
+}
+
+#[test]
+fn the_advice_for_a_folder_named_like_a_file_can_be_followed() {
+    let project = Project::new(&[("pkg/a", "1"), ("next.js/b", "2")]);
+    let run = |call: &str| project.run(&format!("import os, shutil\n{call}"), &["--fix"]);
+    for call in [
+        "shutil.move('pkg', 'next.js')",
+        "os.rename('next.js', 'web')",
+    ] {
+        run(call).exits(1).says("strings that end in `/`");
+    }
+    run("shutil.copy('pkg', 'next.js')")
+        .exits(1)
+        .says("shutil.copytree");
+    run("shutil.move('pkg/', 'next.js/')").exits(0);
+    run("os.rename('next.js/', 'web/')").exits(0);
+    assert_eq!(
+        [project.read("web/pkg/a"), project.read("web/b")],
+        ["1", "2"]
+    );
+}
+
+#[test]
 fn an_import_that_only_a_type_checker_runs_is_dropped() {
     let project = Project::new(&[]);
     let start = "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from app import User\n";
