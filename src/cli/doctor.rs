@@ -220,10 +220,7 @@ fn check_command(entry: &Entry, words: &[String], project: &Path) -> Option<Stri
             error.to_string().lines().next()?
         ));
     }
-    let value_of = |flag: &str| {
-        let mut pieces = words.iter().flat_map(|word| word.splitn(2, '='));
-        pieces.find(|piece| *piece == flag).and(pieces.next())
-    };
+    let value_of = |flag: &str| super::init::flag_value(words, flag);
     let host = entry.host.command();
     if entry.kind != Kind::Server && value_of("--host").unwrap_or("claude") != host {
         return Some(format!(

@@ -89,6 +89,20 @@ fn it_keeps_what_is_there_and_can_be_run_twice() {
 }
 
 #[test]
+fn it_says_how_to_change_the_kit() {
+    let project = Project::new(&[]);
+    let init = |kit| scantpy(&project, &["init", "--host", "claude", "--kit", kit]).exits(0);
+    scantpy(&project, &["init"]).exits(0);
+    init("edit").omits("another kit");
+    init("read")
+        .says("another kit or mode stays in .mcp.json and .claude/settings.json")
+        .says("`scantpy init --remove --host claude`");
+    scantpy(&project, &["init", "--remove", "--host", "claude"]).exits(0);
+    init("read").omits("another kit");
+    init("read").says("already").omits("another kit");
+}
+
+#[test]
 fn it_sets_up_the_hosts_that_it_finds() {
     let written = |project: &Project| {
         scantpy(project, &["init"]).exits(0);

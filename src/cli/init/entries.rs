@@ -89,6 +89,12 @@ pub struct Found {
     is_shared: bool,
 }
 
+/// What a command's words give a flag, as `--flag value` or `--flag=value`.
+pub fn flag_value<'a>(words: &'a [String], flag: &str) -> Option<&'a str> {
+    let mut pieces = words.iter().flat_map(|word| word.splitn(2, '='));
+    pieces.find(|piece| *piece == flag).and(pieces.next())
+}
+
 impl Entry {
     pub fn is_toml(&self) -> bool {
         Path::new(self.file)

@@ -11,7 +11,8 @@ use std::{env, fs, io};
 use jsonc_parser::ast;
 use serde_json::Value;
 
-pub use self::entries::{ENTRIES, Entry, Kind};
+use self::entries::Found;
+pub use self::entries::{ENTRIES, Entry, Kind, flag_value};
 use super::options::Root;
 use super::{Exit, console, usage};
 use crate::engine::Kit;
@@ -49,6 +50,8 @@ struct Revision {
     /// What the file is to hold, and what of that was added or removed.
     wanted: Vec<&'static str>,
     done: Vec<&'static str>,
+    /// Whether it keeps an entry whose kit or mode is not the one asked for.
+    has_other_kit: bool,
 }
 
 pub fn run(args: &Args) -> Exit {
@@ -98,6 +101,19 @@ pub fn run(args: &Args) -> Exit {
                 revision.wanted.join(" and ")
             ));
         }
+    }
+    let with_other_kit = revisions.iter().filter(|revision| revision.has_other_kit);
+    let names: Vec<&str> = with_other_kit.map(|revision| revision.name).collect();
+    if !names.is_empty() {
+        let named = args
+            .host
+            .iter()
+            .map(|it| format!(" --host {}", it.command()));
+        console::note(&format!(
+            "another kit or mode stays in {}; to change it, run `scantpy init --remove{}` and then this command again",
+            names.join(" and "),
+            named.collect::<String>()
+        ));
     }
     let is_unchanged = revisions.iter().all(|revision| revision.done.is_empty());
     if args.remove && is_unchanged {
@@ -164,6 +180,12 @@ fn revise(entries: &[Entry], root: &Path, args: &Args) -> Result<Revision, Probl
         };
         revision.wanted.push(what);
         let mut settings = parse(entry, revision.new.as_deref())?;
+        let kept = entry.find(&settings);
+        let takes_kit = !matches!(entry.kind, Kind::Helper(..));
+        if let (Some(kit), Some(Found { words, .. }), true) = (&args.kit, &kept, takes_kit) {
+            revision.has_other_kit |= flag_value(words, "--kit").unwrap_or("edit") != kit
+                || flag_value(words, "--mode") != args.mode.as_deref();
+        }
         // A removal goes on while there is an entry, since a file may have several.
         while entry.find(&settings).is_some() == args.remove {
             revision.new = match entry.find(&settings) {
@@ -222,6 +244,7 @@ impl Revision {
             old,
             wanted: Vec::new(),
             done: Vec::new(),
+            has_other_kit: false,
         })
     }
 
