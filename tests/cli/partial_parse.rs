@@ -9,7 +9,7 @@ const PYTHON: &str = r#"import a
 @one
 @two
 def f(p, q):
-    return g(p=1, q=1.e5), rb"\d", "\x41", f"{p!r} {q["k"]}"
+    return g(p=1, q=1.e5), rb"\d", "\x41", f"{p!r} {q['k']}"
 try:
     a
 except E:
@@ -69,6 +69,8 @@ class C {}
 function f() { return "}" } // it's {
 g(1);
 "#;
+
+const JSX: &str = "a;\nconst v = <div>\n{a}\nb {b}\nc&nbsp;\nd</div>;\ne;\n";
 
 const RUST: &str = r##"use a;
 const A: &str = "
@@ -136,6 +138,7 @@ fn an_edit_breaks_a_file_just_when_its_whole_text_would_break_an_empty_one() {
         ("py", FIELD, 150),
         ("py", NAMED, 50),
         ("ts", SCRIPT, 400),
+        ("jsx", JSX, 100),
         ("rs", RUST, 400),
         ("go", GO, 200),
     ] {

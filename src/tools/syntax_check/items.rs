@@ -78,6 +78,8 @@ fn items(text: &str, language: Language) -> Option<Vec<&str>> {
             b'"' | b'\'' if language == Rust => rust_string(&bytes[..at], &text[at..])?,
             b'"' | b'\'' => quoted(rest, &rest[..1], Reach::Line)?,
             b'/' if is_script && expects_value(&bytes[..end]) => regex(rest).unwrap_or(1),
+            // The text of JSX can look like items, unless brackets hold it together.
+            b'<' if is_script && open.is_empty() && rest.starts_with(b"</") => return None,
             b'\\' if rest.starts_with(b"\\\n") => 2,
             _ => word(rest).len().max(1),
         };
