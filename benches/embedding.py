@@ -94,4 +94,4 @@ def measure() -> Iterator[Row]:
             )
 
         yield row("from Python, grade and run a small read", READ)
-        yield row("from Python, grade and run 20 calls of a host's tool", CALLS)
+        yield row("from Python, grade and run 20 calls of a harness's tool", CALLS)

@@ -23,7 +23,7 @@ def measure() -> Iterator[Row]:
             inside, bare = compare([Job([*words, text], django()) for text in programs], 30)
             added = inside.seconds - bare.seconds
             yield Row(
-                f"a command on Django's tree with three pending edits{label}",
+                f"a command on Django's tree with three pending writes{label}",
                 str(inside),
                 f"without the command {bare}",
                 f"the sandbox adds {duration(added)}",
