@@ -17,6 +17,7 @@ const OWN_UNWINDER: &str = "-Wl,--whole-archive,-lgcc_eh,--no-whole-archive";
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={GRAMMAR}");
     println!("cargo::rerun-if-changed={START_UP}");
+    println!("cargo::rerun-if-env-changed=LD_PRELOAD"); // `mold -run` swaps the linker by it
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("standard_grammar.rs"), grammar_as_rust()?)?;
 

@@ -1,4 +1,4 @@
-"""What a command tool's sandbox adds, on Django's tree with a few pending edits."""
+"""What a command tool's sandbox adds, on Django's tree with a few pending writes."""
 
 import tempfile
 from collections.abc import Iterator
