@@ -366,9 +366,9 @@ pub fn same_bytes(left: &[u8], right: &[u8]) -> bool {
     left.len() == right.len()
         && match left.len() {
             ..2 => left.first() == right.first(),
-            ..4 => same_ends::<2>(left, right),
-            ..8 => same_ends::<4>(left, right),
-            ..=16 => same_ends::<8>(left, right),
+            2..4 => same_ends::<2>(left, right),
+            4..8 => same_ends::<4>(left, right),
+            8..=16 => same_ends::<8>(left, right),
             _ => same_long(left, right),
         }
 }
