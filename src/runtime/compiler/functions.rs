@@ -1,6 +1,6 @@
 //! Functions and generator expressions, each of which has a frame of its own.
 
-use super::{Binder, Builder};
+use super::Builder;
 use crate::check::{Comprehension, Function, Name, Param, ParamKind, ScopeId, Slot};
 use crate::runtime::code::{Op, Parameters, Register, Source};
 
@@ -87,7 +87,7 @@ impl<'a> Builder<'_, 'a> {
                 // The code starts by making each cell.
                 slot @ Slot::Cell(cell) => {
                     let (to, usage) = (self.register(slot), self.usage(param.binding));
-                    usage.note_binder(Binder::Parameter);
+                    usage.captured_parameter = true;
                     self.code.ops[cell as usize] = match usage.needs_cell() {
                         true => Op::MakeCell { to, from: register },
                         false => Op::Copy {

@@ -3,7 +3,7 @@
 //! An instruction reads a variable straight from its register, which is only right if the variable
 //! stays put: no other frame reaches it, nothing rebinds it in the middle of an expression, and
 //! nothing unbinds it. The first pass assumes so and notes each exception to it in [`VariableUse`]. If it
-//! noted anything, a second pass compiles with that knowledge.
+//! noted any, a second pass compiles with that knowledge.
 
 mod builder;
 mod calls;
@@ -26,7 +26,7 @@ use super::code::{Code, Compiled};
 use crate::check::{Checked, ScopeId, VarId};
 
 /// What the program does with a variable, beyond binding and reading it.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 struct VariableUse {
     /// It is a global that cannot live in the module's frame.
     shared: bool,
@@ -34,16 +34,17 @@ struct VariableUse {
     volatile: bool,
     /// `del` or the end of an `except` unbinds it.
     deleted: bool,
+    /// It is a parameter that an inner frame uses.
+    captured_parameter: bool,
     /// A function or a class inside its own uses it.
     enclosed: bool,
-    /// What binds it, if anything does.
+    /// What binds it, if anything but a call's argument does.
     binder: Option<Binder>,
 }
 
 /// What gives a variable all of its values.
 #[derive(Clone, Copy, PartialEq)]
 enum Binder {
-    Parameter,
     /// The `def` of a generator function, with no decorator.
     Generator,
     Other,
@@ -57,7 +58,17 @@ impl VariableUse {
 
     /// A parameter that never changes can be copied into the generator expressions that use it.
     fn needs_cell(&self) -> bool {
-        self.binder != Some(Binder::Parameter) || self.deleted || self.enclosed
+        !self.captured_parameter || self.binder.is_some() || self.deleted || self.enclosed
+    }
+
+    /// What a pass must know beforehand for its code to be right.
+    fn exceptions(&self) -> [bool; 4] {
+        [
+            self.shared,
+            self.volatile,
+            self.deleted,
+            self.captured_parameter,
+        ]
     }
 }
 
@@ -107,7 +118,8 @@ fn compile_sharing(checked: &Checked, shared: usize) -> Compiled {
     checked.with_stack(|| {
         let first = pass(checked, assumed.clone(), false);
         let tidies = first.closing_shows();
-        let mut last = if first.usage == assumed && !tidies {
+        let noted = first.usage.iter().map(VariableUse::exceptions);
+        let mut last = if noted.eq(assumed.iter().map(VariableUse::exceptions)) && !tidies {
             first
         } else {
             pass(checked, first.usage, tidies)
